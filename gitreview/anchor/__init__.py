@@ -1,0 +1,1 @@
+"""Where commented code is now. Pure: text in, position out."""

@@ -1,0 +1,67 @@
+"""File content as lines, and the excerpt of it that travels with a thread."""
+
+import codecs
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+CONTEXT_LINES = 3
+SNAPSHOT_LINES = 200
+# These two keep an event under its size limit even when the lines are minified.
+LINE_CHARS = 2_000
+SNAPSHOT_CHARS = 64_000
+
+
+class Excerpt(NamedTuple):
+    """Commented lines and their neighbours, each joined by LF with no terminator."""
+
+    snapshot: str
+    before: str = ""
+    after: str = ""
+    digest: str | None = None
+    """`digest()` of the whole range. Set only when `snapshot` had to be cut."""
+
+
+def is_binary(data: bytes) -> bool:
+    """Git's own test: a NUL near the start."""
+    return b"\0" in data[:8000]
+
+
+def split_lines(data: bytes) -> list[str]:
+    """Split on LF as git does, dropping a byte order mark and one CR per line."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        lines = data.decode().split("\n")
+    except UnicodeDecodeError:
+        lines = [decode_line(line) for line in data.split(b"\n")]
+    if not lines[-1]:
+        lines.pop()
+    return [line.removesuffix("\r") for line in lines] if b"\r" in data else lines
+
+
+def decode_line(line: bytes) -> str:
+    """UTF-8, else Latin-1: every byte string has a reading, and the same one in every clone."""
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("latin-1")
+
+
+def digest(lines: Sequence[str]) -> str:
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
+
+
+def excerpt(lines: Sequence[str], start: int, end: int) -> Excerpt:
+    """Cut out lines `start` to `end`, counted from 1 with both included."""
+    chosen = lines[start - 1 : end]
+    snapshot = _join(chosen[:SNAPSHOT_LINES])[:SNAPSHOT_CHARS]
+    return Excerpt(
+        snapshot,
+        before=_join(lines[max(0, start - 1 - CONTEXT_LINES) : start - 1]),
+        after=_join(lines[end : end + CONTEXT_LINES]),
+        digest=None if snapshot == "\n".join(chosen) else digest(chosen),
+    )
+
+
+def _join(lines: Sequence[str]) -> str:
+    return "\n".join(line[:LINE_CHARS] for line in lines)
