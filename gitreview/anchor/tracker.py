@@ -1,9 +1,18 @@
-"""Place marks in the present files."""
+"""Place marks in the present files. `docs/anchoring.md` describes the method."""
 
-from gitreview.anchor.text import split_lines
-from gitreview.anchor.types import Files, Mark, Placement
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-VERSION = 1
+from gitreview.anchor import verbatim
+from gitreview.anchor.contents import Contents
+from gitreview.anchor.origin import Origin, from_blob, from_excerpt
+from gitreview.anchor.text import is_binary
+from gitreview.anchor.types import Files, Mark, Placement, State
+
+if TYPE_CHECKING:
+    from gitreview.anchor.follower import Follower
+
+VERSION = 2
 """Part of the key of cached placements: raise it whenever an answer may change."""
 
 
@@ -11,12 +20,45 @@ class Tracker:
     """Follows marks into one state of the files, sharing work between them."""
 
     def __init__(self, files: Files) -> None:
-        self._files = files
+        self._contents = Contents(files)
 
     def locate(self, mark: Mark) -> Placement:
-        data = self._files.read(mark.path)
-        if data is not None and mark.lines:
-            start, end = mark.lines
-            if "\n".join(split_lines(data)[start - 1 : end]) != mark.excerpt.snapshot:
-                data = None
-        return Placement("outdated" if data is None else "exact", mark.path, mark.lines)
+        data = self._contents.read(mark.path)
+        if mark.lines is None:
+            if data is not None:
+                return Placement("exact", mark.path, None)
+            path = self._follower.renames.of_file_mark(mark)
+            return Placement("moved" if path else "outdated", path or mark.path, None, True)
+
+        origin = self._origin(mark, mark.lines)
+        if data is not None and not is_binary(data):
+            start = verbatim.unchanged(origin, self._contents.source(data))
+            if start is not None:
+                span = range(start, start + origin.height)
+                return _placed(mark, mark.path, span, same_text=True, searched=False)
+
+        found, searched = self._follower.follow(mark, origin)
+        if found is None:
+            return Placement("outdated", mark.path, mark.lines, searched)
+        same_text = len(found.span) == origin.height and origin.is_at(found.source, found.span[0])
+        return _placed(mark, found.path, found.span, same_text=same_text, searched=searched)
+
+    def _origin(self, mark: Mark, lines: tuple[int, int]) -> Origin:
+        old = self._contents.blob(mark.blob) if mark.blob else None
+        origin = None if old is None else from_blob(self._contents.source(old), lines, mark.excerpt)
+        return origin or from_excerpt(lines, mark.excerpt)
+
+    @cached_property
+    def _follower(self) -> "Follower":
+        # Importing rapidfuzz takes longer than placing dozens of unchanged marks.
+        from gitreview.anchor.follower import Follower
+
+        return Follower(self._contents)
+
+
+def _placed(mark: Mark, path: str, span: range, *, same_text: bool, searched: bool) -> Placement:
+    state: State = "edited"
+    if same_text:
+        stayed = path == mark.path and mark.lines is not None and mark.lines[0] == span.start + 1
+        state = "exact" if stayed else "moved"
+    return Placement(state, path, (span.start + 1, span.stop), searched)

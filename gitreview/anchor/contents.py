@@ -1,0 +1,16 @@
+"""The files as one tracker sees them, each read and split once."""
+
+from functools import cache
+
+from gitreview.anchor.origin import Source
+from gitreview.anchor.types import Files
+
+
+class Contents:
+    def __init__(self, files: Files) -> None:
+        self.read = cache(files.read)
+        self.blob = cache(files.blob)
+        self.read_at = cache(files.read_at)
+        self.changed_since = cache(files.changed_since)
+        # Keyed by content, so a file that has not changed is the very same object as its blob.
+        self.source = cache(Source.from_bytes)

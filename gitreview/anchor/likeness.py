@@ -1,0 +1,105 @@
+"""How much two passages are alike: in their text, their neighbours and what encloses them."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, LCSseq
+
+from gitreview.anchor.document import LEAD_WORDS, Document, Lead
+
+CONTENT_WEIGHT, CONTEXT_WEIGHT, SCOPE_WEIGHT = 0.5, 0.3, 0.2
+# An excerpt shows little of the scope, so its neighbours have to say more.
+EXCERPT_CONTEXT_WEIGHT, EXCERPT_SCOPE_WEIGHT = 0.42, 0.08
+# Punctuation is much the same in any two statements.
+WORD_WEIGHT = 0.75
+# Code is often added on one side of a passage, which should not count much against it.
+BETTER_SIDE_WEIGHT = 0.65
+
+
+class Passage:
+    """Some lines of a document."""
+
+    def __init__(self, document: Document, span: range) -> None:
+        self.document = document
+        self.span = span
+        self.tokens = document.tokens(span)
+        self.words = document.words(span)
+        self.lead: Lead = tuple(self.words[:LEAD_WORDS])
+
+    @cached_property
+    def above(self) -> list[str]:
+        return self.document.context(self.document.above(self.span))
+
+    @cached_property
+    def below(self) -> list[str]:
+        return self.document.context(self.document.below(self.span))
+
+    @cached_property
+    def scope(self) -> list[Lead]:
+        return self.document.scope(self.span.start)
+
+    @property
+    def flat(self) -> str:
+        return "".join(self.document.keys[self.span.start : self.span.stop])
+
+
+class Likeness(NamedTuple):
+    """Each part runs from 0 to 1."""
+
+    content: float
+    context: float
+    scope: float
+    total: float
+
+
+def compare(old: Passage, new: Passage) -> Likeness:
+    source = old.document.source
+    sides = [
+        _side(old.above, new.above, complete=source.has_top),
+        _side(old.below, new.below, complete=source.has_end),
+    ]
+    known = [side for side in sides if side is not None] or [0.0]
+    context = BETTER_SIDE_WEIGHT * max(known) + (1 - BETTER_SIDE_WEIGHT) * min(known)
+    text = content(old, new)
+    if source.has_top:
+        scope = _scope(old.scope, new.scope)
+        rest = CONTEXT_WEIGHT * context + SCOPE_WEIGHT * scope
+    else:
+        scope = _partial_scope(old, new)
+        rest = EXCERPT_CONTEXT_WEIGHT * context + EXCERPT_SCOPE_WEIGHT * scope
+    return Likeness(text, context, scope, CONTENT_WEIGHT * text + rest)
+
+
+def content(old: Passage, new: Passage) -> float:
+    tokens = ratio(old.tokens, new.tokens)
+    if not old.words:
+        return tokens
+    words = ratio(old.words, new.words)
+    if old.lead == new.lead:
+        # The same statement with arguments added or dropped: half forgive the difference.
+        shorter = min(len(old.words), len(new.words))
+        words = (words + LCSseq.similarity(old.words, new.words) / shorter) / 2
+    return WORD_WEIGHT * words + (1 - WORD_WEIGHT) * tokens
+
+
+def ratio(a: Sequence[Hashable], b: Sequence[Hashable]) -> float:
+    return Indel.normalized_similarity(a, b)
+
+
+def _side(old: list[str], new: list[str], *, complete: bool) -> float | None:
+    """None if the excerpt holds no words on this side."""
+    if not old:
+        return (None if new else 1.0) if complete else None
+    return ratio(old, new[: len(old)])
+
+
+def _scope(old: list[Lead], new: list[Lead]) -> float:
+    return ratio([" ".join(lead) for lead in old], [" ".join(lead) for lead in new])
+
+
+def _partial_scope(old: Passage, new: Passage) -> float:
+    level = old.document.indent(old.span.start) == new.document.indent(new.span.start)
+    if not old.scope:
+        return float(level)
+    return (level + _scope(old.scope, new.scope[: len(old.scope)])) / 2

@@ -1,0 +1,76 @@
+"""Find where a file went."""
+
+from functools import cache
+
+from gitreview.anchor import elsewhere
+from gitreview.anchor.contents import Contents
+from gitreview.anchor.text import LINE_CHARS, is_binary
+from gitreview.anchor.types import Mark
+
+# The share of a file's first lines that must be found again. It is higher than for a whole file,
+# as licence headers and imports are alike everywhere.
+OPENING_LIKENESS = 0.7
+MARGIN = 0.05
+RIVALS = 8
+
+
+class Renames:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._fingerprint = cache(elsewhere.fingerprint)
+        self.others = cache(self._others)
+        self.successor = cache(self._successor)
+
+    def _others(self, path: str, commit: str | None) -> dict[str, bytes]:
+        """The files that code from a path may have gone to, likeliest name first."""
+        paths = elsewhere.by_name(path, self._contents.changed_since(commit))
+        return elsewhere.within_budget((other, self._contents.read(other)) for other in paths)
+
+    def of_file_mark(self, mark: Mark) -> str | None:
+        old = self._contents.blob(mark.blob) if mark.blob else None
+        if old is not None:
+            return self.successor(mark.path, mark.commit, old, None)
+        opening = mark.excerpt.snapshot
+        if not opening.strip():
+            return None
+        data = opening.encode(errors="replace")
+        return self.successor(mark.path, mark.commit, data, opening.count("\n") + 1)
+
+    def _successor(
+        self, path: str, commit: str | None, old: bytes, height: int | None
+    ) -> str | None:
+        """The one file that has become like `old`: a whole file, or its first `height` lines."""
+        least = elsewhere.RENAME_LIKENESS if height is None else OPENING_LIKENESS
+        others = self.others(path, commit)
+        scores = {other: self._likeness(old, data, height) for other, data in others.items()}
+        ranked = sorted((o for o in scores if scores[o] >= least), key=lambda o: -scores[o])
+        heirs = []
+        for other in ranked[:RIVALS]:
+            past = self._contents.read_at(commit, other)
+            if past is None or self._likeness(old, past, height) < least:
+                heirs.append(other)
+        if not heirs:
+            return None
+        close = [other for other in heirs if scores[other] >= scores[heirs[0]] - MARGIN]
+        namesakes = [other for other in close if _name(other) == _name(path)]
+        if not old:
+            close = namesakes  # All empty files are alike.
+        for group in ([o for o in close if others[o] == old], namesakes, close):
+            if len(group) == 1:
+                return group[0]
+        return None
+
+    def _likeness(self, old: bytes, data: bytes, height: int | None) -> float:
+        if data == old:
+            return 1
+        known = self._fingerprint(old)
+        if height is None or not known or is_binary(data):
+            return elsewhere.file_likeness(known, self._fingerprint(data))
+        # Twice the height leaves room for lines that were added at the top.
+        top = data[: 2 * height * LINE_CHARS].split(b"\n", 2 * height)[: 2 * height]
+        found = elsewhere.fingerprint(b"\n".join(line[:LINE_CHARS] for line in top))
+        return sum(map(len, known & found)) / sum(map(len, known))
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
