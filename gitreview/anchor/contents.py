@@ -7,6 +7,8 @@ from gitreview.anchor.types import Files
 
 
 class Contents:
+    """`Files` with its answers remembered, since each may cost a git call."""
+
     def __init__(self, files: Files) -> None:
         self.read = cache(files.read)
         self.blob = cache(files.blob)

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -13,6 +14,10 @@ from gitreview.anchor.document import Document
 ROUNDS = 6
 # Old lines times new lines, up to which a stretch with no unique line is aligned exhaustively.
 EXHAUSTIVE_CELLS = 4_000_000
+# How far past an excerpt's last paired line its other lines are looked for.
+OPEN_REACH = 20
+SLIDE_LINES = 5
+# A run of equal lines with this many words is unlikely to be chance.
 FIRM_WORDS = 4
 # How many lines of a run are read to judge it.
 RUN_SAMPLE = 20
@@ -28,16 +33,26 @@ class Gap(NamedTuple):
 class Diff:
     """Which old lines are which new ones. The old document may be only an excerpt."""
 
-    def __init__(self, old: Document, new: Document, *, same_file: bool) -> None:
+    def __init__(
+        self, old: Document, new: Document, frame: Gap | None = None, *, same_file: bool
+    ) -> None:
+        """A `frame` is a gap around which all the old lines are known to stand unchanged."""
         self.old, self.new = old, new
         self.same_file = same_file
+        """The new document is the old one's file, not just one its code may have gone to."""
+        self._frame = frame
         self.pairs: dict[int, int] = {}
         # The file's edges pair like lines, where they are known.
         if same_file and old.source.has_top:
             self.pairs[-1] = -1
         if same_file and old.source.has_end:
             self.pairs[len(old)] = len(new)
-        gaps = [Gap(range(len(old)), range(len(new)))]
+        gaps = [frame or Gap(range(len(old)), range(len(new)))]
+        if frame:
+            for i in range(frame.old.start):
+                self.pairs[i] = i - frame.old.start + frame.new.start
+            for i in range(frame.old.stop, len(old)):
+                self.pairs[i] = i - frame.old.stop + frame.new.stop
         for _ in range(ROUNDS):
             gaps = [smaller for gap in gaps for smaller in self._split(gap)]
 
@@ -49,14 +64,16 @@ class Diff:
         self.pairs.update(anchors)
         i, j = gap.old.start, gap.new.start
         for next_i, next_j in [*anchors, (gap.old.stop, gap.new.stop)]:
-            if i < next_i and j < next_j:
+            if i < next_i or j < next_j:
                 rest = self._shrink(Gap(range(i, next_i), range(j, next_j)))
                 if rest.old and rest.new and self._is_closed(rest):
                     yield rest
+                else:
+                    self._align(rest)
             i, j = next_i + 1, next_j + 1
 
     def _is_closed(self, gap: Gap) -> bool:
-        """Past the last paired line of an excerpt, any equal line would be a stranger."""
+        """Whether paired lines bound it. At an end of an excerpt, none do."""
         return gap.old.start - 1 in self.pairs and gap.old.stop in self.pairs
 
     def _unique_pairs(self, gap: Gap) -> list[tuple[int, int]]:
@@ -88,10 +105,53 @@ class Diff:
         return equal
 
     def _align(self, gap: Gap) -> None:
-        if self._is_closed(gap) and 0 < len(gap.old) * len(gap.new) <= EXHAUSTIVE_CELLS:
-            old = self.old.keys[gap.old.start : gap.old.stop]
-            new = self.new.keys[gap.new.start : gap.new.stop]
+        if not gap.old or not gap.new:
+            self._slide(gap)
+            return
+        if not self._is_closed(gap):
+            gap = self._near_part(gap)
+        if len(gap.old) * len(gap.new) <= EXHAUSTIVE_CELLS:
+            old = [self.old.keys[i] for i in gap.old]
+            new = [self.new.keys[j] for j in gap.new]
             self.pairs.update((gap.old[i], gap.new[j]) for i, j in common(old, new))
+
+    def _near_part(self, gap: Gap) -> Gap:
+        """The least of an open gap that holds its nearby equal lines. Far ones are strangers."""
+        if gap.old.start - 1 not in self.pairs:
+            if gap.old.stop not in self.pairs:
+                return Gap(range(0), range(0))
+            gap = Gap(gap.old[::-1], gap.new[::-1])
+        old = [self.old.keys[i] for i in gap.old[:OPEN_REACH]]
+        new = [self.new.keys[j] for j in gap.new[:OPEN_REACH]]
+        most = LCSseq.similarity(old, new)
+        size = next(n for n in range(len(new) + 1) if LCSseq.similarity(old, new[:n]) == most)
+        return Gap(gap.old[:OPEN_REACH], gap.new[:size])
+
+    def _slide(self, gap: Gap) -> None:
+        """Move a pure deletion or insertion up until it ends on a blank line, if it can.
+
+        Otherwise a removed method would hand its `@property` on to the next one.
+        """
+        keys, block = (self.old.keys, gap.old) if gap.old else (self.new.keys, gap.new)
+        if not block or not self._is_closed(gap) or not keys[block[0]]:
+            return
+        steps = 0
+        while keys[block[-1] - steps]:
+            steps += 1
+            i, j = gap.old.start - steps, gap.new.start - steps
+            if steps > SLIDE_LINES or i < 0 or self.pairs.get(i) != j:
+                return
+            if keys[block.start - steps] != keys[block.stop - steps]:
+                return
+        for step in range(1, steps + 1):
+            del self.pairs[gap.old.start - step]
+        for step in range(1, steps + 1):
+            self.pairs[gap.old.stop - step] = gap.new.stop - step
+
+    @cached_property
+    def sources(self) -> dict[int, int]:
+        """The pairs, from new to old."""
+        return {j: i for i, j in self.pairs.items()}
 
     def run(self, line: int) -> range:
         """The old lines around a paired one that were carried over with it, up to a sample."""
@@ -107,11 +167,15 @@ class Diff:
         """Whether a line is paired for a reason. Diffs also pair stray `else:` and `}` lines."""
         if line not in self.pairs:
             return False
+        if self._frame and line not in self._frame.old:
+            return True
         run = self.run(line)
         if run.start < 0 or run.stop > len(self.old) or len(self.old.words(run)) >= FIRM_WORDS:
             return True
-        keys = (self.old.keys[i] for i in run if self.old.line_words(i))
-        return any(self.old.is_unique(key) and self.new.is_unique(key) for key in keys)
+        return any(self.is_unique(self.old.keys[i]) for i in run if self.old.line_words(i))
+
+    def is_unique(self, key: str) -> bool:
+        return self.old.is_unique(key) and self.new.is_unique(key)
 
     def gap(self, span: range, reach: int, *, firm: bool) -> Gap | None:
         """What lies between the nearest paired lines outside a span, blank ones aside."""

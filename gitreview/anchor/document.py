@@ -85,6 +85,10 @@ class Document:
     def below(self, span: range) -> range:
         return range(span.stop, min(len(self), span.stop + CONTEXT_REACH))
 
+    def neighbour(self, lines: range) -> int | None:
+        """The first line of `above` or `below` that is not blank."""
+        return next((line for line in lines if self.keys[line]), None)
+
     def context(self, lines: range) -> list[str]:
         """The first words met on the way through `above` or `below`."""
         words: list[str] = []
@@ -144,4 +148,4 @@ class Document:
 
 
 def overlap(a: range, b: range) -> bool:
-    return a.start < b.stop and b.start < a.stop
+    return max(a.start, b.start) < min(a.stop, b.stop)

@@ -1,6 +1,7 @@
 """Reduce commented lines to a passage worth matching, and a match back to full lines."""
 
 from gitreview.anchor.candidates import balance
+from gitreview.anchor.diff import Diff
 from gitreview.anchor.document import Document
 from gitreview.anchor.likeness import Passage
 from gitreview.anchor.origin import Origin
@@ -10,6 +11,8 @@ HEAD_LINES = 80
 HEAD_CHARS = 4_000
 # How many of a long range's last lines are tried as landmarks for its end.
 TAIL_LINES = 10
+# How much new code may come between commented lines that still count as one range.
+PARTED_LINES = 30
 
 
 def head(origin: Origin, old: Document) -> Passage:
@@ -20,7 +23,7 @@ def head(origin: Origin, old: Document) -> Passage:
     return Passage(old, old.trim(span) or span)
 
 
-def full_span(origin: Origin, passage: Passage, match: Passage) -> range:
+def full_span(origin: Origin, passage: Passage, match: Passage, diff: Diff) -> range:
     """All the lines that the commented ones became, given a match for their head."""
     old, new = passage.document, match.document
     above = passage.span.start - origin.span.start
@@ -30,12 +33,34 @@ def full_span(origin: Origin, passage: Passage, match: Passage) -> range:
     if len(origin.span) < origin.height or old.trim(range(passage.span.stop, origin.span.stop)):
         span, below = range(match.span.start, _far_end(origin, match, below)), 0
     else:
-        span = balance(passage, new, match.span)
+        span = _with_edited_ends(passage, new, _with_kept_lines(passage, match.span, diff))
+        span = balance(passage, new, span)
     start, stop = span.start, span.stop
     while span.start - start < above and start > 0 and not new.keys[start - 1]:
         start -= 1
     while stop - span.stop < below and stop < len(new) and not new.keys[stop]:
         stop += 1
+    return range(start, stop)
+
+
+def _with_kept_lines(passage: Passage, span: range, diff: Diff) -> range:
+    """Take in commented lines that new code has parted from the matched ones."""
+    kept = [diff.pairs[i] for i in passage.span if diff.old.keys[i] and diff.is_firm(i)]
+    if not any(line in span for line in kept):
+        return span
+    near = [j for j in kept if span.start - PARTED_LINES <= j < span.stop + PARTED_LINES]
+    return range(min(span.start, *near), max(span[-1], *near) + 1)
+
+
+def _with_edited_ends(passage: Passage, new: Document, span: range) -> range:
+    """Take in a first or last line that changed much, but still begins as it did."""
+    old, start, stop = passage.document, span.start, span.stop
+    if len(span) < len(passage.span):
+        first, last = old.lead(passage.span[0]), old.lead(passage.span[-1])
+        if first and start > 0 and new.lead(start - 1) == first != new.lead(start):
+            start -= 1
+        if last and stop < len(new) and new.lead(stop) == last != new.lead(stop - 1):
+            stop += 1
     return range(start, stop)
 
 

@@ -1,23 +1,22 @@
 """Follow commented lines that changed or moved: first in their own file, then in others."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from gitreview.anchor import elsewhere, extent, matcher, verbatim
+from gitreview.anchor import elsewhere, extent, rivals, verbatim
 from gitreview.anchor.contents import Contents
-from gitreview.anchor.diff import Diff
-from gitreview.anchor.document import Document
-from gitreview.anchor.likeness import Passage
-from gitreview.anchor.matcher import CONFIDENT, MARGIN, MIN_SCORE, Match
+from gitreview.anchor.diff import Diff, Gap
+from gitreview.anchor.document import Document, overlap
+from gitreview.anchor.likeness import Passage, keeps_scope
+from gitreview.anchor.matcher import Match, Matcher
 from gitreview.anchor.origin import Origin, Source
 from gitreview.anchor.renames import Renames
 from gitreview.anchor.text import CONTEXT_LINES, is_binary
 from gitreview.anchor.types import Mark
 
+# From this score on, other files are not searched for something better.
+CONFIDENT = 0.8
 OTHER_FILE_PENALTY = 0.04
-# How many places are searched back from, which bounds the work on repetitive code.
-MAX_CONTENDERS = 8
 
 
 class Found(NamedTuple):
@@ -50,12 +49,15 @@ class _Pursuit:
         self.mark = mark
         self.origin = origin
         self.searched = False
+        self.place: Passage | None = None
+        """What stands between the old neighbours, if they are still in the mark's own file."""
 
     def run(self) -> Found | None:
         home = self._home()
         source = self._source(home) if home else None
         if home and source:
-            start = verbatim.unchanged(self.origin, source) if self.searched else None
+            renamed = home != self.mark.path
+            start = verbatim.unchanged(self.origin, source) if renamed else None
             if start is None and (source.huge or self.origin.source.huge):
                 start = verbatim.in_huge_file(self.origin, source)
             if start is not None:
@@ -73,7 +75,7 @@ class _Pursuit:
             best = self._choose(passage, found)
             if best is None:
                 return self._verbatim_elsewhere([p for p in paths if self._is_huge(p)])
-        span = extent.full_span(self.origin, passage, best.passage)
+        span = extent.full_span(self.origin, passage, best.passage, best.diff)
         return Found(best.path, best.passage.document.source, span)
 
     def _home(self) -> str | None:
@@ -124,40 +126,59 @@ class _Pursuit:
         source = self._source(path)
         if source is None or source.huge:
             return []
-        diff = self.shared.diff(passage.document, self.shared.document(source), same_file=at_home)
-        found = matcher.matches(passage, diff, path, whole=self.origin.whole)
-        if at_home:
-            return found
-        return [match._replace(score=match.score - OTHER_FILE_PENALTY) for match in found]
+        between = verbatim.frame(self.origin, source) if at_home else None
+        frame = None if between is None else Gap(self.origin.span, between)
+        new = self.shared.document(source)
+        diff = self.shared.diff(passage.document, new, frame, same_file=at_home)
+        matcher = Matcher(passage, diff, path, whole=self.origin.whole)
+        if not at_home:
+            return [m._replace(score=m.score - OTHER_FILE_PENALTY) for m in matcher.matches()]
+        if matcher.place is not None:
+            self.place = Passage(diff.new, matcher.place)
+        return matcher.matches()
 
     def _choose(self, passage: Passage, found: list[Match]) -> Match | None:
-        """The best match that no other old code has a better claim to, if it has no close rival."""
-        best = None
-        for match, _ in zip(matcher.contenders(found), range(MAX_CONTENDERS), strict=False):
-            if best and match.score < best.score - MARGIN:
-                break
-            if self._is_claimed(passage, match):
-                continue
-            if best or match.score < MIN_SCORE:
-                return None
-            best = match
-        return best
+        if not self.origin.whole and self.place:
+            # An excerpt cannot tell a move from an old copy. A rewrite in place is the safer
+            # reading, and after it only a move of the very same text.
+            found = [m for m in found if m.in_place and m.diff.same_file] or [
+                m for m in found if m.likeness.content == 1 or self._is_in_place(m)
+            ]
+        margin = rivals.MARGIN if self.origin.whole else rivals.EXCERPT_MARGIN
+        return rivals.winner(found, margin, lambda match: self._is_claimed(passage, match))
+
+    def _is_in_place(self, match: Match) -> bool:
+        place = self.place
+        here = match.passage
+        return bool(place and place.document is here.document and overlap(place.span, here.span))
 
     def _is_claimed(self, passage: Passage, match: Match) -> bool:
-        if match.in_place and match.path == self.mark.path:
-            return False
-        own = match.likeness.total
-        rival = matcher.best_claim(match, passage.document, passage.span)
-        if rival and rival.total > own:
-            return True
-        for past in self._other_pasts(match):
-            rival = matcher.best_claim(match, past)
-            if rival and rival.total >= own:
+        """Whether a match is better explained as other code that was there before."""
+        whole, own, at_home = self.origin.whole, match.likeness.total, match.diff.same_file
+        if not (match.in_place and at_home):
+            if rivals.best_claim(match, passage.document, passage.span) > own:
                 return True
-        return False
+            away = not whole and not self._is_in_place(match)
+            if away and self.place and rivals.is_twin(passage, self.place, match.passage):
+                return True
+        confident = match.score >= CONFIDENT and keeps_scope(passage, match.passage)
+        if at_home and (whole or confident):
+            return False
+        claim = self._claim_in_commit(match)
+        return claim > 0 and claim >= own
 
-    def _other_pasts(self, match: Match) -> Iterator[Document]:
-        if match.path != self.mark.path:
-            past = self._past(match.path)
-            if past and not past.huge:
-                yield self.shared.document(past)
+    def _claim_in_commit(self, match: Match) -> float:
+        """How well code that the match's file held at the time explains the match."""
+        if self.mark.commit is None:
+            return 0
+        self.searched = True
+        past = self._past(match.path)
+        if past is None or past.huge:
+            return 0
+        besides = range(0)
+        if match.path == self.mark.path:
+            start = verbatim.with_context(self.origin, past)
+            if start is None:
+                return 0
+            besides = range(start, start + self.origin.height)
+        return rivals.best_claim(match, self.shared.document(past), besides)

@@ -15,6 +15,9 @@ EXCERPT_CONTEXT_WEIGHT, EXCERPT_SCOPE_WEIGHT = 0.42, 0.08
 WORD_WEIGHT = 0.75
 # Code is often added on one side of a passage, which should not count much against it.
 BETTER_SIDE_WEIGHT = 0.65
+# Fewer words than this agree by chance, and whatever is left in a file ends up at its edge.
+TELLING_WORDS = 4
+EDGE_LIKENESS = 0.5
 
 
 class Passage:
@@ -54,21 +57,29 @@ class Likeness(NamedTuple):
 
 
 def compare(old: Passage, new: Passage) -> Likeness:
+    text, around = content(old, new), context(old, new)
+    if old.document.source.has_top:
+        scope = _scope(old.scope, new.scope)
+        rest = CONTEXT_WEIGHT * around + SCOPE_WEIGHT * scope
+    else:
+        scope = _partial_scope(old, new)
+        rest = EXCERPT_CONTEXT_WEIGHT * around + EXCERPT_SCOPE_WEIGHT * scope
+    return Likeness(text, around, scope, CONTENT_WEIGHT * text + rest)
+
+
+def context(old: Passage, new: Passage) -> float:
     source = old.document.source
     sides = [
         _side(old.above, new.above, complete=source.has_top),
         _side(old.below, new.below, complete=source.has_end),
     ]
     known = [side for side in sides if side is not None] or [0.0]
-    context = BETTER_SIDE_WEIGHT * max(known) + (1 - BETTER_SIDE_WEIGHT) * min(known)
-    text = content(old, new)
-    if source.has_top:
-        scope = _scope(old.scope, new.scope)
-        rest = CONTEXT_WEIGHT * context + SCOPE_WEIGHT * scope
-    else:
-        scope = _partial_scope(old, new)
-        rest = EXCERPT_CONTEXT_WEIGHT * context + EXCERPT_SCOPE_WEIGHT * scope
-    return Likeness(text, context, scope, CONTENT_WEIGHT * text + rest)
+    return BETTER_SIDE_WEIGHT * max(known) + (1 - BETTER_SIDE_WEIGHT) * min(known)
+
+
+def keeps_scope(old: Passage, new: Passage) -> bool:
+    """All that enclosed the passage still does. It may have been wrapped in more."""
+    return set(old.scope) <= set(new.scope)
 
 
 def content(old: Passage, new: Passage) -> float:
@@ -88,10 +99,11 @@ def ratio(a: Sequence[Hashable], b: Sequence[Hashable]) -> float:
 
 
 def _side(old: list[str], new: list[str], *, complete: bool) -> float | None:
-    """None if the excerpt holds no words on this side."""
+    """None if the old side holds no words to go by."""
     if not old:
-        return (None if new else 1.0) if complete else None
-    return ratio(old, new[: len(old)])
+        return EDGE_LIKENESS if complete and not new else None
+    likeness = ratio(old, new[: len(old)])
+    return likeness if complete else likeness * min(1, len(old) / TELLING_WORDS)
 
 
 def _scope(old: list[Lead], new: list[Lead]) -> float:

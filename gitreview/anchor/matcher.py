@@ -1,19 +1,13 @@
 """Judge the places that a passage may have gone to in one document."""
 
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gitreview.anchor import candidates, rewrite
 from gitreview.anchor.diff import Diff
-from gitreview.anchor.document import Document, overlap
-from gitreview.anchor.likeness import Likeness, Passage, compare
+from gitreview.anchor.document import overlap
+from gitreview.anchor.likeness import Likeness, Passage, compare, content, keeps_scope
 
 MIN_CONTENT = 0.45
-MIN_SCORE = 0.62
-# Two separate places that score this close leave the answer in doubt.
-MARGIN = 0.03
-# From here on, other files are not searched for something better.
-CONFIDENT = 0.8
 
 # Added for the place that the diff points to, and for another in the same changed stretch.
 DIFF_BONUS, GAP_BONUS = 0.12, 0.06
@@ -23,6 +17,10 @@ LEAD_BONUS, LEAD_CONTENT, RARE_LINES = 0.2, 0.65, 20
 # The least that a rewrite in place scores, and text that is unique both then and now.
 REWRITE_SCORE, UNIQUE_SCORE = 0.82, 0.9
 UNIQUE_TERMS = 3
+# The least that a rewrite scores when the lines next to it are beyond recognition.
+SHARED_SCORE = 0.68
+# Text with this few terms needs this much of its context.
+SLIGHT_TERMS, SLIGHT_CONTEXT = 2, 0.5
 # Without the old file, unique text may be a copy that was there all along.
 UNPROVEN_SCORE, UNPROVEN_TERMS = 0.66, 6
 # A rewrite that is less alike than this is shown whole, not by its closest lines.
@@ -36,32 +34,82 @@ class Match(NamedTuple):
     passage: Passage
     likeness: Likeness
     score: float
+    diff: Diff
     in_place: bool = False
     """It stands between the same neighbours as the old passage did."""
 
 
-def matches(passage: Passage, diff: Diff, path: str, *, whole: bool) -> list[Match]:
-    """Every place in the diff's new document that could pass for the passage."""
-    new = diff.new
-    hole = rewrite.hole(passage, diff)
-    was_cut = hole is not None and hole.old == passage.span
-    found = []
-    for span, bonus in _candidates(passage, diff).items():
-        there = Passage(new, span)
-        likeness = compare(passage, there)
-        inside = hole is not None and overlap(span, hole.new)
-        if likeness.content < (CUT_CONTENT if was_cut and not inside else MIN_CONTENT):
-            continue
+class Matcher:
+    """Scores the places for one passage in the new document of one diff."""
+
+    def __init__(self, passage: Passage, diff: Diff, path: str, *, whole: bool) -> None:
+        self.passage, self.diff, self.path = passage, diff, path
+        self.whole = whole
+        self.hole = rewrite.hole(passage, diff)
+        self.place = self.hole.new if self.hole and self.hole.old == passage.span else None
+        """What now stands between the passage's own neighbours, if they are still there."""
+        self._siblings = _sibling_likeness(passage)
+
+    def matches(self) -> list[Match]:
+        spans = _candidates(self.passage, self.diff).items()
+        found = [match for span, bonus in spans if (match := self._judge(span, bonus))]
+        lines = self.hole and rewrite.replacement(self.passage, self.diff, self.hole)
+        if not lines:
+            return found
+        within = [match for match in found if overlap(match.passage.span, lines)]
+        closest = max(within, key=lambda match: match.score, default=None)
+        return [*(m for m in found if m not in within), self._rewritten(lines, closest)]
+
+    def _judge(self, span: range, bonus: float) -> Match | None:
+        in_place = self.place is not None and overlap(span, self.place)
+        if in_place and self.place:
+            span = range(max(span.start, self.place.start), min(span.stop, self.place.stop))
+        old, new = self.passage, Passage(self.diff.new, span)
+        likeness = compare(old, new)
+        if likeness.content < MIN_CONTENT or (not in_place and self._is_stranger(new, likeness)):
+            return None
         score = likeness.total + (bonus if likeness.scope == 1 else bonus / 2)
-        if likeness.content >= LEAD_CONTENT and _has_rare_lead(passage, there):
-            score += LEAD_BONUS if whole else LEAD_BONUS / 2
-        score = max(score, _floor_for_unique_text(passage, there, diff, whole=whole))
-        found.append(Match(path, there, likeness, score))
-    if hole and (span := rewrite.replacement(passage, diff, hole)):
-        within = [match for match in found if overlap(match.passage.span, span)]
-        found = [match for match in found if match not in within]
-        found.append(_rewritten(passage, Passage(new, span), within, path, alone=was_cut))
-    return found
+        named = likeness.content >= LEAD_CONTENT and _has_rare_lead(old, new)
+        if named and (self.whole or self.diff.same_file):
+            score += LEAD_BONUS if self.whole else LEAD_BONUS / 2
+        elif not (in_place and keeps_scope(old, new)) and self._could_be_anywhere(new, likeness):
+            return None
+        return Match(self.path, new, likeness, max(score, self._floor(new)), self.diff)
+
+    def _rewritten(self, lines: range, closest: Match | None) -> Match:
+        alone = self.place is not None
+        new = Passage(self.diff.new, _narrow(self.passage, lines, closest, alone=alone))
+        score = max(REWRITE_SCORE if alone else SHARED_SCORE, closest.score if closest else 0)
+        return Match(self.path, new, compare(self.passage, new), score, self.diff, in_place=alone)
+
+    def _is_stranger(self, new: Passage, likeness: Likeness) -> bool:
+        """Reasons to refuse a match that is away from the passage's old place."""
+        if self._siblings >= likeness.content and self.passage.tokens != new.tokens:
+            return True
+        if self.place is not None and likeness.content < CUT_CONTENT:
+            return True
+        return _is_taken(self.passage, self.diff, new)
+
+    def _could_be_anywhere(self, new: Passage, likeness: Likeness) -> bool:
+        """Text with few terms, such as `return True`, needs its surroundings to agree."""
+        old = self.passage
+        count = len(rewrite.terms(old.document, old.span))
+        if self.whole:
+            return count == 0 and likeness.scope < 1 and likeness.context < SLIGHT_CONTEXT
+        agrees = likeness.context >= SLIGHT_CONTEXT and old.scope[:1] in ([], new.scope[:1])
+        return count <= SLIGHT_TERMS and not agrees
+
+    def _floor(self, new: Passage) -> float:
+        """Text that moved alone has lost its neighbours and scope, and is known by being unique."""
+        old = self.passage
+        if old.tokens != new.tokens or not (_stands_once(old) and _stands_once(new)):
+            return 0
+        count = len(rewrite.terms(old.document, old.span))
+        if not self.whole:
+            return UNPROVEN_SCORE if count >= UNPROVEN_TERMS else 0
+        if self.diff.same_file and (count >= UNIQUE_TERMS or (count and old.scope == new.scope)):
+            return UNIQUE_SCORE
+        return UNPROVEN_SCORE if count >= UNIQUE_TERMS else 0
 
 
 def _candidates(passage: Passage, diff: Diff) -> dict[range, float]:
@@ -78,19 +126,42 @@ def _candidates(passage: Passage, diff: Diff) -> dict[range, float]:
     return spans
 
 
-def _rewritten(
-    passage: Passage, there: Passage, within: list[Match], path: str, *, alone: bool
-) -> Match:
-    """One match for a replacement, narrowed to the closest lines if some are close."""
-    closest = max(within, key=lambda match: match.score, default=None)
-    if closest and (closest.likeness.content >= CLOSE_CONTENT or not alone):
-        span = closest.passage.span
-        if alone:
-            span = rewrite.widen(passage, there.document, span, there.span)
-        there = Passage(there.document, span)
-    floor = REWRITE_SCORE if alone else MIN_SCORE + 2 * MARGIN
-    score = max(floor, closest.score if closest else 0)
-    return Match(path, there, compare(passage, there), score, in_place=alone)
+def _narrow(passage: Passage, lines: range, closest: Match | None, *, alone: bool) -> range:
+    """Of a replacement that also adds code, the part that is much like the passage."""
+    if closest is None:
+        return lines
+    span = closest.passage.span
+    if not alone:
+        return span
+    if closest.likeness.content < CLOSE_CONTENT or len(span) < len(lines) <= len(passage.span):
+        return lines
+    if closest.passage.lead == passage.lead and closest.likeness.content >= CUT_CONTENT:
+        return span
+    return rewrite.widen(passage, closest.passage.document, span, lines)
+
+
+def _sibling_likeness(passage: Passage) -> float:
+    """How like the passage its own neighbours are. In a table, any row is much like any other."""
+    old, span = passage.document, passage.span
+    spans = (range(span.start + d, span.stop + d) for d in (-2, -1, 1, 2))
+    others = (s for s in spans if s.start >= 0 and s.stop <= len(old) and not overlap(s, span))
+    return max((content(passage, Passage(old, other)) for other in others), default=0)
+
+
+def _is_taken(passage: Passage, diff: Diff, there: Passage) -> bool:
+    """The diff has good reason to say that most of these lines are other old lines."""
+
+    def is_taken(line: int) -> bool:
+        source = diff.sources.get(line)
+        if source is None or source in passage.span or not diff.is_firm(source):
+            return False
+        scope = diff.old.scope(source)
+        # A run that reaches a line found nowhere else cannot be a coincidence.
+        keys = (diff.old.keys[i] for i in diff.run(source) if 0 <= i < len(diff.old))
+        return scope == diff.new.scope(line)[: len(scope)] and any(map(diff.is_unique, keys))
+
+    lines = [line for line in there.span if diff.new.keys[line]] or there.span
+    return 2 * sum(map(is_taken, lines)) > len(lines)
 
 
 def _has_rare_lead(old: Passage, new: Passage) -> bool:
@@ -105,41 +176,8 @@ def _leads_once(passage: Passage) -> bool:
     return sum(document.lead(line) == passage.lead for line in lines) == 1
 
 
-def _floor_for_unique_text(old: Passage, new: Passage, diff: Diff, *, whole: bool) -> float:
-    """Text that moved alone has lost its neighbours and scope, and is known by being unique."""
-    if old.tokens != new.tokens or not (count := len(rewrite.terms(old.document, old.span))):
-        return 0
-    if not (_stands_once(old) and _stands_once(new)):
-        return 0
-    if not whole:
-        return UNPROVEN_SCORE if count >= UNPROVEN_TERMS else 0
-    if diff.same_file and (count >= UNIQUE_TERMS or old.scope == new.scope):
-        return UNIQUE_SCORE
-    return UNPROVEN_SCORE if count >= UNIQUE_TERMS else 0
-
-
 def _stands_once(passage: Passage) -> bool:
     document = passage.document
     if len(passage.span) == 1:
         return document.is_unique(passage.flat)
     return document.flat.count(passage.flat) == 1
-
-
-def contenders(found: Iterable[Match]) -> Iterator[Match]:
-    """The best match at each separate place that scores nearly enough, best first."""
-    seen: list[Match] = []
-    for match in sorted(found, key=lambda match: -match.score):
-        if match.score < MIN_SCORE - MARGIN:
-            return
-        span = match.passage.span
-        if not any(m.path == match.path and overlap(m.passage.span, span) for m in seen):
-            seen.append(match)
-            yield match
-
-
-def best_claim(match: Match, past: Document, besides: range = range(0)) -> Likeness | None:
-    """Search back from a match: how well does the best other old passage explain it?"""
-    spans = candidates.search(match.passage, past)
-    claims = [compare(Passage(past, s), match.passage) for s in spans if not overlap(s, besides)]
-    claims = [claim for claim in claims if claim.content >= MIN_CONTENT]
-    return max(claims, key=lambda claim: claim.total, default=None)

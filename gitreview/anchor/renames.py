@@ -6,15 +6,20 @@ from gitreview.anchor import elsewhere
 from gitreview.anchor.contents import Contents
 from gitreview.anchor.text import LINE_CHARS, is_binary
 from gitreview.anchor.types import Mark
+from gitreview.anchor.verbatim import TELLING_CHARS
 
 # The share of a file's first lines that must be found again. It is higher than for a whole file,
 # as licence headers and imports are alike everywhere.
 OPENING_LIKENESS = 0.7
+# Files that score this close are equally likely.
 MARGIN = 0.05
+# How many likely files are checked for having been alike all along, at one git call each.
 RIVALS = 8
 
 
 class Renames:
+    """Reads the other files, and pairs a vanished file with the one that took its content."""
+
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._fingerprint = cache(elsewhere.fingerprint)
@@ -61,15 +66,18 @@ class Renames:
         return None
 
     def _likeness(self, old: bytes, data: bytes, height: int | None) -> float:
-        if data == old:
+        if data == old or (height is not None and data.rstrip(b"\r\n") == old):
             return 1
         known = self._fingerprint(old)
         if height is None or not known or is_binary(data):
             return elsewhere.file_likeness(known, self._fingerprint(data))
+        size = sum(map(len, known))
+        if size < TELLING_CHARS:
+            return 0
         # Twice the height leaves room for lines that were added at the top.
         top = data[: 2 * height * LINE_CHARS].split(b"\n", 2 * height)[: 2 * height]
         found = elsewhere.fingerprint(b"\n".join(line[:LINE_CHARS] for line in top))
-        return sum(map(len, known & found)) / sum(map(len, known))
+        return sum(map(len, known & found)) / size
 
 
 def _name(path: str) -> str:

@@ -5,15 +5,36 @@ from gitreview.anchor.text import CONTEXT_LINES
 
 # Shorter text, such as `return None`, turns up in new code by chance.
 TELLING_CHARS = 24
+MAX_FRAMES = 8
+# How many more lines than before may stand between an excerpt's two sides.
+FRAME_GROWTH = 15
+# Of several frames, one counts only if it alone is this close to the old line.
+NEAR_LINES = 8
 
 
 def unchanged(origin: Origin, new: Source) -> int | None:
     """Where the commented text starts in its own file, if there can be little doubt."""
-    for rule in (_beside_the_change, _same_place, with_context, _with_half_the_context):
+    for rule in (_beside_the_change, _same_place, _with_no_twin, _with_half_the_context):
         start = rule(origin, new)
         if start is not None and origin.is_at(new, start):
             return start
     return None
+
+
+def frame(origin: Origin, new: Source) -> range | None:
+    """The lines that now stand between an excerpt's unchanged `before` and `after`."""
+    lines, span = origin.source.clipped, origin.span
+    before, after = lines[: span.start], lines[span.stop :]
+    if origin.whole or not before or not after or not "".join(before + after).strip():
+        return None
+    starts = [start + len(before) for start in new.find(before, MAX_FRAMES + 1)]
+    stops = new.find(after, MAX_FRAMES + 1)
+    if max(len(starts), len(stops)) > MAX_FRAMES:
+        return None
+    frames = [range(a, b) for a in starts for b in stops if 0 <= b - a <= len(span) + FRAME_GROWTH]
+    if len(frames) > 1:
+        frames = [f for f in frames if abs(f.start - span.start - origin.offset) <= NEAR_LINES]
+    return frames[0] if len(frames) == 1 else None
 
 
 def with_context(origin: Origin, new: Source) -> int | None:
@@ -65,6 +86,13 @@ def _same_place(origin: Origin, new: Source) -> int | None:
     if origin.offset < 0 or new.clipped[origin.offset : origin.offset + len(known)] != known:
         return None
     return origin.span.start + origin.offset
+
+
+def _with_no_twin(origin: Origin, new: Source) -> int | None:
+    """An excerpt cannot show that its text was unique, but its neighbours may be elsewhere too."""
+    start = with_context(origin, new)
+    between = None if start is None else frame(origin, new)
+    return start if between is None or between.start == start else None
 
 
 def _with_half_the_context(origin: Origin, new: Source) -> int | None:
