@@ -1,0 +1,309 @@
+"""Storage format 1, as `docs/format.md` specifies it.
+
+Released events must stay readable: add optional fields and new operations, change nothing.
+"""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gitreview.model import limits
+from gitreview.model.errors import InvalidInput
+
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z")]
+ObjectId = Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{40}|[0-9a-f]{64})\Z")]
+Timestamp = Annotated[str, Meta(pattern=r"(?a)^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z\Z")]
+Count = Annotated[int, Meta(ge=0, le=limits.CLOCK)]
+LineNumber = Annotated[int, Meta(ge=1, lt=2**31)]
+Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARS)]
+
+Side = Literal["new", "old"]
+OutcomeKind = Literal["addressed", "skipped", "not_addressed"]
+Priority = Literal["HIGH", "MEDIUM", "LOW"]
+Verdict = Literal["comment", "approve", "request_changes"]
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """A part of an event."""
+
+
+class Author(Record, frozen=True):
+    name: str
+    email: str = ""
+    agent: str | None = None
+    login: str | None = None
+    bot: bool = False
+
+    @property
+    def person(self) -> str:
+        return (self.email or self.login or self.name).lower()
+
+    @property
+    def participant(self) -> tuple[str, str | None]:
+        """A person and their agent take part as two."""
+        return self.person, self.agent
+
+
+class Origin(Record, frozen=True):
+    """What an event is called in the system that it came from or went to."""
+
+    system: str
+    host: str
+    id: str
+    version: Count = 0
+
+
+class Anchor(Record, frozen=True):
+    """The code that a thread was left on. Without `start` it is the whole file."""
+
+    path: Annotated[str, Meta(min_length=1)]
+    start: LineNumber | None = None
+    end: LineNumber | None = None
+    side: Side = "new"
+    blob: ObjectId | None = None
+    commit: ObjectId | None = None
+    snapshot: str = ""
+    before: str = ""
+    after: str = ""
+    digest: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.end is not None and (self.start is None or self.end < self.start):
+            raise ValueError("the range ends before it starts")
+
+    @property
+    def lines(self) -> tuple[int, int] | None:
+        return None if self.start is None else (self.start, self.end or self.start)
+
+
+class Fix(Record, frozen=True):
+    """The thread's code as the author had it on answering. No anchor: it was gone."""
+
+    changed: bool
+    commit: ObjectId | None = None
+    anchor: Anchor | None = None
+
+
+class Pull(Record, frozen=True):
+    host: str
+    repository: str
+    number: Count
+
+
+class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="op"):
+    v: Literal[1]
+    review: Id
+    clock: Count
+    ts: Timestamp
+    author: Author
+    origin: Origin | None = None
+    meta: dict[str, Any] | None = None
+
+    @property
+    def op(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class StartReview(Event, frozen=True, kw_only=True, tag="start_review"):
+    name: Name
+    generation: Count = 1
+    branch: str | None = None
+    pull: Pull | None = None
+
+
+class RenameReview(Event, frozen=True, kw_only=True, tag="rename_review"):
+    name: Name
+
+
+class SetBase(Event, frozen=True, kw_only=True, tag="set_base"):
+    base: str | None = None
+
+
+class SetPrivacy(Event, frozen=True, kw_only=True, tag="set_privacy"):
+    private: bool
+
+
+class CloseReview(Event, frozen=True, kw_only=True, tag="close_review"):
+    threads: tuple[Id, ...] = ()
+    reason: str | None = None
+
+
+class ReopenReview(Event, frozen=True, kw_only=True, tag="reopen_review"):
+    pass
+
+
+class DeleteReview(Event, frozen=True, kw_only=True, tag="delete_review"):
+    threads: tuple[Id, ...] = ()
+
+
+class Link(Event, frozen=True, kw_only=True, tag="link"):
+    other: Id
+
+
+class Submit(Event, frozen=True, kw_only=True, tag="submit"):
+    round: Id
+    verdict: Verdict | Literal["dismissed"]
+    body: str = ""
+    comments: tuple[Id, ...] = ()
+    head: ObjectId | None = None
+    base: ObjectId | None = None
+    tree: ObjectId | None = None
+    patch: str | None = None
+    manifest: ObjectId | None = None
+
+
+class Withdraw(Event, frozen=True, kw_only=True, tag="withdraw"):
+    round: Id
+
+
+class Delivered(Event, frozen=True, kw_only=True, tag="delivered"):
+    subject: Id
+    remote: Origin
+    thread: Id | None = None
+
+
+class Purge(Event, frozen=True, kw_only=True, tag="purge"):
+    events: tuple[ObjectId, ...]
+
+
+class ThreadEvent(Event, frozen=True, kw_only=True):
+    thread: Id
+
+
+class AddThread(ThreadEvent, frozen=True, kw_only=True, tag="add_thread"):
+    comment: Id
+    body: str
+    anchor: Anchor | None = None
+    key: str | None = None
+    source: str | None = None
+    priority: Priority = "MEDIUM"
+    edited: Timestamp | None = None
+    draft: bool = False
+    sensitive: bool = False
+
+
+class Reply(ThreadEvent, frozen=True, kw_only=True, tag="reply"):
+    comment: Id
+    body: str
+    ask: bool = False
+    seen: tuple[Id, ...] | None = None
+    edited: Timestamp | None = None
+    draft: bool = False
+
+
+class Decision(ThreadEvent, frozen=True, kw_only=True):
+    """A change of a thread's state, perhaps with a comment."""
+
+    seen: tuple[Id, ...] | None = None
+    comment: Id | None = None
+    body: str = ""
+
+
+class Outcome(Decision, frozen=True, kw_only=True, tag="outcome"):
+    outcome: OutcomeKind
+    fix: Fix | None = None
+
+
+class Resolve(Decision, frozen=True, kw_only=True, tag="resolve"):
+    pass
+
+
+class Reopen(Decision, frozen=True, kw_only=True, tag="reopen"):
+    pass
+
+
+class Observe(Decision, frozen=True, kw_only=True, tag="observe"):
+    resolved: bool
+
+
+class Move(ThreadEvent, frozen=True, kw_only=True, tag="move"):
+    anchor: Anchor
+    sensitive: bool = False
+
+
+class Transfer(ThreadEvent, frozen=True, kw_only=True, tag="transfer"):
+    branch: str | None = None
+
+
+class Edit(ThreadEvent, frozen=True, kw_only=True, tag="edit"):
+    comment: Id
+    body: str
+
+
+class Delete(ThreadEvent, frozen=True, kw_only=True, tag="delete"):
+    comment: Id
+
+
+_DECODER = msgspec.json.Decoder(
+    StartReview
+    | RenameReview
+    | SetBase
+    | SetPrivacy
+    | CloseReview
+    | ReopenReview
+    | DeleteReview
+    | Link
+    | Submit
+    | Withdraw
+    | Delivered
+    | Purge
+    | AddThread
+    | Reply
+    | Outcome
+    | Resolve
+    | Reopen
+    | Observe
+    | Move
+    | Transfer
+    | Edit
+    | Delete
+)
+
+
+class Entry(NamedTuple):
+    """A stored event: its blob id, and which store holds it."""
+
+    id: str
+    event: Event
+    private: bool = False
+
+    @property
+    def order(self) -> tuple[int, str, str, bool]:
+        return self.event.clock, self.event.ts, self.id, self.private
+
+
+Flaw = Literal["malformed", "oversized", "unknown"]
+
+
+def encode(event: Event) -> bytes:
+    data = msgspec.json.encode(event) + b"\n"
+    if len(data) > limits.EVENT_BYTES:
+        raise InvalidInput(
+            "too_large",
+            f"the event would pass the limit of {limits.size_text(limits.EVENT_BYTES)}",
+            "Shorten the text, or split it over several comments.",
+        )
+    return data
+
+
+def decode(data: bytes) -> Event | Flaw:
+    """Read untrusted bytes as an event, or say why they are none."""
+    if len(data) > limits.EVENT_BYTES:
+        return "oversized"
+    try:
+        event: Event = _DECODER.decode(data)
+    except msgspec.ValidationError as error:
+        return "unknown" if str(error).endswith(("`$.op`", "`$.v`")) else "malformed"
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return "malformed"
+    return event
+
+
+def thread_of(event: Event) -> str | None:
+    return event.thread if isinstance(event, ThreadEvent | Delivered) else None
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

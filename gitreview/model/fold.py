@@ -1,0 +1,163 @@
+"""Fold a set of events into a review.
+
+The result depends on the set alone: not on the order of arrival, and not on repeats.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
+
+from gitreview.model.events import (
+    CloseReview,
+    DeleteReview,
+    Delivered,
+    Entry,
+    Link,
+    RenameReview,
+    ReopenReview,
+    SetBase,
+    SetPrivacy,
+    StartReview,
+    Submit,
+    Withdraw,
+    thread_of,
+)
+from gitreview.model.fold_thread import fold_thread
+from gitreview.model.ids import imported_id
+from gitreview.model.state import ReviewState, RoundState, ThreadState
+
+
+def fold(entries: Iterable[Entry], review: str) -> ReviewState:
+    """Read one review from its events, those of linked reviews and those of their threads."""
+    ordered = in_order(entries)
+    ids = _linked(ordered, review)
+    own = [e for e in ordered if e.event.review in ids and thread_of(e.event) is None]
+    state = _header(own, ids)
+    state.rounds = _rounds(own)
+    for thread in _threads(ordered):
+        if thread.review in ids:
+            state.threads.append(thread)
+        elif thread.opening.review in ids:
+            state.departed.append(thread)
+    state.shared = state.shared or any(not thread.private for thread in state.threads)
+    if not state.created and state.threads:
+        state.created = state.threads[0].opening.ts
+    _end(state, _deciding(own))
+    return state
+
+
+def fold_threads(entries: Iterable[Entry]) -> list[ThreadState]:
+    """Every thread in the entries, oldest first, whichever review it is in."""
+    return _threads(in_order(entries))
+
+
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
+    unique = {entry.order: entry for entry in entries}
+    return [unique[order] for order in sorted(unique)]
+
+
+def _threads(ordered: Sequence[Entry]) -> list[ThreadState]:
+    aliases: dict[str, str] = {}
+    released: set[str] = set()
+    deleted: set[str] = set()
+    for _, event, private in ordered:
+        if isinstance(event, Delivered) and event.thread:
+            aliases.setdefault(imported_id("t", event.remote), event.thread)
+        elif isinstance(event, Submit) and private:
+            released.update(event.comments)
+        elif isinstance(event, DeleteReview):
+            deleted.update(event.threads)
+    groups: dict[str, list[Entry]] = defaultdict(list)
+    for entry in ordered:
+        if id := thread_of(entry.event):
+            groups[aliases.get(id, id)].append(entry)
+    threads = (
+        fold_thread(id, group, released) for id, group in groups.items() if id not in deleted
+    )
+    return sorted((thread for thread in threads if thread), key=lambda thread: thread.order)
+
+
+def _linked(entries: Sequence[Entry], review: str) -> frozenset[str]:
+    neighbours: dict[str, list[str]] = defaultdict(list)
+    for _, event, _ in entries:
+        if isinstance(event, Link):
+            neighbours[event.review].append(event.other)
+            neighbours[event.other].append(event.review)
+    found, queue = {review}, [review]
+    while queue:
+        new = set(neighbours[queue.pop()]) - found
+        found |= new
+        queue += new
+    return frozenset(found)
+
+
+def _deciding(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Private events describe a review only until it has shared ones."""
+    return [entry for entry in entries if not entry.private] or entries
+
+
+def _header(entries: Sequence[Entry], ids: frozenset[str]) -> ReviewState:
+    deciding = _deciding(entries)
+    starts = [event for _, event, _ in deciding if isinstance(event, StartReview)]
+    # A branch's review lends its id and name to the pull request's that is linked to it.
+    start = min(starts, key=lambda event: event.pull is not None, default=None)
+    state = ReviewState(min(ids), ids, min(ids), shared=any(not e.private for e in entries))
+    if start:
+        state.id, state.name, state.created = start.review, start.name, start.ts
+        state.generation, state.branch = start.generation, start.branch
+        state.pull = next((event.pull for event in reversed(starts) if event.pull), None)
+    for _, event, _ in deciding:
+        if isinstance(event, RenameReview):
+            state.name = event.name
+        elif isinstance(event, SetBase):
+            state.base = event.base
+    for _, event, private in entries:
+        if isinstance(event, SetPrivacy) and private:
+            state.private = event.private
+    return state
+
+
+def _rounds(entries: Sequence[Entry]) -> list[RoundState]:
+    sent = {event.subject: event.remote for _, event, _ in entries if isinstance(event, Delivered)}
+    echoes = {imported_id("s", remote) for remote in sent.values()}
+    rounds: dict[str, RoundState] = {}
+    for _, event, private in entries:
+        if isinstance(event, Submit) and event.round not in echoes:
+            known = rounds.get(event.round)
+            if known is None or _rank(event, private) > _rank(known.event, known.private):
+                rounds[event.round] = RoundState(
+                    event, private, sent.get(event.round, event.origin)
+                )
+        elif isinstance(event, Withdraw):
+            known = rounds.get(event.round)
+            if known and known.private == private:
+                del rounds[event.round]
+    return list(rounds.values())
+
+
+def _rank(event: Submit, private: bool) -> tuple[bool, int]:
+    return not private, event.origin.version if event.origin else 0
+
+
+def _end(state: ReviewState, entries: Sequence[Entry]) -> None:
+    """Close or delete the review, unless that would bury a thread which the closer never saw."""
+    seen: set[str] = set()
+    for _, event, _ in entries:
+        if isinstance(event, CloseReview):
+            state.phase = "closed"
+            seen.update(event.threads)
+        elif isinstance(event, DeleteReview):
+            state.phase = "deleted"
+        elif isinstance(event, ReopenReview):
+            state.phase = "open"
+            seen.clear()
+    if state.phase != "open" and any(_is_news(thread, state, seen) for thread in state.threads):
+        state.phase = "open"
+
+
+def _is_news(thread: ThreadState, state: ReviewState, seen: Set[str]) -> bool:
+    return (
+        not thread.resolved
+        and thread.id not in seen
+        and thread.opening.origin is None
+        and not (thread.private and state.shared)
+    )

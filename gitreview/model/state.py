@@ -1,0 +1,119 @@
+"""What the fold makes of events. Nothing here depends on the work tree."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gitreview.model.events import (
+    AddThread,
+    Anchor,
+    Author,
+    Entry,
+    Fix,
+    Origin,
+    Outcome,
+    Pull,
+    Submit,
+)
+
+Party = Literal["author", "reviewer"]
+Phase = Literal["open", "closed", "deleted"]
+
+
+class CommentState(Struct):
+    id: str
+    entry: Entry
+    """The event that made the comment."""
+    body: str
+    draft: bool = False
+    edited: str | None = None
+    version: int = -1
+    """The highest version of the text that another system is known to hold."""
+    remote: Origin | None = None
+
+    @property
+    def author(self) -> Author:
+        return self.entry.event.author
+
+    @property
+    def private(self) -> bool:
+        return self.entry.private
+
+
+class ThreadState(Struct):
+    id: str
+    opening: AddThread
+    order: tuple[int, str, str, bool]
+    private: bool
+    review: str
+    anchor: Anchor | None
+    comments: list[CommentState]
+    clock: int
+    sensitive: bool = False
+    """Its file's content is not for sharing: git ignores or encrypts it."""
+    branch: str | None = None
+    """The branch that it followed out of the review in which it began."""
+    resolver: Author | None = None
+    outcome: Outcome | None = None
+    fix: Fix | None = None
+    """The latest fix recorded at this anchor, whether or not its outcome still stands."""
+    waiting_on: Party | None = "author"
+    unseen: tuple[str, ...] = ()
+    """Comments by others that the resolver had not seen."""
+
+    @property
+    def resolved(self) -> bool:
+        return self.resolver is not None
+
+    @property
+    def draft(self) -> bool:
+        return all(comment.draft for comment in self.comments)
+
+    @property
+    def source(self) -> str:
+        return self.opening.source or ("agent" if self.opening.author.agent else "human")
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.waiting_on is not None
+
+    @property
+    def seen(self) -> tuple[str, ...]:
+        """What the next event on this thread lists as seen. A shared one names nothing private."""
+        return tuple(c.id for c in self.comments if self.private or not c.private)
+
+
+class RoundState(Struct):
+    event: Submit
+    private: bool
+    remote: Origin | None = None
+
+
+class ReviewState(Struct):
+    id: str
+    ids: frozenset[str]
+    """This review and those linked to it, which read as one."""
+    name: str
+    generation: int = 1
+    created: str = ""
+    phase: Phase = "open"
+    shared: bool = False
+    """Other clones can learn of it."""
+    private: bool | None = None
+    """Whether new threads are kept private. None: no choice was made in this clone."""
+    branch: str | None = None
+    base: str | None = None
+    pull: Pull | None = None
+    rounds: list[RoundState] = []
+    threads: list[ThreadState] = []
+    departed: list[ThreadState] = []
+    """Threads that began here and followed their work to another review."""
+
+    def verdicts(self) -> list[RoundState]:
+        """Each participant's standing verdict. A round of comments alone changes none."""
+        latest = {
+            round.event.author.participant: round
+            for round in self.rounds
+            if round.event.verdict != "comment"
+        }
+        return [round for round in latest.values() if round.event.verdict != "dismissed"]

@@ -1,0 +1,229 @@
+"""What the Python API returns. Encoded by msgspec, each is its command's JSON.
+
+These are public: add fields, and never rename or remove one.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gitreview.model.events import OutcomeKind, Priority, Side, Verdict
+from gitreview.model.state import Party, Phase
+
+
+class View(Struct, frozen=True, rename="camel"):
+    """A read-only result."""
+
+
+class Range(View, frozen=True):
+    start_line: int
+    end_line: int
+
+
+class Version(View, frozen=True):
+    """A thread's code at one moment."""
+
+    file: str | None
+    range: Range | None
+    blob: str | None
+    commit: str | None
+    snapshot: str | None
+
+
+class Surroundings(View, frozen=True):
+    before: list[str]
+    after: list[str]
+
+
+class Comment(View, frozen=True):
+    id: str
+    author: str
+    email: str
+    agent: str | None
+    body: str
+    created_at: str
+    edited_at: str | None
+    outcome: OutcomeKind | None
+    private: bool
+    draft: bool
+
+
+class Thread(View, frozen=True):
+    id: str
+    review: str
+    file: str | None
+    range: Range | None
+    side: Side
+    anchor: Literal["exact", "moved", "edited", "outdated"]
+    original: Version | None
+    snapshot: str | None
+    code: str | None
+    """The thread's lines as they are now."""
+    context: Surroundings | None
+    """Up to three lines either side of `code`."""
+    fix: Version | None
+    """The code as it was when the thread was marked addressed."""
+    status: Literal["open", "resolved"]
+    outcome: OutcomeKind | None
+    waiting_on: Party | None
+    code_changed: bool
+    addressed_without_change: bool
+    unseen: list[str]
+    """Ids of the replies that the resolver had not seen."""
+    suggestion: str | None
+    source: str
+    priority: Priority
+    key: str | None
+    private: bool
+    draft: bool
+    created_at: str
+    body: str
+    comments: list[Comment]
+
+
+class Listing(View, frozen=True):
+    """A review's threads, oldest first."""
+
+    version: int
+    name: str
+    created_at: str
+    threads: list[Thread]
+
+
+class Round(View, frozen=True):
+    id: str
+    author: str
+    email: str
+    agent: str | None
+    verdict: Verdict | Literal["dismissed"]
+    body: str
+    created_at: str
+    head: str | None
+    comments: list[str]
+    private: bool
+
+
+class Review(View, frozen=True):
+    id: str
+    name: str
+    generation: int
+    state: Phase
+    open: int
+    resolved: int
+    base: str | None
+    private: bool
+    active: bool
+    created_at: str
+
+
+class Status(View, frozen=True):
+    name: str
+    """The active review's name, or the one that the first comment will give it."""
+    branch: str | None
+    review: Review | None
+    waiting_on_author: int
+    waiting_on_reviewer: int
+    drafts: int
+    verdicts: list[Round]
+    unpushed: dict[str, int]
+    """For each remote, how many events it lacked when last seen."""
+    other_open_reviews: int
+
+
+class Activity(View, frozen=True):
+    """One stored event."""
+
+    id: str
+    op: str
+    author: str
+    email: str
+    agent: str | None
+    created_at: str
+    thread: str | None
+    comment: str | None
+    detail: str | None
+    body: str | None
+    private: bool
+
+
+class Exchange(View, frozen=True):
+    remote: str
+    received: int
+    sent: int
+    dry_run: bool = False
+
+
+class Enrolment(View, frozen=True):
+    remotes: list[str]
+    push: bool
+
+
+class Finding(View, frozen=True):
+    code: str
+    level: Literal["error", "warning", "note"]
+    message: str
+    hint: str
+
+
+class Diagnosis(View, frozen=True):
+    ok: bool
+    events: int
+    private_events: int
+    malformed: int
+    oversized: int
+    unknown: int
+    missing: int
+    foreign: int
+    findings: list[Finding]
+
+
+class DiffLine(View, frozen=True):
+    kind: Literal["context", "added", "removed"]
+    old_line: int | None
+    new_line: int | None
+    text: str
+    ending: str
+
+
+class Hunk(View, frozen=True):
+    header: str
+    lines: list[DiffLine]
+
+
+class FileDiff(View, frozen=True):
+    file: str
+    old_file: str | None
+    status: Literal["added", "deleted", "modified", "renamed"]
+    old_mode: str | None
+    mode: str | None
+    blob: str | None
+    binary: bool
+    additions: int
+    deletions: int
+    viewed: bool
+    hunks: list[Hunk]
+
+
+class Diff(View, frozen=True):
+    name: str
+    base: str | None
+    since: Round | None
+    """The caller's last round, when only the work after it is shown."""
+    files: list[FileDiff]
+    threads: list[Thread]
+
+
+class Submission(View, frozen=True):
+    round: Round
+    threads: list[Thread]
+    """The threads whose drafts the round released."""
+    held_back: list[str]
+    """Ids of threads whose drafts stay private, as they are on private threads or files."""
+    changed_since_diff: bool
+    """The code is not what the caller's last `diff` showed."""
+
+
+class Check(View, frozen=True):
+    ok: bool
+    name: str
+    reasons: list[Finding]
