@@ -1,0 +1,85 @@
+"""Compare large trees and commit changes to them, at a cost that follows the change."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from gitreview.git.process import DURABLE, Git
+from gitreview.model import paths
+from gitreview.model.events import Author
+
+FILE_MODE = "100644"
+_SCRATCH_REF = b"refs/gitreview/import"
+
+
+class TreeEntry(NamedTuple):
+    path: bytes
+    mode: str
+    id: str
+
+
+def tree_changes(
+    git: Git, old: str | None, new: str | None
+) -> Iterator[tuple[TreeEntry | None, TreeEntry | None]]:
+    """Each file that differs between two commits, before and after. None is an empty commit."""
+    if old == new:
+        return
+    if old is None or new is None:
+        for record in git.records("ls-tree", "-r", "-z", "--full-tree", old or new or ""):
+            head, _, path = record.partition(b"\t")
+            mode, _, id = head.decode().split()
+            entry = TreeEntry(path, mode, id)
+            yield (None, entry) if old is None else (entry, None)
+        return
+    records = git.records("diff-tree", "-r", "-z", "--raw", "--no-renames", old, new, "--")
+    for head, path in zip(records, records, strict=True):
+        old_mode, new_mode, old_id, new_id, status = head[1:].decode().split()
+        yield (
+            None if status == "A" else TreeEntry(path, old_mode, old_id),
+            None if status == "D" else TreeEntry(path, new_mode, new_id),
+        )
+
+
+def write_commit(
+    git: Git,
+    parent: str | None,
+    author: Author,
+    message: str,
+    *,
+    files: Iterable[tuple[bytes, bytes]] = (),
+    entries: Iterable[TreeEntry] = (),
+    removed: Iterable[bytes] = (),
+) -> str:
+    """Write and flush a commit that changes its parent's tree. No ref moves.
+
+    `git fast-import` packs a large batch and leaves a small one loose, and unlike libgit2
+    it obeys `core.sharedRepository`.
+    """
+    name, email = (re.sub(r"[<>\n\0]", "", part).strip() for part in (author.name, author.email))
+    script = [
+        b"commit %s\nmark :1\n" % _SCRATCH_REF,
+        f"committer {name} <{email}> {int(time.time())} +0000\n".encode(),
+        _data(message.encode() + b"\n"),
+    ]
+    if parent:
+        script.append(f"from {parent}\n".encode())
+    script += (b"D %s\n" % paths.quote(path) for path in removed)
+    for path, mode, id in entries:
+        script.append(f"M {mode} {id} ".encode() + paths.quote(path) + b"\n")
+    for path, content in files:
+        script += (f"M {FILE_MODE} inline ".encode() + paths.quote(path) + b"\n", _data(content))
+    # Resetting the ref to nothing keeps fast-import from writing it.
+    script.append(b"\nget-mark :1\nreset %s\n\ndone\n" % _SCRATCH_REF)
+    output = git.run(*DURABLE, "fast-import", "--quiet", "--done", stdin=b"".join(script))
+    return os.fsdecode(output).strip()
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)
+
+
+def write_blobs(git: Git, contents: Iterable[bytes]) -> None:
+    script = b"".join(b"blob\n" + _data(content) for content in contents)
+    git.run("fast-import", "--quiet", "--done", stdin=script + b"done\n")

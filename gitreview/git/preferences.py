@@ -1,0 +1,27 @@
+"""The user's colour, pager and editor, as git works them out."""
+
+import os
+from pathlib import Path
+
+from gitreview.git.process import Git
+
+
+def wants_colour(is_terminal: bool) -> bool:
+    """`color.review`, else `color.ui`."""
+    return _ask("config", "--get-colorbool", "color.review", str(is_terminal).lower()) == "true"
+
+
+def pager() -> str | None:
+    own = _ask("config", "pager.review")
+    if own is not None and own.lower() in ("false", "no", "off", "0"):
+        return None
+    command = _ask("var", "GIT_PAGER")
+    return None if command in ("", "cat") else command
+
+
+def editor() -> str | None:
+    return _ask("var", "GIT_EDITOR")
+
+
+def _ask(*args: str) -> str | None:
+    return Git(Path(), os.environ).answer(*args)

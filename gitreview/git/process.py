@@ -1,0 +1,93 @@
+"""Run the git program."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from gitreview.model.errors import RepositoryError
+
+# What ties git to one repository. Hooks inherit these, often as relative paths.
+LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
+# Neither `update-ref` nor a small `fast-import` flushes by default.
+DURABLE = ("-c", "core.fsync=reference,objects")
+
+Result = subprocess.CompletedProcess[bytes]
+
+
+class Git:
+    """The git program, aimed at one repository."""
+
+    def __init__(self, folder: Path, env: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.env = dict(env)
+
+    def attempt(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> Result:
+        try:
+            return subprocess.run(
+                ["git", *args],
+                cwd=self.folder,
+                env={**self.env, **_FIXED, **(env or {})},
+                input=stdin,
+                capture_output=True,
+                check=False,
+            )
+        except FileNotFoundError as error:
+            raise RepositoryError(
+                "git_missing", "the git program was not found", "Install git 2.39 or later."
+            ) from error
+
+    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        result = self.attempt(*args, stdin=stdin, env=env)
+        if result.returncode:
+            raise failure(result)
+        return result.stdout
+
+    def answer(self, *args: str) -> str | None:
+        """The output of a question that git may have no answer to."""
+        result = self.attempt(*args)
+        return None if result.returncode else os.fsdecode(result.stdout).removesuffix("\n")
+
+    def records(self, *args: str) -> Iterator[bytes]:
+        """Stream NUL-terminated output, which may be too long to hold at once."""
+        with subprocess.Popen(
+            ["git", *args],
+            cwd=self.folder,
+            env={**self.env, **_FIXED},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            assert process.stdout
+            rest = b""
+            while chunk := process.stdout.read(1 << 16):
+                *records, rest = (rest + chunk).split(b"\0")
+                yield from records
+        if process.returncode:
+            # A second pipe could fill up and block git, so the cause takes a second run.
+            raise failure(self.attempt(*args))
+
+
+def detached_environment() -> dict[str, str]:
+    """The caller's environment, less whatever names a repository."""
+    dropped = {*LOCATION_VARIABLES, "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_QUARANTINE_PATH"}
+    return {name: value for name, value in os.environ.items() if name not in dropped}
+
+
+def complaint(result: Result) -> str:
+    """The line of git's error output that names the cause."""
+    lines = [line.strip() for line in result.stderr.decode(errors="replace").splitlines()]
+    causes = [line for line in lines if line.startswith(("fatal: ", "error: ", "ssh: "))]
+    line = next(filter(None, causes + lines), f"exit status {result.returncode}")
+    return line.removeprefix("fatal: ").removeprefix("error: ")
+
+
+def failure(result: Result) -> RepositoryError:
+    return RepositoryError(
+        "git_failed",
+        f"git failed: {complaint(result)}",
+        "Check the permissions and the free space, then run `git review doctor`.",
+    )

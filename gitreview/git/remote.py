@@ -1,0 +1,91 @@
+"""Talk to remotes through the git program, so that the user's SSH and credentials apply."""
+
+import os
+import sys
+from collections.abc import Collection
+
+from gitreview.git.process import DURABLE, Result, complaint
+from gitreview.git.repository import Repository
+from gitreview.model.errors import RemoteError
+
+_QUIET_FETCH = (
+    *DURABLE,
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-recurse-submodules",
+    "--no-write-fetch-head",
+    "--no-auto-maintenance",
+)
+
+
+def fetch(repo: Repository, remote: str, refspec: str) -> Result:
+    """Fetch one refspec, pruning what the remote no longer has."""
+    unfiltered = ["--no-filter"] if remote in _promisors(repo) else []
+    return repo.git.attempt(
+        *("-c", "fetch.pruneTags=false", "-c", f"remote.{remote}.pruneTags=false"),
+        *_QUIET_FETCH,
+        *unfiltered,
+        # No refmap: a configured `+refs/notes/*:refs/notes/*` would overwrite the local ref.
+        *("--prune", "--refmap=", "--", remote, refspec),
+        env=_prompting(),
+    )
+
+
+def push(repo: Repository, remote: str, commit: str, ref: str) -> Result:
+    """Push one commit without force. Hooks are skipped: ours would call itself."""
+    return repo.git.attempt(
+        *("-c", f"remote.{remote}.mirror=false"),
+        *("push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"),
+        *("--", remote, f"{commit}:{ref}"),
+        env=_prompting(),
+    )
+
+
+def fetch_missing(repo: Repository, ids: Collection[str]) -> None:
+    """In a partial clone, ask for absent blobs all at once. Some may stay absent."""
+    for remote in _promisors(repo):
+        if wanted := [id for id in ids if not repo.objects.has(id)]:
+            repo.git.attempt(
+                *("-c", "fetch.negotiationAlgorithm=noop"),
+                *_QUIET_FETCH,
+                *("--filter=blob:none", "--stdin", "--", remote),
+                stdin="".join(f"{id}\n" for id in wanted).encode(),
+                env=_prompting(),
+            )
+
+
+def is_partial(repo: Repository) -> bool:
+    return bool(_promisors(repo))
+
+
+def unreachable(remote: str, result: Result) -> RemoteError:
+    return RemoteError(
+        "remote_unreachable",
+        f"could not fetch from '{remote}': {complaint(result)}",
+        f"Check the address and your access with `git ls-remote {remote}`.",
+    )
+
+
+def declined(remote: str, result: Result) -> RemoteError:
+    rows = (line.split("\t") for line in result.stdout.decode(errors="replace").splitlines())
+    cause = next((row[-1] for row in rows if row[0] == "!"), None) or complaint(result)
+    return RemoteError(
+        "push_failed",
+        f"could not push to '{remote}': {cause}",
+        "Check that you may push notes refs there. Your comments are safe in this clone.",
+    )
+
+
+def _promisors(repo: Repository) -> list[str]:
+    return [
+        remote
+        for remote in repo.remotes
+        if repo.flag(f"remote.{remote}.promisor")
+        or remote == repo.setting("extensions.partialclone")
+    ]
+
+
+def _prompting() -> dict[str, str]:
+    has_terminal = sys.stderr is not None and os.isatty(2)
+    return {} if has_terminal else {"GIT_TERMINAL_PROMPT": "0"}

@@ -1,0 +1,207 @@
+"""Find a repository, and read its configuration, branches and history."""
+
+import copy
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from gitreview.git.objects import Objects
+from gitreview.git.process import LOCATION_VARIABLES, Git, complaint, detached_environment
+from gitreview.model import paths
+from gitreview.model.errors import NotFound, RepositoryError
+
+
+class Head(NamedTuple):
+    commit: str | None
+    """None before the first commit."""
+    branch: str | None
+    """The branch that is checked out or being rebased."""
+    rebasing: bool
+    branches: dict[str, str]
+    """Every local branch's tip."""
+
+
+class Repository:
+    """A repository as seen from one folder. It keeps its answers, so it serves one command."""
+
+    def __init__(self, folder: Path, *, inherit: bool) -> None:
+        """With `inherit`, variables such as GIT_DIR count, as they do for git itself."""
+        if not folder.is_dir():
+            raise NotFound("not_a_repository", f"{folder} is not a folder", "Name a git checkout.")
+        env = dict(os.environ) if inherit else detached_environment()
+        for name in LOCATION_VARIABLES:
+            if name in env:
+                env[name] = os.path.abspath(env[name])
+        self.folder = folder.resolve()
+        facts = _discover(Git(self.folder, env))
+        self.git_dir, self.common_dir, self.objects_dir = map(Path, facts[1:4])
+        self.root = Path(facts[4]) if len(facts) > 4 else None
+        self.git = Git(self.root or self.folder, env)
+
+    def fresh(self) -> "Repository":
+        """The same repository, with no answer kept."""
+        clone = copy.copy(self)
+        for name in ("objects", "config", "head", "remote_branches", "default_branch"):
+            clone.__dict__.pop(name, None)
+        return clone
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(self.objects_dir)
+
+    @cached_property
+    def config(self) -> dict[str, list[str]]:
+        """Every value of every key. Git prints section and variable names in lower case."""
+        values: dict[str, list[str]] = {}
+        for record in self.git.run("config", "--list", "-z").split(b"\0")[:-1]:
+            key, has_value, value = os.fsdecode(record).partition("\n")
+            values.setdefault(key, []).append(value if has_value else "true")
+        return values
+
+    def setting(self, key: str) -> str | None:
+        return self.config.get(key, [None])[-1]
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = self.setting(key)
+        return default if value is None else value.lower() not in ("false", "no", "off", "0", "")
+
+    def configure(self, *args: str) -> None:
+        self.git.run("config", "--local", *args)
+        self.__dict__.pop("config", None)
+
+    @property
+    def remotes(self) -> list[str]:
+        urls = (key for key in self.config if key.startswith("remote.") and key.endswith(".url"))
+        return [key[len("remote.") : -len(".url")] for key in urls]
+
+    @cached_property
+    def head(self) -> Head:
+        fields = "--format=%(HEAD)%(objectname) %(refname:lstrip=2)"
+        branches, current = {}, None
+        for line in self.git.run("for-each-ref", fields, "refs/heads/").splitlines():
+            commit, _, name = os.fsdecode(line[1:]).partition(" ")
+            branches[name] = commit
+            if line.startswith(b"*"):
+                current = name
+        if current:
+            return Head(branches[current], current, False, branches)
+        if unborn := self.git.answer("symbolic-ref", "--quiet", "HEAD"):
+            return Head(None, unborn.removeprefix("refs/heads/"), False, branches)
+        rebased = self._branch_being_rebased()
+        return Head(self.find_commit("HEAD"), rebased, rebased is not None, branches)
+
+    def _branch_being_rebased(self) -> str | None:
+        for folder in ("rebase-merge", "rebase-apply"):
+            file = self.git_dir / folder / "head-name"
+            if file.is_file():
+                ref = os.fsdecode(file.read_bytes()).strip()
+                return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
+        return None
+
+    @cached_property
+    def remote_branches(self) -> list[tuple[str, str]]:
+        """Name and tip of every remote-tracking branch, without its remote."""
+        fields = "--format=%(objectname) %(refname:lstrip=3)"
+        lines = self.git.run("for-each-ref", fields, "refs/remotes/").splitlines()
+        pairs = (os.fsdecode(line).partition(" ") for line in lines)
+        return [(name, commit) for commit, _, name in pairs if name != "HEAD"]
+
+    @cached_property
+    def default_branch(self) -> str | None:
+        """What a remote calls its HEAD, else the first usual name that exists."""
+        for remote in sorted(self.remotes, key=lambda name: name != "origin"):
+            prefix = f"refs/remotes/{remote}/"
+            if target := self.git.answer("symbolic-ref", "--quiet", f"{prefix}HEAD"):
+                return target.removeprefix(prefix)
+        known = {*self.head.branches, *(name for name, _ in self.remote_branches)}
+        usual = (self.setting("init.defaultbranch"), "main", "master", "trunk", "develop")
+        return next((name for name in usual if name in known), None)
+
+    def find_commit(self, revision: str) -> str | None:
+        if "\0" in revision:
+            return None
+        verify = ("rev-parse", "--quiet", "--verify", "--end-of-options")
+        # In two steps, since a suffix would become part of a `:/message` search.
+        found = self.git.answer(*verify, revision)
+        if found is None or not found.isalnum():
+            return None
+        return self.git.answer(*verify, f"{found}^{{commit}}")
+
+    def commit(self, revision: str) -> str:
+        if commit := self.find_commit(revision):
+            return commit
+        raise NotFound(
+            "unknown_revision",
+            f"'{revision}' names no commit here",
+            "Check it with `git log --oneline`, or fetch it first.",
+        )
+
+    def full_ref_name(self, revision: str) -> str | None:
+        """The ref that a revision names, if it is nothing more than a ref's name."""
+        return self.git.answer("rev-parse", "--verify", "-q", "--symbolic-full-name", revision)
+
+    def merge_base(self, commit: str, *others: str) -> str | None:
+        """The newest ancestor that a commit shares with any of the others."""
+        return self.git.answer("merge-base", commit, *others) if others else None
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return not self.git.attempt("merge-base", "--is-ancestor", older, newer).returncode
+
+    def tips_of(self, branch: str) -> list[str]:
+        """A branch's tip here and on each remote."""
+        local = self.head.branches.get(branch)
+        remote = [commit for name, commit in self.remote_branches if name == branch]
+        return [local, *remote] if local else remote
+
+    def hooks_dir(self) -> Path:
+        found = self.git.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+        return Path(os.fsdecode(found).removesuffix("\n"))
+
+    def git_version(self) -> tuple[int, ...]:
+        return tuple(map(int, self.git.run("version").split()[2].split(b".")[:2]))
+
+    def earlier_names(self, commit: str | None, path: str) -> set[str]:
+        """What a file was called before the renames in a commit's history."""
+        if commit is None:
+            return set()
+        result = self.git.attempt(
+            *("--literal-pathspecs", "log", "--follow", "--name-only", "--format=", "-z"),
+            *("--no-show-signature", commit, "--", paths.to_native(path)),
+        )
+        return {paths.from_bytes(name) for name in result.stdout.split(b"\0") if name}
+
+    def birth_of(self, branch: str) -> str | None:
+        """The commit at which a branch was made, as far as its reflog tells."""
+        log = self.git.answer("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--")
+        return log.split()[-1] if log else None
+
+
+def _discover(git: Git) -> list[str]:
+    result = git.attempt(
+        "rev-parse",
+        "--show-object-format",
+        "--path-format=absolute",
+        "--git-dir",
+        "--git-common-dir",
+        *("--git-path", "objects"),
+        "--show-toplevel",  # Last, as it fails where there is no work tree.
+    )
+    facts = os.fsdecode(result.stdout).split("\n")[:-1]
+    if len(facts) < 4:
+        cause = complaint(result)
+        if cause.startswith("not a git repository"):
+            raise NotFound(
+                "not_a_repository",
+                f"{git.folder} is not in a git repository",
+                "Change to a git checkout, or make one with `git init`.",
+            )
+        raise RepositoryError("git_failed", cause, "Run `git status` here to see git's advice.")
+    if facts[0] != "sha1":
+        raise RepositoryError(
+            "unsupported_repository",
+            f"this repository uses {facts[0].upper().replace('SHA', 'SHA-')} object ids, "
+            "which libgit2 cannot read",
+            "Use a SHA-1 repository (`git init --object-format=sha1`).",
+        )
+    return facts

@@ -1,0 +1,95 @@
+"""The files of a work tree, and what git says about them."""
+
+import os
+import stat
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from gitreview.git.process import Git, failure
+from gitreview.model import paths
+
+
+class WorkTree:
+    def __init__(self, git: Git, root: Path) -> None:
+        self._git = git
+        self._root = os.path.realpath(root)
+
+    def locate(self, path: str) -> str | None:
+        """Where a path is on disk, unless it leads out of the tree, into `.git` or via a link."""
+        if not paths.is_safe(path):
+            return None
+        file = os.path.normpath(os.path.join(self._root, paths.to_native(path)))
+        folder = os.path.dirname(file)
+        return file if os.path.realpath(folder) == folder else None
+
+    def read(self, path: str) -> bytes | None:
+        """A file's bytes. A symbolic link reads as its target's name, as it does in git."""
+        if (file := self.locate(path)) is None:
+            return None
+        try:
+            mode = os.lstat(file).st_mode
+            if stat.S_ISLNK(mode):
+                return os.fsencode(os.readlink(file))
+            return Path(file).read_bytes() if stat.S_ISREG(mode) else None
+        except OSError:
+            return None
+
+    def signature(self, path: str) -> tuple[int, int, int] | None:
+        """Something that changes when the file does, without reading it."""
+        try:
+            info = os.lstat(os.path.join(self._root, paths.to_native(path)))
+        except (OSError, ValueError):
+            return None
+        return info.st_size, info.st_mtime_ns, info.st_ctime_ns
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(self.locate(path) or "")
+
+    def nested_repository(self, path: str) -> str | None:
+        """The submodule or other checkout that the path lies in."""
+        folder = os.path.dirname(paths.to_native(path))
+        while folder and not os.path.lexists(os.path.join(self._root, folder, ".git")):
+            folder = os.path.dirname(folder)
+        return folder or None
+
+    def dirty(self) -> set[str]:
+        """Paths that may differ from HEAD: changed, deleted or untracked, and not ignored."""
+        output = self._git.run(
+            "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"
+        )
+        return {paths.from_bytes(record[3:]) for record in output.split(b"\0") if record}
+
+    def ignored(self, files: Collection[str]) -> set[str]:
+        if not files:
+            return set()
+        result = self._git.attempt("check-ignore", "--stdin", "-z", stdin=_path_list(files))
+        if result.returncode > 1:
+            raise failure(result)
+        return {paths.from_bytes(path[2:]) for path in result.stdout.split(b"\0") if path}
+
+    def filtered(self, files: Collection[str]) -> set[str]:
+        """The files that pass through a filter driver, such as git-crypt's, on their way in."""
+        if not files:
+            return set()
+        output = self._git.run("check-attr", "--stdin", "-z", "filter", stdin=_path_list(files))
+        fields = output.split(b"\0")
+        return {
+            paths.from_bytes(path[2:])
+            for path, driver in zip(fields[0::3], fields[2::3], strict=False)
+            if driver not in (b"unspecified", b"unset")
+        }
+
+    def blob_ids(self, files: Sequence[str]) -> list[str]:
+        """The ids that `git add` would give, after line-ending conversion and filters."""
+        if not files:
+            return []
+        names = b"".join(paths.quote(paths.to_bytes(path)) + b"\n" for path in files)
+        output = self._git.run(
+            "-c", "core.safecrlf=false", "hash-object", "--stdin-paths", stdin=names
+        )
+        return output.decode().split()
+
+
+def _path_list(files: Collection[str]) -> bytes:
+    # The leading `./` keeps a name that starts with a colon from being read as pathspec magic.
+    return b"".join(b"./" + paths.to_bytes(path) + b"\0" for path in files)
