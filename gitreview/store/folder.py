@@ -1,0 +1,86 @@
+"""The `review/` folder in the git directory, and the files we keep there."""
+
+import os
+import sqlite3
+import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from gitreview.model.errors import RepositoryError
+
+_LOCK_SECONDS = 300
+
+
+class Folder:
+    def __init__(self, git_dir: Path) -> None:
+        self._git_dir = git_dir
+        self.path = git_dir / "review"
+
+    def create(self) -> None:
+        with suppress(FileExistsError):
+            self.path.mkdir()
+            self._share(self.path, 0o2777)
+
+    def _share(self, path: Path, mask: int = 0o666) -> None:
+        """Take the git directory's permissions, so that a group that shares it can write."""
+        with suppress(OSError):
+            path.chmod(stat.S_IMODE(self._git_dir.stat().st_mode) & mask)
+
+    def database(self, name: str, timeout: float = _LOCK_SECONDS) -> sqlite3.Connection:
+        """Open a SQLite file, making it if need be. The caller begins its own transactions."""
+        file = self.path / name
+        is_new = not file.exists()
+        if is_new:
+            self.create()
+        connection = sqlite3.connect(file, timeout=timeout, isolation_level=None)
+        if is_new:
+            self._share(file)
+        return connection
+
+    def discard(self, name: str) -> None:
+        for suffix in ("", "-journal"):
+            with suppress(OSError):
+                (self.path / f"{name}{suffix}").unlink()
+
+    def replace(self, name: str, data: bytes) -> None:
+        """Write a file so that readers see all of it or none."""
+        self.create()
+        temporary = self.path / f"{name}.{os.getpid()}.tmp"
+        try:
+            temporary.write_bytes(data)
+            self._share(temporary)
+            temporary.replace(self.path / name)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Exclude other writers, in every worktree, process and thread.
+
+        A transaction on an empty SQLite file is a portable lock that ends with its process.
+        It needs no further import, where a locking library would add a sixth to every write.
+        """
+        with closing(self._locked()):
+            yield
+
+    def _locked(self) -> sqlite3.Connection:
+        file = self.path / "lock"
+        connection = None
+        try:
+            if file.exists() and not os.access(file, os.W_OK):
+                raise PermissionError("no permission to write")
+            if file.exists() and file.stat().st_size:
+                os.truncate(file, 0)
+            connection = self.database(file.name)
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("BEGIN IMMEDIATE")
+        except (OSError, sqlite3.Error) as error:
+            if connection:
+                connection.close()
+            raise RepositoryError(
+                "cannot_lock",
+                f"could not lock {file}: {error}",
+                "Check that you may write to the repository and that no `git review` hangs.",
+            ) from error
+        return connection

@@ -1,0 +1,246 @@
+"""A SQLite cache that finds events. The notes are the truth, and can always refill it."""
+
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from gitreview.model.events import (
+    AddThread,
+    Delivered,
+    Event,
+    Link,
+    Move,
+    Outcome,
+    Purge,
+    RenameReview,
+    StartReview,
+    thread_of,
+)
+from gitreview.model.ids import imported_id
+
+# Raise this whenever the schema changes, or the set of events that can be read does.
+VERSION = 1
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE trees (name TEXT PRIMARY KEY, tip TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE events (
+    id BLOB, private INTEGER, op TEXT, review TEXT, thread TEXT, clock INTEGER,
+    PRIMARY KEY (id, private)
+) WITHOUT ROWID;
+CREATE INDEX by_review ON events (review, clock, thread);
+CREATE INDEX headers ON events (review) WHERE thread IS NULL;
+CREATE INDEX by_thread ON events (thread, review) WHERE thread IS NOT NULL;
+-- Ways to reach a review or a thread: by name, branch, link, alias, comment, key, path or line.
+CREATE TABLE leads (kind TEXT, key TEXT, target TEXT, PRIMARY KEY (kind, key, target))
+    WITHOUT ROWID;
+CREATE TABLE purged (id BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE skipped (id BLOB, private INTEGER, flaw TEXT, PRIMARY KEY (id, private)) WITHOUT ROWID;
+CREATE INDEX by_flaw ON skipped (flaw);
+CREATE TABLE summaries (review TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+_ANY = "(SELECT value FROM json_each(?))"
+
+Located = tuple[str, bool]
+"""An event's id, and whether the private store holds it."""
+
+
+class StaleIndex(sqlite3.DatabaseError):
+    """The file is sound as a database, but cannot be trusted as our index."""
+
+
+def line_key(line: str) -> str:
+    """A short stand-in for a line of code, so that the index holds none."""
+    return f"{zlib.crc32(''.join(line.split()).encode()):x}"
+
+
+class Index:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def close(self) -> None:
+        self._db.close()
+
+    def is_set_up(self) -> bool:
+        version = self._column("PRAGMA user_version")[0]
+        if version not in (0, VERSION):
+            raise StaleIndex("written by another release")
+        return bool(version)
+
+    def set_up(self) -> None:
+        self._db.executescript(_SCHEMA)
+
+    def is_sound(self) -> bool:
+        return self._column("PRAGMA integrity_check(1)") == ["ok"]
+
+    def in_memory(self) -> "Index":
+        copy = sqlite3.connect(":memory:", isolation_level=None)
+        self._db.backup(copy)
+        return Index(copy)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self._db.execute("PRAGMA cache_size = -65536")
+        self._db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self._db.execute("COMMIT")
+        finally:
+            if self._db.in_transaction:
+                self._db.execute("ROLLBACK")
+
+    def tips(self) -> dict[str, str]:
+        """The commit of each tree that the index reflects."""
+        return dict(self._db.execute("SELECT name, tip FROM trees"))
+
+    def set_tip(self, name: str, tip: str | None) -> None:
+        self._db.execute("DELETE FROM trees WHERE name = ?", (name,))
+        if tip:
+            self._db.execute("INSERT INTO trees VALUES (?, ?)", (name, tip))
+
+    def add(self, events: Iterable[tuple[str, Event | str]], private: bool) -> None:
+        """Record events, and for each unreadable one its flaw."""
+        rows, flaws, purges = [], [], []
+        leads: list[tuple[str, str, str]] = []
+        for id, event in events:
+            key = bytes.fromhex(id)
+            if isinstance(event, str):
+                flaws.append((key, private, event))
+                continue
+            rows.append((key, private, event.op, event.review, thread_of(event), event.clock))
+            leads += _leads(event)
+            if isinstance(event, Purge):
+                purges += [(bytes.fromhex(id),) for id in event.events]
+        self._db.executemany("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", leads)
+        self._db.executemany("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", flaws)
+        self._db.executemany("INSERT OR IGNORE INTO purged VALUES (?)", purges)
+        # A purge cannot be purged, or the outcome would depend on which arrived first.
+        dropped = self._db.execute(
+            "DELETE FROM events WHERE id IN (SELECT id FROM purged) AND op != 'purge'"
+        )
+        if dropped.rowcount:
+            self._db.execute("DELETE FROM summaries")
+        elif self._column("SELECT 1 FROM summaries LIMIT 1"):
+            touched = {row[3] for row in rows} | self.reviews_of({r[4] for r in rows if r[4]})
+            stale = self.reachable("link", touched)
+            self._db.execute(f"DELETE FROM summaries WHERE review IN {_ANY}", (_array(stale),))
+
+    def purged(self) -> set[str]:
+        return _hex(self._column("SELECT id FROM purged"))
+
+    def missing(self) -> set[str]:
+        """Events that a partial clone's tree names, but whose blobs had not come."""
+        return _hex(self._column("SELECT id FROM skipped WHERE flaw = 'missing'"))
+
+    def forget_missing(self) -> None:
+        self._db.execute("DELETE FROM skipped WHERE flaw = 'missing'")
+
+    def counts(self) -> dict[str, int]:
+        """How many events there are: `shared`, `private`, and by flaw."""
+        return dict(
+            self._db.execute(
+                "SELECT iif(private, 'private', 'shared'), count(*) FROM events GROUP BY private"
+                " UNION ALL SELECT flaw, count(*) FROM skipped GROUP BY flaw"
+            )
+        )
+
+    def follow(self, kind: str, keys: Collection[str]) -> set[str]:
+        query = f"SELECT target FROM leads WHERE kind = ? AND key IN {_ANY}"
+        return set(self._column(query, kind, _array(keys)))
+
+    def reachable(self, kind: str, start: Collection[str]) -> set[str]:
+        """Everything that a chain of links or aliases joins to the start, itself included."""
+        found = new = set(start)
+        while new := self.follow(kind, new) - found:
+            found = found | new
+        return found
+
+    def comments_starting(self, prefix: str) -> list[tuple[str, str]]:
+        """Id and thread of comments with this prefix."""
+        query = "SELECT key, target FROM leads WHERE kind = 'comment' AND key >= ? AND key < ?"
+        return self._db.execute(f"{query} LIMIT 50", (prefix, prefix + "\x7f")).fetchall()
+
+    def threads_starting(self, prefix: str) -> list[str]:
+        query = "SELECT DISTINCT thread FROM events WHERE thread >= ? AND thread < ? LIMIT 50"
+        return self._column(query, prefix, prefix + "\x7f")
+
+    def reviews(self) -> list[str]:
+        # One seek for each review, where DISTINCT would read every event's row.
+        return self._column(
+            "WITH RECURSIVE next(id) AS (SELECT min(review) FROM events UNION ALL"
+            " SELECT (SELECT min(review) FROM events WHERE review > next.id) FROM next"
+            " WHERE id IS NOT NULL) SELECT id FROM next WHERE id IS NOT NULL"
+        )
+
+    def has_review(self, review: str) -> bool:
+        return bool(self._column("SELECT 1 FROM events WHERE review = ? LIMIT 1", review))
+
+    def reviews_of(self, threads: Collection[str]) -> set[str]:
+        query = f"SELECT review FROM events WHERE thread IN {_ANY}"
+        return set(self._column(query, _array(threads)))
+
+    def threads_in(self, reviews: Collection[str]) -> set[str]:
+        query = f"SELECT thread FROM events WHERE review IN {_ANY}"
+        return set(self._column(query, _array(reviews))) - {None}
+
+    def header_events(self, reviews: Collection[str]) -> list[Located]:
+        where = f"INDEXED BY headers WHERE review IN {_ANY} AND thread IS NULL"
+        return self._located(where, reviews)
+
+    def thread_events(self, threads: Collection[str]) -> list[Located]:
+        return self._located(f"WHERE thread IN {_ANY}", threads)
+
+    def clock(self, review: str) -> int:
+        return self._column("SELECT max(clock) FROM events WHERE review = ?", review)[0] or 0
+
+    def summaries(self) -> dict[str, bytes]:
+        return dict(self._db.execute("SELECT review, data FROM summaries"))
+
+    def save_summaries(self, summaries: Iterable[tuple[str, bytes]]) -> None:
+        self._db.executemany("INSERT OR REPLACE INTO summaries VALUES (?, ?)", summaries)
+
+    def _located(self, where: str, values: Collection[str]) -> list[Located]:
+        rows = self._db.execute(f"SELECT id, private FROM events {where}", (_array(values),))
+        return [(id.hex(), bool(private)) for id, private in rows]
+
+    def _column(self, query: str, *values: str) -> list[Any]:
+        return [row[0] for row in self._db.execute(query, values)]
+
+
+def _leads(event: Event) -> Iterator[tuple[str, str, str]]:
+    if isinstance(event, StartReview | RenameReview):
+        yield "name", event.name, event.review
+        if isinstance(event, StartReview) and event.branch:
+            yield "branch", event.branch, event.review
+    elif isinstance(event, Link):
+        yield "link", event.review, event.other
+        yield "link", event.other, event.review
+    elif thread := thread_of(event):
+        if comment := getattr(event, "comment", None):
+            yield "comment", comment, thread
+        if isinstance(event, Delivered):
+            yield "alias", thread, imported_id("t", event.remote)
+            yield "alias", imported_id("t", event.remote), thread
+        if isinstance(event, AddThread) and event.key:
+            yield "key", line_key(event.key), thread
+        anchor = event.anchor if isinstance(event, AddThread | Move) else None
+        if isinstance(event, Outcome) and event.fix:
+            anchor = event.fix.anchor
+        if anchor:
+            yield "path", anchor.path, thread
+        if anchor and anchor.snapshot:
+            yield "line", line_key(max(anchor.snapshot.split("\n"), key=len)), thread
+
+
+def _array(values: Collection[str]) -> str:
+    return msgspec.json.encode(list(values)).decode()
+
+
+def _hex(ids: Iterable[bytes]) -> set[str]:
+    return {id.hex() for id in ids}

@@ -1,0 +1,54 @@
+"""What one worktree remembers. None of it is an event, and losing it loses no review."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from gitreview.store.folder import Folder
+
+_FILE = "worktree.json"
+
+
+class Loose(msgspec.Struct):
+    """Threads that were left on uncommitted work, and may have to follow it to another branch."""
+
+    branch: str
+    other_branches: list[str]
+    """The branches that existed then: any other was made later."""
+    bases: dict[str, str | None] = {}
+    """For each path, its committed blob at the time."""
+    threads: dict[str, str | None] = {}
+    """For each thread, its path. None is a thread on the whole review."""
+    rounds: dict[str, str] = {}
+    """For each round, its review."""
+
+
+class LocalState(msgspec.Struct, omit_defaults=True):
+    last: str | None = None
+    """The review that was active when HEAD was last on a branch, or was chosen since."""
+    loose: list[Loose] = []
+    viewed: dict[str, dict[str, str]] = {}
+    """For each review and participant, the blob at which each file was marked."""
+    shown: dict[str, str] = {}
+    """For each review and participant, the tree that their last `diff` showed."""
+
+
+class Local:
+    def __init__(self, git_dir: Path) -> None:
+        self._folder = Folder(git_dir)
+
+    def read(self) -> LocalState:
+        with suppress(OSError, ValueError, msgspec.DecodeError):
+            return msgspec.json.decode((self._folder.path / _FILE).read_bytes(), type=LocalState)
+        return LocalState()
+
+    @contextmanager
+    def editing(self) -> Iterator[LocalState]:
+        """Change the state. The caller holds the store's lock."""
+        state = self.read()
+        before = msgspec.json.encode(state)
+        yield state
+        if (after := msgspec.json.encode(state)) != before:
+            self._folder.replace(_FILE, after)

@@ -1,0 +1,147 @@
+"""Keep the index equal to the notes trees, and replace it when it fails."""
+
+import sqlite3
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import TypeVar
+
+from gitreview.git.remote import fetch_missing
+from gitreview.model import events
+from gitreview.model.errors import RepositoryError
+from gitreview.model.ids import derived_id
+from gitreview.store.folder import Folder
+from gitreview.store.index import Index, StaleIndex
+from gitreview.store.log import DEFAULT_REF, SharedLog
+from gitreview.store.notes import Notes
+from gitreview.store.private import PrivateStore
+
+T = TypeVar("T")
+Progress = Callable[[str, int], None]
+"""Told what long work is under way, and how many events it has got through: 0 at its end."""
+
+_BATCH = 10_000
+
+
+class Mirror:
+    def __init__(
+        self, folder: Folder, log: SharedLog, private: PrivateStore, progress: Progress | None
+    ) -> None:
+        self._folder = folder
+        self._log = log
+        self._private = private
+        self._progress = progress
+        self._file = f"{'index' if log.ref == DEFAULT_REF else derived_id('index', log.ref)}.sqlite"
+        self._index: Index | None = None
+        self._in_memory = False
+
+    @property
+    def index(self) -> Index:
+        if self._index is None:
+            try:
+                self._index = Index(self._folder.database(self._file))
+            except OSError as error:
+                raise StaleIndex(str(error)) from error
+        return self._index
+
+    def close(self) -> None:
+        """Let go of the file, which another process may replace before we next look."""
+        if self._index and not self._in_memory:
+            self._index.close()
+            self._index = None
+
+    def tips(self) -> dict[str, str] | None:
+        """What the index reflects, or None if it needs work under the lock."""
+        try:
+            index = self.index
+            if not index.is_set_up() or any(map(self._log.repo.objects.has, index.missing())):
+                return None
+            return index.tips()
+        except sqlite3.Error:
+            return None
+
+    def discard(self) -> None:
+        """Start again from nothing. The caller holds the lock, or has left the disk."""
+        self.close()
+        if self._in_memory:
+            self._index = Index(sqlite3.connect(":memory:", isolation_level=None))
+        else:
+            self._folder.discard(self._file)
+
+    def leave_disk(self) -> None:
+        """Go on in memory, from as much of the file as can be read."""
+        if not self._in_memory:
+            copy = None
+            with suppress(sqlite3.Error):
+                copy = self.index.in_memory()
+            self.close()
+            self._index = copy or Index(sqlite3.connect(":memory:", isolation_level=None))
+            self._in_memory = True
+
+    def mending(self, work: Callable[[], T]) -> T:
+        """Do repeatable work on the index: as it is, else on a new file, else in memory."""
+        for remedy in (self.discard, self.leave_disk, self.discard):
+            try:
+                return work()
+            except sqlite3.Error:
+                remedy()
+        return work()
+
+    def catch_up(self, shared: str | None, private: str | None) -> None:
+        """Take in the difference between the recorded trees and these."""
+        index = self.index
+        if not index.is_set_up():
+            index.set_up()
+        recorded, missing = index.tips(), index.missing()
+        if (recorded.get("shared"), recorded.get("private")) == (shared, private) and not missing:
+            return
+        with index.transaction():
+            if missing:
+                index.forget_missing()
+                self.take(missing, private=False)
+            self._advance("shared", recorded.get("shared"), shared)
+            self._advance("private", recorded.get("private"), private)
+
+    def _advance(self, name: str, old: str | None, new: str | None) -> None:
+        private = name == "private"
+        if old == new:
+            return
+        if new is None:
+            raise StaleIndex("the log is gone")
+        if old is None:
+            self.take(self._notes(private).events(new), private)
+        else:
+            try:
+                gone, came = self._notes(private).compare(old, new)
+            except RepositoryError as error:
+                raise StaleIndex("the recorded tree is gone") from error
+            self.take(came.events, private)
+            if gone.events and gone.events - self.index.purged():
+                raise StaleIndex("events were removed")
+        self.index.set_tip(name, new)
+
+    def take(self, ids: Iterable[str], private: bool) -> None:
+        """Read events into the index, inside the caller's transaction."""
+        stream, done = iter(ids), 0
+        while batch := list(islice(stream, _BATCH)):
+            if not private:
+                fetch_missing(self._log.repo, batch)
+            self.index.add(zip(batch, map(self._notes(private).read, batch), strict=True), private)
+            done += len(batch)
+            if self._progress and done >= _BATCH:
+                self._progress("Indexing review events", done)
+        if self._progress and done >= _BATCH:
+            self._progress("", 0)
+
+    def _notes(self, private: bool) -> Notes:
+        return self._private.notes if private else self._log.notes
+
+    def read(self, located: Iterable[tuple[str, bool]]) -> list[events.Entry]:
+        """Load the events that the index found."""
+        entries = []
+        for id, private in located:
+            event = events.decode(self._notes(private).objects.blob(id) or b"")
+            if isinstance(event, str):
+                raise StaleIndex(f"event {id} cannot be read")
+            entries.append(events.Entry(id, event, private))
+        return entries

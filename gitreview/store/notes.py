@@ -1,0 +1,176 @@
+"""The notes tree: which entries are events, where they go, and how two trees are united."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from gitreview.git.commits import FILE_MODE, TreeEntry, tree_changes, write_commit
+from gitreview.git.objects import Objects
+from gitreview.git.process import Git
+from gitreview.model import limits, paths
+from gitreview.model.errors import RepositoryError
+from gitreview.model.events import Author, Event, Flaw, Purge, decode
+
+# Commits that only combine events have no author of their own, and need no identity set up.
+MERGER = Author("git review", "git-review@localhost")
+_OBJECT_NAME = re.compile(rb"[0-9a-f]{40,64}")
+
+
+def is_event(entry: TreeEntry) -> bool:
+    """An event is filed under its own blob id. Any other entry is another tool's."""
+    return entry.mode.startswith("100") and entry.path.replace(b"/", b"") == entry.id.encode()
+
+
+def note_name(entry: TreeEntry) -> bytes:
+    """What makes two foreign entries the same note, at whatever fan-out."""
+    flat = entry.path.replace(b"/", b"")
+    return flat if _OBJECT_NAME.fullmatch(flat) else entry.path
+
+
+class Delta(NamedTuple):
+    """What one tree holds and another does not. An entry that only changed depth is in neither."""
+
+    events: set[str]
+    foreign: dict[bytes, TreeEntry]
+
+
+class Notes:
+    """Notes trees in one repository."""
+
+    def __init__(self, git: Git, objects: Objects) -> None:
+        self.git = git
+        self.objects = objects
+
+    def compare(self, old: str | None, new: str | None) -> tuple[Delta, Delta]:
+        """What only `old` holds, and what only `new` holds."""
+        gone, came = Delta(set(), {}), Delta(set(), {})
+        for pair in tree_changes(self.git, old, new):
+            for delta, entry in zip((gone, came), pair, strict=True):
+                if entry and is_event(entry):
+                    delta.events.add(entry.id)
+                elif entry:
+                    delta.foreign[note_name(entry)] = entry
+        if gone.events:
+            # Stock git may file a note twice, so a path that went need not be an event that did.
+            refiled = gone.events & came.events
+            came.events.difference_update(refiled)
+            gone.events.difference_update(refiled)
+            gone.events.difference_update([id for id in gone.events if self.paths_of(new, id)])
+        for name in gone.foreign.keys() & came.foreign.keys():
+            if gone.foreign[name].id == came.foreign[name].id:
+                del gone.foreign[name], came.foreign[name]
+        return gone, came
+
+    def events(self, commit: str | None) -> Iterator[str]:
+        for _, entry in tree_changes(self.git, None, commit):
+            if entry and is_event(entry):
+                yield entry.id
+
+    def count_foreign(self, commit: str | None) -> int:
+        entries = (entry for _, entry in tree_changes(self.git, None, commit))
+        return sum(not is_event(entry) for entry in entries if entry)
+
+    def read(self, id: str) -> Event | Flaw | Literal["missing"]:
+        """Read an entry that nothing is known about, without loading an oversized one."""
+        size = self.objects.size(id)
+        if size is None:
+            return "missing"
+        return "oversized" if size > limits.EVENT_BYTES else decode(self.objects.blob(id) or b"")
+
+    def purged_by(self, ids: Iterable[str]) -> set[str]:
+        """What the purge events among these name."""
+        purges = (event for event in map(self.read, ids) if isinstance(event, Purge))
+        return {id for purge in purges for id in purge.events}
+
+    def paths_of(self, commit: str | None, id: str) -> list[bytes]:
+        """Where a tree files an event, at any depth of fan-out."""
+        found, folder, rest = [], b"", id.encode()
+        tree = self.objects.tree_id(commit)
+        while tree and len(rest) > 2:
+            if self.objects.blob_at(tree, rest) == id:
+                found.append(folder + rest)
+            below = self.objects.entry(tree, rest[:2])
+            tree = below[1] if below and below[0] == "tree" else None
+            folder, rest = folder + rest[:2] + b"/", rest[2:]
+        return found
+
+    def add(
+        self, parent: str | None, events: Mapping[str, bytes], author: Author, message: str
+    ) -> str:
+        """Commit new events, given by id."""
+        layout = _Layout(self.objects, parent)
+        files = [(path, data) for id, data in events.items() if (path := layout.place(id))]
+        return write_commit(self.git, parent, author, message, files=files)
+
+    def unite(
+        self,
+        parent: str,
+        events: Iterable[str],
+        message: str,
+        *,
+        foreign: Iterable[TreeEntry] = (),
+        replaced: Iterable[TreeEntry] = (),
+        purged: Collection[str] = (),
+    ) -> str:
+        """Commit stored entries on top of a parent. With no change, that is the parent itself."""
+        purged = {id for id in purged if not isinstance(self.read(id), Purge)}
+        removed = [entry.path for entry in replaced]
+        removed += (path for id in purged for path in self.paths_of(parent, id))
+        layout = _Layout(self.objects, parent, removed)
+        entries = [entry for entry in foreign if layout.claim(entry.path)]
+        for id in sorted(events):
+            if id not in purged and (path := layout.place(id)):
+                entries.append(TreeEntry(path, FILE_MODE, id))
+        if not entries and not removed:
+            return parent
+        return write_commit(self.git, parent, MERGER, message, entries=entries, removed=removed)
+
+
+class _Layout:
+    """Finds paths for new entries that displace nothing in a tree."""
+
+    def __init__(self, objects: Objects, commit: str | None, removed: Iterable[bytes] = ()) -> None:
+        self._objects = objects
+        self._known: dict[bytes, tuple[str, str] | None] = dict.fromkeys(removed)
+        tree = objects.tree_id(commit)
+        self._known[b""] = ("tree", tree) if tree else None
+
+    def _at(self, path: bytes) -> tuple[str, str] | None:
+        if path not in self._known:
+            folder, _, name = path.rpartition(b"/")
+            above = self._at(folder)
+            inside = above is not None and above[0] == "tree"
+            self._known[path] = self._objects.entry(above[1], name) if above and inside else None
+        return self._known[path]
+
+    def _is_free(self, path: bytes) -> bool:
+        folder = path
+        while folder := folder.rpartition(b"/")[0]:
+            if (found := self._at(folder)) and found[0] != "tree":
+                return False
+        return self._at(path) is None
+
+    def claim(self, path: bytes) -> bool:
+        """Reserve a foreign entry's path, if git would take it and nothing is in the way."""
+        usable = paths.is_safe(paths.from_bytes(path)) and self._is_free(path)
+        if usable:
+            self._known[path] = ("blob", "")
+        return usable
+
+    def place(self, id: str) -> bytes | None:
+        """`ab/cd/rest`, or shallower where a foreign entry is in the way. None: already there."""
+        name = id.encode()
+        for path in (
+            b"%s/%s/%s" % (name[:2], name[2:4], name[4:]),
+            b"%s/%s" % (name[:2], name[2:]),
+            name,
+        ):
+            if self._is_free(path):
+                return path
+            if self._at(path) == ("blob", id):
+                return None
+        raise RepositoryError(
+            "notes_clash",
+            f"other notes take every place for event {id}",
+            "Remove those notes with `git notes remove`, or set `review.notesRef` to another ref.",
+        )

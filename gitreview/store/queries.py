@@ -1,0 +1,118 @@
+"""Find reviews, threads and comments in the store, and fold them."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from gitreview.model.events import Entry
+from gitreview.model.fold import fold, fold_threads
+from gitreview.model.state import Phase, ReviewState, ThreadState
+from gitreview.store.index import Index, Located, line_key
+from gitreview.store.store import Store
+
+
+class Summary(msgspec.Struct, array_like=True):
+    """What a listing of reviews needs of one. The index keeps it until the review changes."""
+
+    id: str
+    name: str
+    generation: int
+    phase: Phase
+    open: int
+    resolved: int
+    base: str | None
+    private: bool
+    created: str
+
+
+def linked(store: Store, review: str) -> set[str]:
+    return store.query(lambda index: index.reachable("link", [review]))
+
+
+def has_thread(store: Store, thread: str) -> bool:
+    """Whether any event names it, even if it is deleted."""
+    return bool(store.query(lambda index: index.reviews_of([thread])))
+
+
+def review_entries(store: Store, review: str) -> list[Entry]:
+    def find(index: Index) -> list[Located]:
+        reviews = index.reachable("link", [review])
+        threads = index.reachable("alias", index.threads_in(reviews))
+        return index.header_events(reviews) + index.thread_events(threads)
+
+    return store.entries(find)
+
+
+def load_review(store: Store, review: str) -> ReviewState:
+    return fold(review_entries(store, review), review)
+
+
+def load_header(store: Store, review: str) -> ReviewState:
+    """A review without its threads, at a cost that does not grow with them.
+
+    A closed or deleted one may still be held open by a thread: only `load_review` can tell.
+    """
+    return fold(_header_entries(store, [review]), review)
+
+
+def load_threads(store: Store, ids: Collection[str]) -> list[ThreadState]:
+    """The named threads, less those that are deleted, alone or with their review."""
+    threads = store.query(lambda index: index.reachable("alias", ids))
+    reviews = store.query(lambda index: index.reviews_of(threads))
+    entries = store.entries(lambda index: index.thread_events(threads))
+    return fold_threads(entries + _header_entries(store, reviews))
+
+
+def _header_entries(store: Store, reviews: Collection[str]) -> list[Entry]:
+    return store.entries(lambda index: index.header_events(index.reachable("link", reviews)))
+
+
+def leads(store: Store, kind: str, keys: Collection[str]) -> set[str]:
+    """Candidates that a name, branch or path has ever led to. Fold them to be sure."""
+    return store.query(lambda index: index.follow(kind, keys))
+
+
+def threads_with_keys(store: Store, keys: Collection[str]) -> list[ThreadState]:
+    candidates = load_threads(store, leads(store, "key", {line_key(key) for key in keys}))
+    return [thread for thread in candidates if thread.opening.key in keys]
+
+
+def threads_quoting(store: Store, lines: Collection[str]) -> set[str]:
+    """Threads whose snapshot's longest line is among these, white space aside."""
+    return leads(store, "line", {line_key(line) for line in lines if line.strip()})
+
+
+def summarise(review: ReviewState) -> Summary:
+    counted = [thread for thread in review.threads if not thread.draft]
+    resolved = sum(thread.resolved for thread in counted)
+    return Summary(
+        review.id,
+        review.name,
+        review.generation,
+        review.phase,
+        len(counted) - resolved,
+        resolved,
+        review.base,
+        private=bool(review.private) or not review.shared,
+        created=review.created,
+    )
+
+
+def summaries(store: Store) -> list[Summary]:
+    """Every review that is not deleted. Linked reviews count once."""
+    decoder = msgspec.json.Decoder(Summary | None)
+    known: dict[str, Summary | None] = {}
+    try:
+        known = {id: decoder.decode(data) for id, data in store.query(Index.summaries).items()}
+    except msgspec.DecodeError:
+        store.rebuild_index()
+    fresh: dict[str, Summary | None] = {}
+    for id in store.query(Index.reviews):
+        if id not in known:
+            review = load_review(store, id)
+            is_real = review.id == id and review.phase != "deleted" and review.created
+            fresh[id] = summarise(review) if is_real else None
+    if fresh:
+        rows = [(id, msgspec.json.encode(summary)) for id, summary in fresh.items()]
+        store.cache(lambda index: index.save_summaries(rows))
+    return [summary for summary in (known | fresh).values() if summary]

@@ -1,0 +1,261 @@
+"""The store: every event of a repository, shared or private, behind one lock."""
+
+import random
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TypeVar
+
+from gitreview.git.objects import blob_id
+from gitreview.git.refs import swap_refs
+from gitreview.git.remote import fetch_missing
+from gitreview.git.repository import Repository
+from gitreview.model.errors import RepositoryError
+from gitreview.model.events import Author, Entry, Event, encode
+from gitreview.store.folder import Folder
+from gitreview.store.index import Index, Located
+from gitreview.store.log import SharedLog, Tips
+from gitreview.store.mirror import Mirror, Progress
+from gitreview.store.private import PrivateStore
+
+T = TypeVar("T")
+
+_CONTENTION_SECONDS = 20
+# About one write in this many asks git whether it is time to pack.
+_MAINTENANCE_ODDS = 32
+
+
+class Store:
+    """Refs and index change only under the lock. Reading what is up to date takes none."""
+
+    def __init__(self, repo: Repository, progress: Progress | None = None) -> None:
+        self.repo = repo
+        self.folder = Folder(repo.common_dir)
+        self.log = SharedLog(repo)
+        self.private = PrivateStore(repo, self.folder)
+        self._mirror = Mirror(self.folder, self.log, self.private, progress)
+        self.tips = Tips(None, None, {})
+        self._private_tip: str | None = None
+        self._locked = False
+        self._grew = False
+
+    def close(self) -> None:
+        self._mirror.close()
+
+    def refresh(self) -> None:
+        """Take in whatever happened since the last command. Works without write access too."""
+        self._read_tips()
+        if not self._is_current():
+            with self._best_effort_lock():
+                self._catch_up()
+
+    @contextmanager
+    def writing(self, except_remote: str | None = None) -> Iterator[None]:
+        """Hold the lock, with everything up to date, from a command's first read to its write.
+
+        The caller itself absorbs what was fetched from `except_remote`.
+        """
+        if self._locked:
+            yield
+            return
+        with self._lock():
+            self._catch_up(except_remote)
+            yield
+        if self._grew:
+            self._grew = False
+            self._maintain()
+
+    def query(self, ask: Callable[[Index], T]) -> T:
+        """Ask the index. One found damaged is rebuilt and asked again."""
+        try:
+            return ask(self._mirror.index)
+        except sqlite3.Error:
+            self.rebuild_index()
+            return ask(self._mirror.index)
+
+    def entries(self, find: Callable[[Index], Sequence[Located]]) -> list[Entry]:
+        return self.query(lambda index: self._mirror.read(find(index)))
+
+    def rebuild_index(self) -> None:
+        with self._best_effort_lock():
+            self._mirror.discard()
+            self._catch_up()
+
+    def cache(self, save: Callable[[Index], None]) -> None:
+        """Store results that were worked out from the present events, if nothing came since."""
+        basis = self.tips.ref, self._private_tip
+        with self._best_effort_lock(), suppress(sqlite3.Error):
+            index = self._mirror.index
+            tips = index.tips()
+            if (tips.get("shared"), tips.get("private")) == basis:
+                with index.transaction():
+                    save(index)
+
+    def append(
+        self,
+        shared: Sequence[Event],
+        private: Sequence[Event],
+        blobs: Sequence[bytes],
+        author: Author,
+        message: str,
+    ) -> None:
+        """Write events, all or none, inside `writing()`. On return they are on disk."""
+        assert self._locked
+        shared_data, private_data = _by_id(shared), _by_id(private)
+        self.private.keep(blobs)
+        earlier = self._private_tip
+        if private_data:
+            self.private.create()
+            self._move_private(self.private.notes.add(earlier, private_data, author, message))
+        try:
+            if shared_data:
+                self._advance(
+                    lambda: self.log.notes.add(self.tips.ref, shared_data, author, message)
+                )
+        except RepositoryError:
+            if private_data:
+                self._move_private(earlier)
+            raise
+        self._grew = True
+        self._reflect()
+
+    def absorb(self, remote: str, *, squash: bool = False) -> int:
+        """Unite a remote's last fetched tip with ours, inside `writing()`. Counts new events.
+
+        Afterwards our tip descends from the remote's: by one commit at most, with `squash`.
+        """
+        theirs = self.tips.remotes.get(remote)
+        received: set[str] = set()
+        purged = self.query(Index.purged)
+
+        def union() -> str | None:
+            ours = self.tips.ref
+            if theirs is None:
+                return self.log.restarted(ours, purged) if squash and ours else None
+            only_ours, only_theirs = self.log.notes.compare(ours, theirs)
+            if only_ours.events:
+                fetch_missing(self.repo, only_theirs.events)
+                purged.update(self.log.notes.purged_by(only_theirs.events))
+            received.update(only_theirs.events - purged)
+            if ours and not squash and not received and self.repo.is_ancestor(theirs, ours):
+                return ours
+            return self.log.rebased(ours or theirs, theirs, only_theirs, only_ours, purged)
+
+        self._advance(union)
+        self._reflect({f"remote/{remote}": theirs})
+        return len(received)
+
+    def _advance(self, build: Callable[[], str | None]) -> None:
+        """Move the shared ref to a commit built on it, again if plain git moves it meanwhile."""
+        deadline = time.monotonic() + _CONTENTION_SECONDS
+        while new := build():
+            if moved := self.log.move(self.tips, new):
+                self.tips = moved
+                return
+            if time.monotonic() > deadline:
+                raise RepositoryError(
+                    "ref_busy",
+                    f"another program keeps moving {self.log.ref}",
+                    "Try again when it has finished.",
+                )
+            self._read_tips()
+            self._restore()
+
+    def _move_private(self, new: str | None) -> None:
+        move = {self.log.ref: (self._private_tip, new)}
+        if not swap_refs(self.private.git, self.private.path, move):
+            raise RepositoryError(
+                "ref_busy", f"another program wrote to {self.private.path}", "Try again."
+            )
+        self._private_tip = new
+
+    def _read_tips(self) -> None:
+        self.tips = self.log.tips()
+        self._private_tip = self.private.tip(self.log.ref)
+
+    def _unmerged(self, recorded: dict[str, str]) -> list[str]:
+        return [
+            remote
+            for remote in self.log.enrolled()
+            if self.tips.remotes.get(remote) not in (None, recorded.get(f"remote/{remote}"))
+        ]
+
+    def _is_current(self) -> bool:
+        recorded = self._mirror.tips()
+        return (
+            recorded is not None
+            and self.tips.ref == self.tips.kept == recorded.get("shared")
+            and self._private_tip == recorded.get("private")
+            and not self._unmerged(recorded)
+        )
+
+    def _catch_up(self, except_remote: str | None = None) -> None:
+        self._mirror.close()
+        self._read_tips()
+        if self._is_current():
+            return
+        if not self._locked:
+            self._catch_up_in_memory()
+            return
+        self._restore()
+        self._reflect()
+        for remote in self._unmerged(self.query(Index.tips)):
+            # What a remote sent must not block work here. An explicit fetch reports the cause.
+            with suppress(RepositoryError):
+                if remote != except_remote:
+                    self.absorb(remote)
+
+    def _catch_up_in_memory(self) -> None:
+        """Without write access, the union that we cannot commit is made in the index alone."""
+
+        def work() -> None:
+            self._mirror.catch_up(self.tips.ref, self._private_tip)
+            others = [self.tips.kept, *map(self.tips.remotes.get, self.log.enrolled())]
+            with self._mirror.index.transaction():
+                for tip in filter(None, others):
+                    self._mirror.take(self.log.notes.compare(self.tips.ref, tip)[1].events, False)
+
+        self._mirror.mending(work)
+
+    def _restore(self) -> None:
+        if self.tips.ref != self.tips.kept:
+            self._advance(lambda: self.log.restored(self.tips))
+
+    def _reflect(self, merged: Mapping[str, str | None] | None = None) -> None:
+        """Bring the index up to our tips, and note which remote tips they take in."""
+
+        def work() -> None:
+            self._mirror.catch_up(self.tips.ref, self._private_tip)
+            for name, tip in (merged or {}).items():
+                self._mirror.index.set_tip(name, tip)
+
+        self._mirror.mending(work)
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        with self.folder.lock():
+            self._locked = True
+            try:
+                yield
+            finally:
+                self._locked = False
+
+    @contextmanager
+    def _best_effort_lock(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if not self._locked:
+                try:
+                    stack.enter_context(self._lock())
+                except RepositoryError:
+                    self._mirror.leave_disk()
+            yield
+
+    def _maintain(self) -> None:
+        if random.randrange(_MAINTENANCE_ODDS) == 0 and self.repo.flag("maintenance.auto", True):
+            for git in (self.repo.git, *([self.private.git] if self.private.exists else [])):
+                git.attempt("maintenance", "run", "--auto", "--quiet")
+
+
+def _by_id(events: Sequence[Event]) -> dict[str, bytes]:
+    return {blob_id(data): data for data in map(encode, events)}
