@@ -1,3 +1,36 @@
-"""Code review that lives in the git repository."""
+"""Code review that lives in the git repository.
+
+    review = gitreview.open(".")
+    thread = review.comment("app.py", lines=(10, 12), body="Handle the empty list.")
+
+The names in `__all__` are the public API. Every other module may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gitreview.model import views
+    from gitreview.model.errors import ReviewError
+    from gitreview.model.requests import NewComment, NewReply
+    from gitreview.workflow.workspace import Workspace, open
 
 __version__ = "0.1.0"
+__all__ = ["NewComment", "NewReply", "ReviewError", "Workspace", "open", "views"]
+
+# Loaded on first use, so that importing one light module of the package stays light.
+_HOMES = {
+    "NewComment": "model.requests",
+    "NewReply": "model.requests",
+    "ReviewError": "model.errors",
+    "Workspace": "workflow.workspace",
+    "open": "workflow.workspace",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name == "views":
+        return import_module("gitreview.model.views")
+    if name in _HOMES:
+        return getattr(import_module(f"gitreview.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'gitreview' has no attribute '{name}'")

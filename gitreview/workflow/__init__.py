@@ -1,0 +1,1 @@
+"""The use cases, and the public Python API over them."""

@@ -1,0 +1,118 @@
+"""Apply suggested changes to the work tree."""
+
+import codecs
+import os
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from gitreview.model import views
+from gitreview.model.errors import Refused, ReviewError
+from gitreview.model.requests import NewReply
+from gitreview.workflow import answering, lookup, present
+from gitreview.workflow.context import Context
+from gitreview.workflow.files import WorkFiles
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    lines: list[str]
+    thread: str
+
+
+def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
+    """Make every change or none, and mark the threads addressed."""
+    tree = ctx.require_tree("Run `git review apply` in a checkout.")
+    threads, files = lookup.threads(ctx, ids), WorkFiles(ctx, tree)
+    found = present.placements(ctx, threads, files)
+    edits: dict[str, list[_Edit]] = defaultdict(list)
+    for thread in threads:
+        lines = present.suggested(thread, list(filter(ctx.may_see, thread.comments)))
+        if lines is None:
+            raise Refused(
+                "no_suggestion",
+                f"thread {thread.id} holds no suggestion",
+                "One is made with `git review comment PATH:A-B --suggest TEXT`.",
+            )
+        at = found[thread.id]
+        if at.lines is None or present.has_changed(thread, at, files):
+            raise Refused(
+                "code_changed",
+                f"the code under thread {thread.id} has changed since the suggestion was made",
+                f"See `git review show {thread.id}`, and make the change by hand.",
+            )
+        edits[at.path].append(_Edit(*at.lines, lines, thread.id))
+
+    before, after = {}, {}
+    for path, changes in edits.items():
+        file, data = tree.locate(path), tree.read(path)
+        if file is None or data is None or tree.is_link(path):
+            raise Refused(
+                "not_a_file",
+                f"'{path}' is not a plain file in this checkout",
+                "Check it out, or make the change by hand.",
+            )
+        before[file], after[file] = data, _edited(data, sorted(changes))
+    try:
+        _write(after)
+        return answering.reply(ctx, [NewReply(thread=t.id, outcome="addressed") for t in threads])
+    except (OSError, ReviewError):
+        _write({file: data for file, data in before.items() if Path(file).read_bytes() != data})
+        raise
+
+
+def _edited(data: bytes, edits: Sequence[_Edit]) -> bytes:
+    for first, second in pairwise(edits):
+        if second.start <= first.end:
+            raise Refused(
+                "overlap",
+                f"the suggestions of {first.thread} and {second.thread} overlap",
+                "Apply one of them, and make the other change by hand.",
+            )
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    body = data[len(mark) :]
+    is_unterminated = not body.endswith(b"\n")
+    if is_unterminated:
+        body += b"\r\n" if b"\r\n" in body else b"\n"
+    lines = [line + b"\n" for line in body.split(b"\n")[:-1]]
+    for edit in reversed(edits):
+        ending = b"\r\n" if lines[edit.start - 1].endswith(b"\r\n") else b"\n"
+        lines[edit.start - 1 : edit.end] = [_encoded(line, data) + ending for line in edit.lines]
+    result = b"".join(lines)
+    return mark + (result.removesuffix(b"\n").removesuffix(b"\r") if is_unterminated else result)
+
+
+def _encoded(line: str, data: bytes) -> bytes:
+    """A file that is not UTF-8 was shown as Latin-1, so that is how its lines go back."""
+    if line.isascii():
+        return line.encode()
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        if max(line) > "\xff":
+            raise Refused(
+                "bad_encoding",
+                f"the file is not UTF-8, and '{max(line)}' has no known form in it",
+                "Make the change by hand.",
+            ) from None
+        return line.encode("latin-1")
+    return line.encode()
+
+
+def _write(contents: Mapping[str, bytes]) -> None:
+    """Replace each file in one step, keeping its mode."""
+    for file, data in contents.items():
+        handle, aside = tempfile.mkstemp(dir=os.path.dirname(file), prefix=".review-")
+        try:
+            with open(handle, "wb") as stream:
+                stream.write(data)
+            shutil.copymode(file, aside)
+            os.replace(aside, file)
+        except OSError:
+            os.unlink(aside)
+            raise

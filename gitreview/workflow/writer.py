@@ -1,0 +1,127 @@
+"""Collect one command's events, and write them together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, TypedDict
+
+from gitreview.model import limits
+from gitreview.model.errors import InvalidInput, ReviewError
+from gitreview.model.events import Author, Event, SetBase, StartReview, now
+from gitreview.model.state import ReviewState, ThreadState
+from gitreview.store import queries
+from gitreview.workflow.context import Context
+
+
+class Stamp(TypedDict):
+    v: Literal[1]
+    review: str
+    clock: int
+    ts: str
+    author: Author
+
+
+class ThreadStamp(Stamp):
+    thread: str
+
+
+class Writer:
+    """Used inside `store.writing()`. Nothing is stored before `commit()`."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self.author = ctx.author
+        self.blobs: list[bytes] = []
+        """File contents for the private store to keep."""
+        self._events: dict[bool, list[Event]] = {False: [], True: []}
+        self._clocks: dict[str, int] = {}
+        self._ts = now()
+
+    def stamp(self, review: str, *, author: Author | None = None, after: int = 0) -> Stamp:
+        """The fields of the next event in a review."""
+        if review not in self._clocks:
+            store = self._ctx.store
+            group = queries.linked(store, review)
+            self._clocks[review] = store.query(lambda index: max(map(index.clock, group)))
+        clock = self._clocks[review] = min(max(self._clocks[review], after) + 1, limits.CLOCK)
+        return Stamp(v=1, review=review, clock=clock, ts=self._ts, author=author or self.author)
+
+    def on(self, thread: ThreadState, author: Author | None = None) -> ThreadStamp:
+        """The fields of the next event on a thread."""
+        stamp = self.stamp(thread.review, author=author, after=thread.clock)
+        return ThreadStamp(**stamp, thread=thread.id)
+
+    def add(self, event: Event, private: bool) -> None:
+        self._events[private].append(event)
+
+    def establish(self, review: ReviewState, private: bool) -> None:
+        """See that the store about to get an event knows the review by name."""
+        if review.shared or (private and review.created):
+            return
+        start = StartReview(
+            **self.stamp(review.id),
+            name=review.name,
+            generation=review.generation,
+            branch=review.branch,
+        )
+        self.add(start, private)
+        if review.base:
+            self.add(SetBase(**self.stamp(review.id), base=review.base), private)
+        review.created, review.shared = review.created or start.ts, not private
+
+    def commit(self, message: str) -> None:
+        if any(self._events.values()):
+            store = self._ctx.store
+            store.append(self._events[False], self._events[True], self.blobs, self.author, message)
+
+
+@contextmanager
+def numbered(number: int, total: int) -> Iterator[None]:
+    """Say which item of a batch an error is about."""
+    try:
+        yield
+    except ReviewError as error:
+        if total == 1:
+            raise
+        raise type(error)(error.code, f"item {number}: {error.message}", error.hint) from error
+
+
+def checked_body(body: str | None, what: str = "comment") -> str:
+    """The text as it is stored: LF line ends, and no blank lines or spaces around it."""
+    text = optional_body(body, what)
+    if not text:
+        raise InvalidInput(
+            "empty_body", f"the {what} is empty", "Give its text with `-m TEXT` or `-F FILE`."
+        )
+    return text
+
+
+def optional_body(body: str | None, what: str = "comment") -> str:
+    text = (body or "").replace("\r\n", "\n").rstrip().lstrip("\n")
+    if len(utf8(text, what)) > limits.BODY_BYTES:
+        raise InvalidInput(
+            "too_large",
+            f"the {what} is over the limit of {limits.size_text(limits.BODY_BYTES)}",
+            "Shorten it, or split it over several comments.",
+        )
+    return text
+
+
+def checked_name(name: str, what: str) -> str:
+    name = name.strip()
+    utf8(name, what)
+    if not name or len(name) > limits.NAME_CHARS or any(c < " " or c == "\x7f" for c in name):
+        raise InvalidInput(
+            "bad_name",
+            f"a {what} is one line of 1 to {limits.NAME_CHARS} characters",
+            "Choose another.",
+        )
+    return name
+
+
+def utf8(text: str, what: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise InvalidInput(
+            "bad_encoding", f"the {what} is not valid UTF-8", "Save or type it as UTF-8."
+        ) from error
