@@ -1,0 +1,3 @@
+from gitreview.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `git review` program: parse, call the public API, render."""

@@ -1,0 +1,137 @@
+"""The tree of commands. A command's module is imported only when that command is wanted."""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup, TyperOption
+
+import gitreview
+from gitreview.cli.settings import shared_options
+
+# Heading in the help, module in `commands`, and commands. A function is named after its command.
+GROUPS = (
+    ("Reviews", "reviews", "status start switch close reviews"),
+    ("Threads", "threads", "comment reply address skip resolve reopen move edit delete"),
+    ("Reading", "reading", "list show log blame"),
+    ("Rounds", "rounds", "diff viewed submit publish apply check"),
+    ("Git remotes", "remotes", "init deinit push fetch doctor"),
+    ("Help", "manual", "help completion"),
+)
+SUBCOMMANDS = {"reviews": ("rename", "reopen", "delete")}
+_MODULES = {name: module for _, module, names in GROUPS for name in names.split()}
+_CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+_ABOUT = """Code review that lives in the git repository, for people and their coding agents.
+
+With no command, shows the status and what to do next.
+
+Examples:
+  git review comment lib/cart.py:8-9 -m "Handle the empty list."
+  git review list
+  git review address t_k3x9 -m "Returns 0 now."
+  git review resolve --addressed
+  git review push
+"""
+
+Command = TyperCommand | TyperGroup
+
+
+class _Root(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Command | None:
+        return load(cmd_name)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in _MODULES:
+            # Typer suggests a near name from the keys alone.
+            self.commands = dict.fromkeys(_MODULES, self)
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, _MODULES))
+        for heading, _, names in GROUPS:
+            rows = [(name.ljust(width), summary(load(name))) for name in names.split()]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+def program_name() -> str:
+    return "gitreview" if os.path.basename(sys.argv[0]).startswith("gitreview") else "git review"
+
+
+def root() -> TyperGroup:
+    version = TyperOption(
+        param_decls=["--version"],
+        help="Print the version.",
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_print_version,
+    )
+    group = _group(_Root, _ABOUT, lambda: _function("reviews", "status")())
+    group.params.append(version)
+    return group
+
+
+def load(name: str) -> Command | None:
+    if (module := _MODULES.get(name)) is None:
+        return None
+    function = _function(module, name)
+    if name not in SUBCOMMANDS:
+        return _command(name, function, shared=module != "manual")
+    group = _group(TyperGroup, inspect.getdoc(function) or "", function)
+    group.name = name
+    for below in SUBCOMMANDS[name]:
+        group.add_command(_command(below, _function(module, f"{name}_{below}"), shared=True))
+    return group
+
+
+def summary(command: Command | None) -> str:
+    return (command.help or "").partition("\n")[0] if command else ""
+
+
+def _function(module: str, name: str) -> Callable[..., None]:
+    found = vars(import_module(f"gitreview.cli.commands.{module}"))
+    function: Callable[..., None] = found.get(f"{name}_") or found[name]
+    return function
+
+
+def _split(doc: str) -> dict[str, Any]:
+    """A docstring as help, with its examples set apart so that they are not wrapped."""
+    prose, found, examples = doc.partition("Examples:\n")
+    return {"help": prose.strip(), "epilog": f"\b\n{found}{examples.rstrip()}" if found else None}
+
+
+def _command(name: str, function: Callable[..., None], shared: bool) -> TyperCommand:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(name, context_settings=_CONTEXT, **_split(inspect.getdoc(function) or ""))(function)
+    command = typer.main.get_command(app)
+    assert isinstance(command, TyperCommand)
+    if shared:
+        command.params += shared_options()
+    return command
+
+
+def _group(kind: type[TyperGroup], doc: str, default: Callable[[], None]) -> TyperGroup:
+    def run_default(context: typer.Context) -> None:
+        if context.invoked_subcommand is None:
+            default()
+
+    app = typer.Typer(cls=kind, add_completion=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True, context_settings=_CONTEXT, **_split(doc))(run_default)
+    group = typer.main.get_group(app)
+    group.params += shared_options()
+    group.subcommand_metavar = "[COMMAND [ARGS]...]"
+    return group
+
+
+def _print_version(_context: object, _option: object, wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"gitreview {gitreview.__version__}")
+        raise typer.Exit

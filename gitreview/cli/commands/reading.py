@@ -1,0 +1,92 @@
+"""Read threads and their history."""
+
+from typing import Annotated
+
+import typer
+
+from gitreview.cli.arguments import All, At, Paths, ThreadId, location
+from gitreview.cli.render import summaries
+from gitreview.cli.render.threads import ThreadPrinter
+from gitreview.cli.settings import workspace
+from gitreview.cli.terminal import emit
+from gitreview.model.events import Priority
+from gitreview.model.state import Party
+
+
+def list_(
+    paths: Paths = None,
+    all: All = False,
+    waiting: Annotated[Party | None, typer.Option(help="Only those that wait on them.")] = None,
+    source: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only those from here: human, agent.")
+    ] = None,
+    priority: Annotated[
+        Priority | None, typer.Option(case_sensitive=False, help="Only those of this priority.")
+    ] = None,
+    drafts: Annotated[bool, typer.Option("--drafts", help="Only those with your drafts.")] = False,
+    at: At = None,
+) -> None:
+    """List the open threads, each where its code is now.
+
+    Examples:
+      git review list
+      git review list lib/ --all
+      git review list --waiting author --json
+    """
+    space = workspace()
+    result = space.threads(
+        *paths or (),
+        all=all,
+        waiting=waiting,
+        source=source,
+        priority=priority,
+        drafts=drafts,
+        at=at,
+    )
+    is_filtered = any((paths, waiting, source, priority, drafts))
+    kind = "matching " if is_filtered else "" if all else "open "
+    emit(result, lambda: ThreadPrinter(space.root).listing(result, kind))
+
+
+def show(thread: ThreadId, at: At = None) -> None:
+    """Show one thread, with its code then and now.
+
+    Examples:
+      git review show t_k3x9
+    """
+    space = workspace()
+    result = space.show(thread, at=at)
+    emit(result, lambda: ThreadPrinter(space.root).in_full(result))
+
+
+def log(
+    thread: Annotated[
+        str | None, typer.Argument(metavar="[THREAD]", help="Only this thread's events.")
+    ] = None,
+    max_count: Annotated[
+        int | None, typer.Option("--max-count", "-n", metavar="N", min=0, help="The newest N.")
+    ] = None,
+) -> None:
+    """Show what happened in the review, newest first.
+
+    `git show ID` prints a shared event as it is stored.
+
+    Examples:
+      git review log -n 10
+    """
+    result = workspace().log(thread)[:max_count]
+    emit({"events": result}, lambda: summaries.log(result))
+
+
+def blame(
+    where: Annotated[str, typer.Argument(metavar="PATH[:A[-B]]", help="A file, or lines of it.")],
+    at: At = None,
+) -> None:
+    """Show every discussion of these lines, from all reviews.
+
+    Examples:
+      git review blame lib/cart.py:8-20
+    """
+    space, (path, lines) = workspace(), location(where)
+    result = space.blame(path, lines=lines, at=at)
+    emit({"threads": result}, lambda: ThreadPrinter(space.root).history(result, where))

@@ -1,0 +1,87 @@
+"""Share reviews through git remotes."""
+
+from typing import Annotated
+
+import typer
+
+from gitreview.cli.render import summaries
+from gitreview.cli.settings import workspace
+from gitreview.cli.terminal import emit
+
+Remote = Annotated[
+    str | None, typer.Argument(metavar="[REMOTE]", help="By default, the one git would use.")
+]
+
+
+def init(
+    remote: Remote = None,
+    push: Annotated[
+        bool, typer.Option("--push", help="Let `git push` send reviews too, through a hook.")
+    ] = False,
+) -> None:
+    """Let plain `git fetch` bring reviews from a remote.
+
+    `git review fetch` and `git review push` work without it. An existing pre-push hook is kept,
+    and runs first.
+
+    Examples:
+      git review init
+      git review init upstream --push
+    """
+    result = workspace().init(remote, push=push)
+    emit(result, lambda: summaries.enrolment(result))
+
+
+def deinit(
+    remote: Annotated[
+        str | None, typer.Argument(metavar="[REMOTE]", help="By default, all of them.")
+    ] = None,
+) -> None:
+    """Undo `init`. No review is removed.
+
+    Examples:
+      git review deinit
+    """
+    result = workspace().deinit(remote)
+    emit(result, lambda: summaries.enrolment(result))
+
+
+def push(
+    remote: Remote = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", "-n", help="Fetch, and count what would be sent.")
+    ] = False,
+) -> None:
+    """Send every shared review to a remote.
+
+    It fetches first, never forces, and sends no code beyond each thread's lines and the three
+    either side. Drafts and private threads stay here.
+
+    Examples:
+      git review push
+    """
+    result = workspace().push(remote, dry_run=dry_run)
+    emit(result, lambda: summaries.pushed(result))
+
+
+def fetch(remote: Remote = None) -> None:
+    """Bring in a remote's reviews.
+
+    Examples:
+      git review fetch
+    """
+    result = workspace().fetch(remote)
+    emit(result, lambda: summaries.fetched(result))
+
+
+def doctor() -> None:
+    """Check the stored reviews and the set-up.
+
+    A damaged index is rebuilt. Exits with 1 if something stops you from working.
+
+    Examples:
+      git review doctor
+    """
+    result = workspace().doctor()
+    emit(result, lambda: summaries.diagnosis(result))
+    raise typer.Exit(0 if result.ok else 1)

@@ -1,0 +1,136 @@
+"""Review changes in rounds."""
+
+from typing import Annotated
+
+import typer
+
+from gitreview.cli.arguments import (
+    All,
+    At,
+    Message,
+    MessageFile,
+    Paths,
+    ThreadIds,
+    given_text,
+    refuse_with,
+)
+from gitreview.cli.render import summaries
+from gitreview.cli.render.diffs import DiffPrinter
+from gitreview.cli.render.receipts import report, report_many
+from gitreview.cli.settings import workspace
+from gitreview.cli.terminal import emit, safe
+from gitreview.model.events import Verdict
+
+
+def diff(
+    paths: Paths = None,
+    since_last: Annotated[
+        bool, typer.Option("--since-last", help="Only the new work since you last submitted.")
+    ] = False,
+    stat: Annotated[bool, typer.Option("--stat", help="One line for each file.")] = False,
+    all: All = False,
+    at: At = None,
+) -> None:
+    """Show the review's changes, with threads under their lines.
+
+    Uncommitted and untracked work is included. The base is where the branch left the default
+    branch, or HEAD when you are on that one, unless `start --base` chose another.
+
+    Examples:
+      git review diff
+      git review diff --since-last
+    """
+    space = workspace()
+    result = space.diff(*paths or (), since_last=since_last, all=all, at=at)
+    printer = DiffPrinter(space.root, result, since_last)
+    emit(result, printer.stat if stat else printer.patch)
+
+
+def viewed(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take the mark off.")] = False,
+) -> None:
+    """Mark files as read, so that `diff` folds them until they change.
+
+    Examples:
+      git review viewed lib/cart.py docs/
+    """
+    files = workspace().viewed(*paths, undo=undo)
+    verb = "Not viewed" if undo else "Viewed"
+    emit({"files": files, "viewed": not undo}, lambda: [f"{verb}: {safe(f)}" for f in files])
+
+
+def submit(
+    message: Message = None,
+    file: MessageFile = None,
+    approve: Annotated[bool, typer.Option("--approve", help="Approve this code.")] = False,
+    request_changes: Annotated[
+        bool, typer.Option("--request-changes", help="Fail `check` until you approve.")
+    ] = False,
+) -> None:
+    """End your round: publish your drafts and record a verdict.
+
+    The verdict is on the work tree as it is now, and `diff --since-last` starts from there.
+
+    Examples:
+      git review submit --request-changes -m "Two things to fix."
+      git review submit --approve
+    """
+    verdict: Verdict = "request_changes" if request_changes else "comment"
+    if approve:
+        refuse_with("--approve", {"--request-changes": request_changes})
+        verdict = "approve"
+    result = workspace().submit(verdict, given_text(message, file) or "")
+    emit(result, lambda: summaries.submission(result))
+
+
+def publish(threads: ThreadIds = None) -> None:
+    """Share drafts and private threads, in their final wording only.
+
+    With no thread it shares the whole review, except threads on files that git ignores or
+    encrypts: name those to publish them, lines and all. The next push sends what is shared.
+
+    Examples:
+      git review publish t_k3x9
+      git review publish
+    """
+    space = workspace()
+    report_many(space, "Published", space.publish(*threads or ()))
+
+
+def apply(
+    threads: Annotated[
+        list[str], typer.Argument(metavar="THREAD...", help="Ids, or unique prefixes.")
+    ],
+) -> None:
+    """Make suggested changes in the work tree, and mark them addressed.
+
+    Nothing changes if the code under a suggestion has, or if two overlap.
+
+    Examples:
+      git review apply t_k3x9 t_7bq2
+    """
+    space = workspace()
+    result = space.apply(*threads)
+    if len(threads) == 1:
+        report(space, "Applied", result[0])
+    else:
+        report_many(space, "Applied", result)
+
+
+def check(
+    require_approval: Annotated[
+        bool, typer.Option("--require-approval", help="Also want an approval of this very code.")
+    ] = False,
+    at: At = None,
+) -> None:
+    """Exit with 1 while threads are open or changes are requested.
+
+    An approval stays valid through a clean rebase.
+
+    Examples:
+      git review fetch && git review check --review fix-cart --require-approval --at HEAD
+    """
+    result = workspace().check(require_approval=require_approval, at=at)
+    emit(result, lambda: summaries.check(result))
+    raise typer.Exit(0 if result.ok else 1)

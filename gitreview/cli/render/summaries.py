@@ -1,0 +1,175 @@
+"""Short reports: status, reviews, history, rounds, remotes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from gitreview.cli.render.words import VERDICTS, count, joined, when, who
+from gitreview.cli.terminal import paint, safe
+from gitreview.model import views
+
+_ACTIONS = {
+    "start_review": "started review",
+    "rename_review": "renamed the review to",
+    "set_base": "set the base to",
+    "set_privacy": "made the review",
+    "close_review": "closed the review",
+    "reopen_review": "reopened the review",
+    "delete_review": "deleted the review",
+    "withdraw": "took a round to another review",
+    "add_thread": "commented",
+    "reply": "replied",
+    "outcome": "answered:",
+    "resolve": "resolved",
+    "reopen": "reopened",
+    "move": "moved it to",
+    "transfer": "took it to branch",
+    "edit": "edited a comment",
+    "delete": "deleted a comment",
+}
+_PER_THREAD = ("open_thread", "unseen_reply")
+_LEVELS = {"error": "red", "warning": "yellow", "note": "dim"}
+
+
+def status(result: views.Status) -> Iterator[str]:
+    review = result.review
+    if review is None:
+        yield f"No review yet. The first comment begins one, named {paint(result.name, 'bold')}."
+    else:
+        yield joined(f"Review {paint(review.name, 'bold')}", *_traits(review))
+    turns = (("author", result.waiting_on_author), ("reviewer", result.waiting_on_reviewer))
+    for party, number in turns:
+        if number:
+            yield f"  {count(number, 'thread')} waiting on the {party}"
+    if result.drafts:
+        yield f"  {count(result.drafts, 'draft')} of yours"
+    for round in result.verdicts:
+        yield f"  {safe(who(round))} {VERDICTS[round.verdict]} {when(round.created_at)}"
+    yield ""
+    yield "Next:"
+    steps = list(_next_steps(result))
+    width = max(len(command) for command, _ in steps)
+    for command, purpose in steps:
+        yield f"  {paint(f'git review {command:<{width}}', 'cyan')}  {safe(purpose)}"
+
+
+def _next_steps(result: views.Status) -> Iterator[tuple[str, str]]:
+    if result.waiting_on_author:
+        yield "list --waiting author", "read what needs fixing"
+    if result.waiting_on_reviewer:
+        yield "list --waiting reviewer", "read the answers"
+        yield "resolve --addressed", "accept the fixes"
+    if result.drafts:
+        yield "submit", "publish your drafts"
+    if not (result.waiting_on_author or result.waiting_on_reviewer):
+        yield "diff", "read the changes"
+        yield "comment PATH:LINE -m TEXT", "open a thread"
+    for remote, events in result.unpushed.items():
+        if events:
+            yield f"push {remote}", f"share {count(events, 'event')}"
+        elif result.review is None:
+            yield f"fetch {remote}", "bring in others' reviews"
+    if result.other_open_reviews:
+        yield "reviews", f"see {count(result.other_open_reviews, 'other review')} with open threads"
+
+
+def _traits(review: views.Review) -> Iterator[str]:
+    if review.state == "closed":
+        yield "closed"
+    yield f"{review.open} open, {review.resolved} resolved"
+    if review.base:
+        yield f"base {safe(review.base[:7] if _is_object_id(review.base) else review.base)}"
+    if review.private:
+        yield paint("private", "magenta")
+
+
+def _is_object_id(text: str) -> bool:
+    return len(text) >= 40 and text.isalnum()
+
+
+def review_change(verb: str, review: views.Review) -> Iterator[str]:
+    if review.state == "deleted":
+        yield f"Deleted {paint(review.name, 'bold')}. Its text stays in git."
+    else:
+        traits = (trait for trait in _traits(review) if trait != verb.lower())
+        yield joined(f"{verb} {paint(review.name, 'bold')}", *traits)
+
+
+def reviews(result: Sequence[views.Review]) -> Iterator[str]:
+    if not result:
+        yield "No reviews yet. The first comment begins one."
+    width = min(40, max((len(safe(review.name)) for review in result), default=0))
+    for review in result:
+        name = paint(safe(review.name).ljust(width), "green" if review.active else "bold")
+        details = joined(*_traits(review), paint(when(review.created_at), "dim"))
+        yield f"{'*' if review.active else ' '} {name}  {paint(review.id, 'dim')}  {details}"
+
+
+def log(events: Sequence[views.Activity]) -> Iterator[str]:
+    if not events:
+        yield "Nothing has happened in this review."
+    for event in events:
+        action, detail = _ACTIONS.get(event.op, event.op), (event.detail or "")
+        if event.op == "submit":
+            action, detail = VERDICTS[detail], "in a round"
+        elif event.op == "add_thread" and detail:
+            action += " on"
+        actor = f"{paint(event.id[:8], 'dim')} {paint(who(event), 'bold')}"
+        yield joined(
+            f"{actor} {action} {safe(detail)}".rstrip(),
+            event.thread and paint(event.thread, "yellow"),
+            paint(when(event.created_at), "dim"),
+            paint("private", "magenta") if event.private else None,
+        )
+        yield from (f"    {safe(line)}".rstrip() for line in (event.body or "").splitlines())
+
+
+def submission(result: views.Submission) -> Iterator[str]:
+    round = result.round
+    yield joined(
+        f"Submitted your round: you {VERDICTS[round.verdict]}",
+        f"{count(len(round.comments), 'draft')} published" if round.comments else None,
+        paint("private: it stays in this clone", "magenta") if round.private else None,
+    )
+    for thread in result.held_back:
+        yield f"  Drafts on {thread} stay private, until `git review publish {thread}`."
+    if result.changed_since_diff:
+        yield paint("  The code has changed since your last `git review diff`.", "red")
+
+
+def check(result: views.Check) -> Iterator[str]:
+    name = paint(result.name, "bold")
+    yield f"Review {name} passes." if result.ok else f"Review {name} does not pass:"
+    for reason in result.reasons:
+        yield f"  {safe(reason.message)}"
+    yield from {f"hint: {safe(r.hint)}": None for r in result.reasons if r.code not in _PER_THREAD}
+
+
+def enrolment(result: views.Enrolment) -> Iterable[str]:
+    if not result.remotes:
+        return ["Plain `git fetch` and `git push` leave reviews alone."]
+    lines = [f"Plain `git fetch` brings reviews from {safe(', '.join(result.remotes))}."]
+    if result.push:
+        return [*lines, "Plain `git push` sends them."]
+    return [*lines, "Send yours with `git review push`."]
+
+
+def fetched(result: views.Exchange) -> Iterator[str]:
+    yield f"Fetched {count(result.received, 'new event')} from {safe(result.remote)}."
+
+
+def pushed(result: views.Exchange) -> Iterator[str]:
+    if result.received:
+        yield from fetched(result)
+    verb = "Would push" if result.dry_run else "Pushed"
+    if result.sent:
+        yield f"{verb} {count(result.sent, 'event')} to {safe(result.remote)}."
+    else:
+        yield f"{safe(result.remote)} has every shared review event."
+
+
+def diagnosis(result: views.Diagnosis) -> Iterator[str]:
+    yield f"{result.events} shared and {result.private_events} private events."
+    for finding in result.findings:
+        yield f"{paint(finding.level, _LEVELS[finding.level])}: {safe(finding.message)}"
+        yield f"  {safe(finding.hint)}"
+    if all(finding.level == "note" for finding in result.findings):
+        yield "No problems found."

@@ -1,0 +1,166 @@
+"""Threads as text: their code, their state and what was said."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from gitreview.cli.render.syntax import highlighted, printable
+from gitreview.cli.render.words import Places, count, joined, when, who
+from gitreview.cli.terminal import paint, safe
+from gitreview.model.views import Comment, Listing, Thread
+
+# In a list, longer code is shown by its two ends.
+_LISTED_LINES = 9
+
+
+def by_place(thread: Thread) -> tuple[str, int]:
+    return thread.file or "", thread.range.start_line if thread.range else 0
+
+
+class ThreadPrinter:
+    def __init__(self, root: Path | None) -> None:
+        self.places = Places(root)
+
+    def listing(self, listing: Listing, kind: str) -> Iterator[str]:
+        yield joined(paint(listing.name, "bold"), count(len(listing.threads), f"{kind}thread"))
+        for file, threads in groupby(sorted(listing.threads, key=by_place), lambda t: t.file):
+            yield ""
+            yield paint(self.places.path(file) if file else "On the whole review", "bold")
+            for number, thread in enumerate(threads):
+                if number:
+                    yield ""
+                yield from indented(self.brief(thread))
+
+    def history(self, threads: Sequence[Thread], where: str) -> Iterator[str]:
+        yield joined(paint(where, "bold"), count(len(threads), "thread"))
+        for thread in threads:
+            yield ""
+            yield from self.in_full(thread)
+
+    def brief(self, thread: Thread) -> Iterator[str]:
+        yield self.heading(thread)
+        yield from indented([*_code(thread, around=1, most=_LISTED_LINES), *conversation(thread)])
+
+    def in_full(self, thread: Thread) -> Iterator[str]:
+        yield joined(self.heading(thread), f"in review {paint(thread.review, 'bold')}")
+        for part in (_code(thread, around=3), self._evidence(thread), conversation(thread)):
+            if lines := list(part):
+                yield ""
+                yield from indented(lines)
+
+    def heading(self, thread: Thread) -> str:
+        place = paint(self.places.of(thread), "cyan") if thread.file else None
+        return joined(place, paint(thread.id, "yellow"), *_labels(thread))
+
+    def _evidence(self, thread: Thread) -> Iterator[str]:
+        """What became of the code: here, or else in the checkout of whoever fixed it."""
+        original, fix = thread.original, thread.fix
+        if original is None or original.file is None:
+            return
+        if original.file != thread.file:
+            yield paint(f"It was in {self.places.path(original.file)}.", "dim")
+        if original.snapshot is None:
+            if thread.code_changed:
+                yield paint("The file has changed since the comment.", "dim")
+            return
+        if thread.code not in (None, original.snapshot):
+            yield paint("Then and now:", "dim")
+            yield from _small_diff(original.snapshot, thread.code)
+        if fix and thread.code_changed and fix.snapshot not in (thread.code, original.snapshot):
+            commit = f" on top of {fix.commit[:7]}" if fix.commit else ""
+            yield paint(f"As fixed{commit}, which is not the code here:", "dim")
+            yield from _small_diff(original.snapshot, fix.snapshot)
+
+
+def indented(lines: Iterator[str] | Sequence[str], margin: str = "  ") -> Iterator[str]:
+    return (margin + line if line else margin.rstrip() for line in lines)
+
+
+def conversation(thread: Thread) -> Iterator[str]:
+    for comment in thread.comments:
+        yield _byline(thread, comment)
+        yield from indented([safe(line.expandtabs(4)) for line in comment.body.split("\n")])
+
+
+def _byline(thread: Thread, comment: Comment) -> str:
+    privacy = "draft" if comment.draft else "private" if comment.private else None
+    return joined(
+        paint(who(comment), "bold"),
+        comment.outcome and comment.outcome.replace("_", " "),
+        paint(when(comment.created_at), "dim"),
+        comment.edited_at and paint("edited", "dim"),
+        paint(comment.id, "dim"),
+        paint(privacy, "magenta") if privacy and not thread.private else None,
+        paint("new since it was resolved", "red") if comment.id in thread.unseen else None,
+    )
+
+
+def _labels(thread: Thread) -> Iterator[str]:
+    if thread.status == "resolved":
+        yield paint("resolved", "green")
+    if thread.draft:
+        yield paint("draft", "magenta")
+    elif thread.waiting_on:
+        yield paint(f"waits on the {thread.waiting_on}", "bold")
+    if thread.addressed_without_change:
+        yield paint("addressed, but the code has not changed", "red")
+    elif thread.outcome:
+        yield thread.outcome.replace("_", " ")
+    if thread.anchor != "exact":
+        yield paint(thread.anchor, "red" if thread.anchor == "outdated" else "dim")
+    if thread.side == "old":
+        yield paint("old side", "dim")
+    if thread.priority != "MEDIUM":
+        yield paint(
+            f"{thread.priority.lower()} priority", "red" if thread.priority == "HIGH" else "dim"
+        )
+    if thread.private and not thread.draft:
+        yield paint("private", "magenta")
+
+
+def _code(thread: Thread, around: int, most: int | None = None) -> list[str]:
+    """The thread's lines with their numbers or, if they are gone, what they were."""
+    if thread.code is None or thread.range is None:
+        return _then(thread, most)
+    own, context = thread.code.split("\n"), thread.context
+    before = context.before[-around:] if context else []
+    is_whole = len(own) == thread.range.end_line - thread.range.start_line + 1
+    after = context.after[:around] if context and is_whole else []
+    first = thread.range.start_line - len(before)
+    lines = highlighted([*before, *own, *after], thread.file or "")
+    width = len(str(first + len(lines) - 1))
+    rows = []
+    for offset, line in enumerate(lines):
+        is_own = len(before) <= offset < len(before) + len(own)
+        number = f"{first + offset:>{width}}"
+        gutter = paint(f"{number} ┃", "cyan") if is_own else paint(f"{number} │", "dim")
+        rows.append(f"{gutter} {line}".rstrip())
+    if most is None:
+        return rows
+    return _shortened(rows, most) + (_then(thread, most) if thread.anchor == "edited" else [])
+
+
+def _then(thread: Thread, most: int | None) -> list[str]:
+    if thread.snapshot is None:
+        return []
+    lines = thread.snapshot.split("\n")
+    return _shortened([paint(f"was │ {printable(line)}".rstrip(), "dim") for line in lines], most)
+
+
+def _shortened(rows: list[str], most: int | None) -> list[str]:
+    if most is None or len(rows) <= most:
+        return rows
+    half = most // 2
+    return [*rows[:half], paint(f"… {len(rows) - 2 * half} more lines", "dim"), *rows[-half:]]
+
+
+def _small_diff(then: str, now: str | None) -> Iterator[str]:
+    from difflib import SequenceMatcher
+
+    old, new = then.split("\n"), [] if now is None else now.split("\n")
+    for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if kind == "equal":
+            yield from (f"  {printable(line)}" for line in old[a:b])
+        else:
+            yield from (paint(f"- {printable(line)}", "red") for line in old[a:b])
+            yield from (paint(f"+ {printable(line)}", "green") for line in new[c:d])
