@@ -1,0 +1,67 @@
+import codecs
+
+import pytest
+
+from sandbox import AVERAGE, CART, GUARDED
+
+
+def suggest(repo, lines, text, path="lib/cart.py"):
+    return repo.api.comment(path, lines=lines, suggest=text).id
+
+
+def test_a_suggestion_is_githubs_fence(repo):
+    thread = repo.api.comment("lib/cart.py", lines=12, body="Guard it.", suggest=GUARDED)
+    assert thread.body == f"Guard it.\n\n```suggestion\n{GUARDED}\n```"
+    assert thread.suggestion == GUARDED
+
+
+def test_suggestions_apply_where_their_code_is_now(repo):
+    ids = [suggest(repo, 3, "TAX_RATE = 0.2\nDIGITS = 2"), suggest(repo, 12, GUARDED)]
+    ids.append(suggest(repo, (1, 2), ""))
+    (repo.path / "lib/cart.py").unlink()
+    repo.write("lib/basket.py", "#!/usr/bin/env python\n" + CART)
+    (repo.path / "lib/basket.py").chmod(0o750)
+    assert {thread.outcome for thread in repo.api.apply(*ids)} == {"addressed"}
+    expected = CART.replace(AVERAGE, GUARDED).replace("= 0.2", "= 0.2\nDIGITS = 2")
+    assert repo.read("lib/basket.py") == "#!/usr/bin/env python\n" + expected.split("\n", 2)[2]
+    assert (repo.path / "lib/basket.py").stat().st_mode & 0o777 == 0o750
+
+
+@pytest.mark.parametrize(
+    ("before", "line", "after"),
+    [
+        (b"a\r\nb\r\n", 1, "é\r\ny\r\nb\r\n".encode()),
+        (b"a\r\nb", 2, "a\r\né\r\ny".encode()),
+        (b"a\nb\r\nc\n", 2, "a\né\r\ny\r\nc\n".encode()),
+        (b"a\nb", 1, "é\ny\nb".encode()),
+        (codecs.BOM_UTF8 + b"a\n", 1, codecs.BOM_UTF8 + "é\ny\n".encode()),
+        (b"\xfc\nb\n", 2, b"\xfc\n\xe9\ny\n"),
+    ],
+)
+def test_line_endings_and_encoding_are_kept(repo, before, line, after):
+    repo.write("f.txt", before).api.apply(suggest(repo, line, "é\ny", "f.txt"))
+    assert (repo.path / "f.txt").read_bytes() == after
+
+
+def test_refusals_change_nothing(repo, fails):
+    sound, stale = suggest(repo, 1, "# Store", "README.md"), suggest(repo, 12, GUARDED)
+    overlapping = suggest(repo, (6, 7), "x"), suggest(repo, (7, 8), "y")
+    plain = repo.api.comment("lib/cart.py", lines=3, body="Why?").id
+    repo.replace("lib/cart.py", "/ len(items)", "/ max(1, len(items))").commit()
+    tip = repo.tip()
+    for code, ids in {
+        "code_changed": [stale],
+        "overlap": overlapping,
+        "no_suggestion": [plain],
+    }.items():
+        with fails(code):
+            repo.api.apply(sound, *ids)
+    assert (repo.git("status", "--short"), repo.tip()) == ("", tip)
+
+
+def test_files_are_put_back_if_the_answer_cannot_be_recorded(repo, fails):
+    id = suggest(repo, 12, GUARDED)
+    repo.git("config", "--unset", "user.name")
+    with fails("no_identity"):
+        repo.api.apply(id)
+    assert repo.git("status", "--short") == ""
