@@ -87,7 +87,7 @@ class _Pursuit:
         old = self.contents.blob(mark.blob) if mark.blob and self.origin.whole else None
         if old is None:
             return None
-        return self.shared.renames.successor(mark.path, mark.commit, old, None)
+        return self.shared.renames.successor(mark.path, mark.commit, old)
 
     def _source(self, path: str) -> Source | None:
         data = self.contents.read(path)

@@ -4,13 +4,8 @@ from functools import cache
 
 from gitreview.anchor import elsewhere
 from gitreview.anchor.contents import Contents
-from gitreview.anchor.text import LINE_CHARS, is_binary
 from gitreview.anchor.types import Mark
-from gitreview.anchor.verbatim import TELLING_CHARS
 
-# The share of a file's first lines that must be found again. It is higher than for a whole file,
-# as licence headers and imports are alike everywhere.
-OPENING_LIKENESS = 0.7
 # Files that score this close are equally likely.
 MARGIN = 0.05
 # How many likely files are checked for having been alike all along, at one git call each.
@@ -33,26 +28,20 @@ class Renames:
 
     def of_file_mark(self, mark: Mark) -> str | None:
         old = self._contents.blob(mark.blob) if mark.blob else None
-        if old is not None:
-            return self.successor(mark.path, mark.commit, old, None)
-        opening = mark.excerpt.snapshot
-        if not opening.strip():
-            return None
-        data = opening.encode(errors="replace")
-        return self.successor(mark.path, mark.commit, data, opening.count("\n") + 1)
+        if old is None:
+            old = self._contents.read_at(mark.commit, mark.path)
+        return None if old is None else self.successor(mark.path, mark.commit, old)
 
-    def _successor(
-        self, path: str, commit: str | None, old: bytes, height: int | None
-    ) -> str | None:
-        """The one file that has become like `old`: a whole file, or its first `height` lines."""
-        least = elsewhere.RENAME_LIKENESS if height is None else OPENING_LIKENESS
+    def _successor(self, path: str, commit: str | None, old: bytes) -> str | None:
+        """The one file that has become like `old`."""
+        least = elsewhere.RENAME_LIKENESS
         others = self.others(path, commit)
-        scores = {other: self._likeness(old, data, height) for other, data in others.items()}
+        scores = {other: self._likeness(old, data) for other, data in others.items()}
         ranked = sorted((o for o in scores if scores[o] >= least), key=lambda o: -scores[o])
         heirs = []
         for other in ranked[:RIVALS]:
             past = self._contents.read_at(commit, other)
-            if past is None or self._likeness(old, past, height) < least:
+            if past is None or self._likeness(old, past) < least:
                 heirs.append(other)
         if not heirs:
             return None
@@ -65,19 +54,10 @@ class Renames:
                 return group[0]
         return None
 
-    def _likeness(self, old: bytes, data: bytes, height: int | None) -> float:
-        if data == old or (height is not None and data.rstrip(b"\r\n") == old):
+    def _likeness(self, old: bytes, data: bytes) -> float:
+        if data == old:
             return 1
-        known = self._fingerprint(old)
-        if height is None or not known or is_binary(data):
-            return elsewhere.file_likeness(known, self._fingerprint(data))
-        size = sum(map(len, known))
-        if size < TELLING_CHARS:
-            return 0
-        # Twice the height leaves room for lines that were added at the top.
-        top = data[: 2 * height * LINE_CHARS].split(b"\n", 2 * height)[: 2 * height]
-        found = elsewhere.fingerprint(b"\n".join(line[:LINE_CHARS] for line in top))
-        return sum(map(len, known & found)) / size
+        return elsewhere.file_likeness(self._fingerprint(old), self._fingerprint(data))
 
 
 def _name(path: str) -> str:

@@ -12,7 +12,7 @@ from gitreview.anchor.types import Files, Mark, Placement, State
 if TYPE_CHECKING:
     from gitreview.anchor.follower import Follower
 
-VERSION = 2
+VERSION = 3
 """Part of the key of cached placements: raise it whenever an answer may change."""
 
 

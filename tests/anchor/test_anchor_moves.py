@@ -123,12 +123,14 @@ def test_a_range_longer_than_its_snapshot(changed, state, known):
 
 def locate_file(old, new, known):
     files = Memory(old, new, known)
-    data = files.old["a"]
-    opening = "" if b"\0" in data else "\n".join(data.decode().splitlines()[:10])
-    return Tracker(files).locate(Mark("a", None, Excerpt(opening), "a", "old"))
+    return Tracker(files).locate(Mark("a", None, Excerpt(""), "a", "old"))
 
 
-@in_every_clone
+def test_a_file_mark_with_no_past_is_not_followed():
+    assert locate_file({"a": COPY}, {"b": COPY}, EXCERPT).state == "outdated"
+
+
+@with_a_past
 class TestFileMarks:
     def test_exact_whatever_the_content(self, known):
         assert locate_file({"a": COPY}, {"a": CLOCK}, known) == ("exact", "a", None, False)
@@ -150,10 +152,10 @@ class TestFileMarks:
     def test_an_empty_file_is_not_any_empty_file(self, known):
         assert locate_file({"a": ""}, {"b": ""}, known).state == "outdated"
 
-    def test_a_binary_file_is_known_only_by_its_blob(self, known):
+    def test_a_binary_file_is_known_by_its_bytes(self, known):
         image = b"\x89PNG\0" + bytes(range(256))
         placement = locate_file({"a": image}, {"b": image, "c": image + b"!"}, known)
-        assert placement[:2] == (("moved", "b") if known == BLOB else ("outdated", "a"))
+        assert placement[:2] == ("moved", "b")
 
 
 @with_a_past
