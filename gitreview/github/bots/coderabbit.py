@@ -34,7 +34,7 @@ _SEVERITIES = {"critical", "major", "minor", "trivial", "info"}
 _EFFORTS = {"quick win", "heavy lift", "low value"}
 _FIELD = re.compile(r"(\*\*|[_*])((?:<[^<>]*+>|:\w{2,40}:|[^<_*|·`])++)\1(\s*+[|·•]\s*+)?")
 _LOCATOR = re.compile(rf"(?:Line range hint\s++)?(?:`({LINES})`|({LINES})):", re.I)
-_RANGE_SUFFIX = re.compile(r"-\d{1,9}-\d{1,9}$")
+_RANGE_SUFFIX = re.compile(r"-(\d{1,9})-\d{1,9}$")
 _KEY = re.compile(r"cr-comment:v\d+:\w+")
 
 
@@ -88,7 +88,7 @@ def _alone(document: Document, block: Block, type: FindingType) -> Finding | Non
     *fields, last = block.summary.split("·")
     place = place_in(last) if fields else None
     items = block.items
-    if fields and items and isinstance(first := items[0], Line):
+    if (place or "<code>" in last) and fields and items and isinstance(first := items[0], Line):
         if locator := _LOCATOR.match(first.text):
             place = (place[0] if place else path_in(last), locator[1] or locator[2])
             items = [*document.after(first, locator.end()), *items[1:]]
@@ -121,8 +121,11 @@ def _in_file(document: Document, block: Block, path: str, type: FindingType) -> 
             if headed or expected + marked + ticked >= 2:
                 openings.append((index, locator[1] or locator[2], rest))
         after_rule = isinstance(item, Line) and item.is_rule
-    if type == "overflow_comment" or (openings and path.endswith(f"-{openings[0][1]}")):
-        path = _RANGE_SUFFIX.sub("", path)
+    if openings and (suffix := _RANGE_SUFFIX.search(path)):
+        # A name such as `log-2024-05` has the same shape, but no extension before it.
+        extended = type == "overflow_comment" and "." in path.rpartition("/")[2]
+        if extended or suffix[1] == openings[0][1].split("-")[0]:
+            path = path[: suffix.start()]
     stops = [index for index, _, _ in openings[1:]] + [len(block.items)]
     for (index, lines, rest), stop in zip(openings, stops, strict=False):
         start = block.items[index].start

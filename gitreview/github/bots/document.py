@@ -70,6 +70,7 @@ class Document:
         self.root = self._blocks()
         prompts = [(each.start, each.end) for each in walk(self.root) if _is_prompt(each)]
         self.text, self.mask = hide(self.text, prompts), hide(self.mask, prompts)
+        self._margins: dict[int, int] = {}
         self._fill(self.root)
 
     def comments_in(self, start: int, end: int) -> list[Comment]:
@@ -89,13 +90,14 @@ class Document:
         ]
 
     def prose(self, items: Sequence[Item], without: Iterable[Item] = ()) -> str:
-        """These items as Markdown that stands by itself, less the first one's quoting."""
+        """These items as Markdown that stands by itself, less the quoting of their whole block."""
         last = len(items)
         while last and isinstance(item := items[last - 1], Line) and item.is_rule:
             last -= 1
         if not last:
             return ""
-        start, end, depth = items[0].start, items[last - 1].end, items[0].depth
+        start, end = items[0].start, items[last - 1].end
+        depth = self._margins.get(self._number(start), 0)
         start = end - len(self.source(start, end))
         cuts = [(each.start - start, each.end - start) for each in without]
         texts, masks = (hide(each[start:end], cuts).split("\n") for each in (self.text, self.mask))
@@ -163,6 +165,9 @@ class Document:
                 block.items += [*self._lines(done, child.start), child]
                 done = child.end
         block.items += self._lines(done, block.closing)
+        # Quoting that all of a block shares is layout. Any more is a quotation, and is kept.
+        margin = min((item.depth for item in block.items), default=0)
+        self._margins.update((self._number(item.start), margin) for item in block.items)
 
     def _lines(self, start: int, end: int) -> Iterator[Line]:
         for line in _LINE.finditer(self.mask, start, end):

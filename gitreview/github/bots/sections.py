@@ -13,6 +13,8 @@ from gitreview.github.bots.wording import counted, label
 T = TypeVar("T")
 
 _HEADING = re.compile(r"#{1,6} |\*\*|<(?:h[1-6]|b|strong)>")
+# A bold line ranks below the six levels of heading.
+_BOLD = 7
 
 
 class Section(Struct):
@@ -31,12 +33,15 @@ class Section(Struct):
 def sections(block: Block, names: re.Pattern[str], nested: bool = False) -> Iterator[Section]:
     """Sections with these names: blocks, or else headings with what follows them."""
     current: Section | None = None
-    depth = 0
+    depth = level = 0
     for item in block.items:
         # Inside a section, a bold line is the title of a finding whatever it says.
         name, stated = ("", None) if nested and isinstance(item, Line) else _heading(item)
         wanted = names.fullmatch(name)
-        if current and (wanted or item.depth < depth):
+        rank = _level(item)
+        if current and isinstance(item, Line) and rank > level:
+            wanted = None  # A subheading.
+        if current and (wanted or item.depth < depth or rank <= level < _BOLD):
             yield current
             current = None
         if isinstance(item, Block) and not current:
@@ -45,7 +50,8 @@ def sections(block: Block, names: re.Pattern[str], nested: bool = False) -> Iter
             # A section that was never closed holds the later ones.
             yield from sections(item, names, nested or bool(wanted))
         elif wanted:
-            current, depth = Section(name, stated, item.start, item.end, []), item.depth
+            current = Section(name, stated, item.start, item.end, [])
+            depth, level = item.depth, rank
         elif current:
             current.items.append(item)
             current.end = item.end
@@ -62,6 +68,11 @@ def split(items: Sequence[Item], opens: Callable[[Line], T | None]) -> list[tupl
         elif runs:
             runs[-1][1].append(item)
     return runs
+
+
+def _level(item: Item) -> int:
+    marks = _HEADING.match(item.mask) if isinstance(item, Line) else None
+    return (marks[0].count("#") if marks else 0) or _BOLD
 
 
 def _heading(item: Item) -> tuple[str, int | None]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from gitreview.github.bots.document import Document, Item, Line
+from msgspec.structs import replace
+
+from gitreview.github.bots.document import Document, Item, Line, lines_of
 from gitreview.github.bots.findings import titled
 from gitreview.github.bots.wording import plain
 
@@ -34,12 +36,25 @@ def with_title(
     title = None
     if items and isinstance(first := items[0], Line):
         rest: list[Line] = []
+        first, used = _unwrapped(first, items)
         title = bold_title(first) or heading_title(first)
         if not title and run_in and (bold := _BOLD.match(first.mask)):
             title, rest = plain(first.text[: bold.end()]), document.after(first, bold.end())
         # Bold words before a colon introduce what follows; they do not name it.
         if title and not title.endswith(":"):
-            items = [*rest, *items[1:]]
+            items = [*rest, *items[used:]]
         else:
             title = None
     return title, titled(title, document.prose(items))
+
+
+def _unwrapped(first: Line, items: Sequence[Item]) -> tuple[Line, int]:
+    """A bold title broken over a few lines as one line, and how many it took."""
+    if first.mask.startswith("**") and first.mask.count("**") == 1:
+        lines = lines_of(items[:3])
+        for used in range(2, len(lines) + 1):
+            text = " ".join(line.text for line in lines[:used])
+            joined = replace(first, text=text, mask=" ".join(line.mask for line in lines[:used]))
+            if lines[:used] == list(items[:used]) and bold_title(joined):
+                return joined, used
+    return first, 1
