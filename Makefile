@@ -7,7 +7,9 @@ export PATH := $(BIN):$(PATH)
 demo: .venv/installed
 	@$(BIN)/python tests/demo.py
 
+# Without npm, GitHub's schema cannot be fetched, and the tests that need it are skipped.
 test: .venv/installed
+	-PYTHONPATH=tests $(BIN)/python -m fake_github.specs
 	$(BIN)/python -m pytest --numprocesses auto
 
 lint: .venv/installed

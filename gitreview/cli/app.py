@@ -20,9 +20,23 @@ GROUPS = (
     ("Reading", "reading", "list show log blame"),
     ("Rounds", "rounds", "diff viewed submit publish apply check"),
     ("Git remotes", "remotes", "init deinit push fetch doctor"),
+    ("GitHub", "github", "pr"),
+    ("For users of myk-claude-tools", "compat", "coderabbit"),
     ("Help", "manual", "help completion"),
 )
-SUBCOMMANDS = {"reviews": ("rename", "reopen", "delete")}
+# For each command that has subcommands: those in each module.
+_BELOW = {
+    "reviews": {
+        "reviews": "rename reopen delete",
+        "compat": "fetch poll post pending-fetch pending-update",
+    },
+    "pr": {"github": "pull push sync checkout parse", "compat": "diff post-comment claude-md"},
+    "coderabbit": {"compat": "check trigger"},
+}
+SUBCOMMANDS = {
+    name: {below: module for module, names in modules.items() for below in names.split()}
+    for name, modules in _BELOW.items()
+}
 _MODULES = {name: module for _, module, names in GROUPS for name in names.split()}
 _CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 _ABOUT = """Code review that lives in the git repository, for people and their coding agents.
@@ -87,8 +101,9 @@ def load(name: str) -> Command | None:
         return _command(name, function, shared=module != "manual")
     group = _group(TyperGroup, inspect.getdoc(function) or "", function)
     group.name = name
-    for below in SUBCOMMANDS[name]:
-        group.add_command(_command(below, _function(module, f"{name}_{below}"), shared=True))
+    for below, home in SUBCOMMANDS[name].items():
+        function = _function(home, f"{name}_{below.replace('-', '_')}")
+        group.add_command(_command(below, function, shared=True))
     return group
 
 

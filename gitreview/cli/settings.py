@@ -6,6 +6,7 @@ from typer.core import TyperOption
 
 if TYPE_CHECKING:
     from gitreview import Workspace
+    from gitreview.workflow.session import Session
 
 
 class Settings:
@@ -22,6 +23,14 @@ def workspace() -> "Workspace":
     from gitreview.cli.terminal import progress
 
     return gitreview.open(review=settings.review, agent=settings.agent, progress=progress)
+
+
+def session() -> "Session":
+    """For the commands whose use cases are not in the public API."""
+    from gitreview.cli.terminal import progress
+    from gitreview.workflow.session import Session
+
+    return Session(None, settings.review, settings.agent, progress)
 
 
 def shared_options() -> list[TyperOption]:

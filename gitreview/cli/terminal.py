@@ -51,9 +51,13 @@ def paint(text: str, *styles: str) -> str:
 def emit(document: object, text: Callable[[], Iterable[str]]) -> None:
     """Print a command's result: the document with `--json`, else the lines."""
     if settings.json:
-        sys.stdout.buffer.write(_json(document))
+        print_json(document)
     else:
         show(text())
+
+
+def print_json(document: object) -> None:
+    sys.stdout.buffer.write(_json(document))
 
 
 def show(lines: Iterable[str]) -> None:
@@ -72,6 +76,7 @@ def show(lines: Iterable[str]) -> None:
 
 
 def report(code: str, message: str, hint: str, as_json: bool) -> None:
+    notify("")
     if as_json:
         error = {"code": code, "message": safe(message), "hint": safe(hint)}
         sys.stderr.buffer.write(_json({"error": error}))
@@ -79,10 +84,19 @@ def report(code: str, message: str, hint: str, as_json: bool) -> None:
         sys.stderr.write(f"error: {safe(message)}\nhint: {safe(hint)}\n")
 
 
-def progress(activity: str, done: int) -> None:
+def warn(message: str) -> None:
+    sys.stderr.write(f"warning: {safe(message)}\n")
+
+
+def notify(activity: str) -> None:
+    """Say on a terminal what long work is doing, in a line that the next one replaces."""
     if sys.stderr.isatty():
-        sys.stderr.write(f"\x1b[K{activity}: {done:,}\r" if done else "\x1b[K")
+        sys.stderr.write(f"\x1b[K{safe(activity)}\r")
         sys.stderr.flush()
+
+
+def progress(activity: str, done: int) -> None:
+    notify(f"{activity}: {done:,}" if done else "")
 
 
 def _json(document: object) -> bytes:

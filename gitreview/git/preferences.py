@@ -1,4 +1,4 @@
-"""The user's colour, pager and editor, as git works them out."""
+"""The user's colour, pager, editor and other settings, as git works them out."""
 
 import os
 from pathlib import Path
@@ -17,6 +17,11 @@ def pager() -> str | None:
         return None
     command = _ask("var", "GIT_PAGER")
     return None if command in ("", "cat") else command
+
+
+def settings(key: str) -> list[str]:
+    """Every value of a key, in a repository or outside one."""
+    return (_ask("config", "--get-all", key) or "").splitlines()
 
 
 def editor() -> str | None:

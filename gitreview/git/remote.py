@@ -23,13 +23,23 @@ def fetch(repo: Repository, remote: str, refspec: str) -> Result:
     """Fetch one refspec, pruning what the remote no longer has."""
     unfiltered = ["--no-filter"] if remote in _promisors(repo) else []
     return repo.git.attempt(
-        *("-c", "fetch.pruneTags=false", "-c", f"remote.{remote}.pruneTags=false"),
         *_QUIET_FETCH,
         *unfiltered,
         # No refmap: a configured `+refs/notes/*:refs/notes/*` would overwrite the local ref.
         *("--prune", "--refmap=", "--", remote, refspec),
         env=_prompting(),
     )
+
+
+def urls(repo: Repository, remote: str) -> list[str]:
+    """A remote's addresses as configured, then as `insteadOf` rewrites them."""
+    rewritten = repo.git.answer("remote", "get-url", "--all", "--", remote) or ""
+    return [*repo.config.get(f"remote.{remote}.url", ()), *rewritten.splitlines()]
+
+
+def fetch_commits(repo: Repository, source: str, refspec: str) -> Result:
+    """Fetch code from a remote or a URL, and touch no ref but the one named."""
+    return repo.git.attempt(*_QUIET_FETCH, "--refmap=", "--", source, refspec, env=_prompting())
 
 
 def push(repo: Repository, remote: str, commit: str, ref: str) -> Result:

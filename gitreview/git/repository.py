@@ -100,12 +100,13 @@ class Repository:
         return None
 
     @cached_property
-    def remote_branches(self) -> list[tuple[str, str]]:
-        """Name and tip of every remote-tracking branch, without its remote."""
-        fields = "--format=%(objectname) %(refname:lstrip=3)"
+    def remote_branches(self) -> list[tuple[str, str, str]]:
+        """Remote, name and tip of every remote-tracking branch."""
+        fields = "--format=%(objectname) %(refname:lstrip=2)"
         lines = self.git.run("for-each-ref", fields, "refs/remotes/").splitlines()
-        pairs = (os.fsdecode(line).partition(" ") for line in lines)
-        return [(name, commit) for commit, _, name in pairs if name != "HEAD"]
+        rows = (os.fsdecode(line).partition(" ") for line in lines)
+        found = ((*name.partition("/")[::2], commit) for commit, _, name in rows)
+        return [(remote, name, commit) for remote, name, commit in found if name != "HEAD"]
 
     @cached_property
     def default_branch(self) -> str | None:
@@ -114,7 +115,7 @@ class Repository:
             prefix = f"refs/remotes/{remote}/"
             if target := self.git.answer("symbolic-ref", "--quiet", f"{prefix}HEAD"):
                 return target.removeprefix(prefix)
-        known = {*self.head.branches, *(name for name, _ in self.remote_branches)}
+        known = {*self.head.branches, *(name for _, name, _ in self.remote_branches)}
         usual = (self.setting("init.defaultbranch"), "main", "master", "trunk", "develop")
         return next((name for name in usual if name in known), None)
 
@@ -149,10 +150,37 @@ class Repository:
         return not self.git.attempt("merge-base", "--is-ancestor", older, newer).returncode
 
     def tips_of(self, branch: str) -> list[str]:
-        """A branch's tip here and on each remote."""
-        local = self.head.branches.get(branch)
-        remote = [commit for name, commit in self.remote_branches if name == branch]
-        return [local, *remote] if local else remote
+        """A branch's tip here and on the project's own remotes, else on any.
+
+        A contributor's fork has a `main` too, which may hold the very work under review.
+        """
+        own = ("origin", "upstream", self.setting(f"branch.{branch}.remote"))
+        copies = {remote: tip for remote, name, tip in self.remote_branches if name == branch}
+        tips = [self.head.branches.get(branch), *(copies.get(remote or "") for remote in own)]
+        return list(filter(None, tips)) or list(copies.values())
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether the clone is shallow, or was told to fetch one branch only."""
+        refspecs = self.config.get("remote.origin.fetch", ["refs/heads/*"])
+        is_narrow = not any(
+            "refs/heads/*" in refspec or "refs/*" in refspec for refspec in refspecs
+        )
+        return (is_narrow and self.root is not None) or (self.common_dir / "shallow").exists()
+
+    def switch_to(self, branch: str, commit: str) -> bool:
+        """Check out a branch, made at the commit or fast-forwarded to it. False if it cannot be."""
+        is_new = branch not in self.head.branches
+        result = self.git.attempt(
+            "switch", "--quiet", *(("--create", branch, commit) if is_new else ("--", branch))
+        )
+        if result.returncode:
+            raise RepositoryError(
+                "git_failed",
+                f"could not switch to '{branch}': {complaint(result)}",
+                "Commit or stash your changes, then try again.",
+            )
+        return is_new or not self.git.attempt("merge", "--quiet", "--ff-only", commit).returncode
 
     def hooks_dir(self) -> Path:
         found = self.git.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")

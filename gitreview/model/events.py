@@ -23,6 +23,7 @@ Side = Literal["new", "old"]
 OutcomeKind = Literal["addressed", "skipped", "not_addressed"]
 Priority = Literal["HIGH", "MEDIUM", "LOW"]
 Verdict = Literal["comment", "approve", "request_changes"]
+StoredVerdict = Literal["comment", "approve", "request_changes", "dismissed"]
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
@@ -91,6 +92,10 @@ class Pull(Record, frozen=True):
     repository: str
     number: Count
 
+    @property
+    def name(self) -> str:
+        return f"pr-{self.number}"
+
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="op"):
     v: Literal[1]
@@ -104,6 +109,11 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="op
     @property
     def op(self) -> str:
         return str(self.__struct_config__.tag)
+
+    def fact(self, name: str) -> str | None:
+        """A text in `meta`, which is as untrusted as the rest and has no schema."""
+        value = self.meta.get(name) if self.meta else None
+        return value if isinstance(value, str) else None
 
 
 class StartReview(Event, frozen=True, kw_only=True, tag="start_review"):
@@ -144,7 +154,7 @@ class Link(Event, frozen=True, kw_only=True, tag="link"):
 
 class Submit(Event, frozen=True, kw_only=True, tag="submit"):
     round: Id
-    verdict: Verdict | Literal["dismissed"]
+    verdict: StoredVerdict
     body: str = ""
     comments: tuple[Id, ...] = ()
     head: ObjectId | None = None

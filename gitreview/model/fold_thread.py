@@ -43,14 +43,18 @@ def fold_thread(id: str, entries: Sequence[Entry], released: Set[str]) -> Thread
     }
     comments = _comments(entries, aliases, released)
     timeline = _timeline(entries, first, comments, aliases)
-    deleted = {
+    hidden = {
         target.id
         for _, event, private in entries
         if isinstance(event, Delete)
         and (target := comments.get(aliases.get(event.comment, event.comment)))
         and target.private == private
     }
-    made_by = {c.entry.id: c for c in comments.values() if c.id not in deleted}
+    # An outcome with no text has a comment id all the same, under which it can be delivered.
+    hidden |= {
+        c.id for c in comments.values() if not c.body and isinstance(c.entry.event, Decision)
+    }
+    made_by = {c.entry.id: c for c in comments.values() if c.id not in hidden}
     live = [made_by[entry.id] for entry in timeline if entry.id in made_by]
     if not live:
         return None
@@ -119,6 +123,7 @@ def _rewrite(comment: CommentState, event: Edit | _Spoken) -> None:
             return
         comment.version = event.origin.version
     comment.body = event.body
+    comment.editor = None if event.origin else event.author
     comment.edited = (event.edited if isinstance(event, AddThread | Reply) else None) or event.ts
 
 
@@ -161,9 +166,13 @@ def _settle(
             observed = event.origin.version
         match event:
             case Outcome():
-                outcome, thread.fix = at, event.fix or thread.fix
+                outcome = at
+                if event.fix:
+                    thread.fix, thread.fix_clock = event.fix, event.clock
             case Reply(ask=True):
                 question = at
+            case Observe() if event.resolved == (closing is not None):
+                pass  # The other system has only caught up with us.
             case Resolve() | Observe(resolved=True):
                 closing = at
             case Reopen() | Observe():

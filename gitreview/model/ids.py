@@ -6,7 +6,7 @@ A derived id lets clones that never met name the same thing alike.
 import hashlib
 import os
 
-from gitreview.model.events import Origin
+from gitreview.model.events import Origin, Pull
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _LENGTH = 10
@@ -24,8 +24,12 @@ def review_id(name: str, generation: int) -> str:
     return derived_id("r", "name", name, str(generation))
 
 
+def pull_review_id(pull: Pull) -> str:
+    return derived_id("r", "pull", pull.host, pull.repository.lower(), str(pull.number))
+
+
 def imported_id(prefix: str, origin: Origin) -> str:
-    """The id of an imported comment (`c`), or of the thread that it opens (`t`)."""
+    """The id of an imported thread (`t`), comment (`c`) or round (`s`)."""
     return derived_id(prefix, "origin", origin.system, origin.host, origin.id)
 
 

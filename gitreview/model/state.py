@@ -27,6 +27,8 @@ class CommentState(Struct):
     body: str
     draft: bool = False
     edited: str | None = None
+    editor: Author | None = None
+    """Who gave it its present text, if that was an edit here and not an import."""
     version: int = -1
     """The highest version of the text that another system is known to hold."""
     remote: Origin | None = None
@@ -57,6 +59,7 @@ class ThreadState(Struct):
     outcome: Outcome | None = None
     fix: Fix | None = None
     """The latest fix recorded at this anchor, whether or not its outcome still stands."""
+    fix_clock: int = 0
     waiting_on: Party | None = "author"
     unseen: tuple[str, ...] = ()
     """Comments by others that the resolver had not seen."""
@@ -104,6 +107,8 @@ class ReviewState(Struct):
     branch: str | None = None
     base: str | None = None
     pull: Pull | None = None
+    pull_review: str | None = None
+    """Which of the linked reviews is the pull request's."""
     rounds: list[RoundState] = []
     threads: list[ThreadState] = []
     departed: list[ThreadState] = []

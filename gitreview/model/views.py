@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from gitreview.model.events import OutcomeKind, Priority, Side, Verdict
+from gitreview.model.events import OutcomeKind, Priority, Pull, Side, StoredVerdict
 from gitreview.model.state import Party, Phase
 
 
@@ -46,6 +46,7 @@ class Comment(View, frozen=True):
     outcome: OutcomeKind | None
     private: bool
     draft: bool
+    on_github: bool
 
 
 class Thread(View, frozen=True):
@@ -74,6 +75,8 @@ class Thread(View, frozen=True):
     source: str
     priority: Priority
     key: str | None
+    url: str | None
+    """Where an imported thread is on GitHub."""
     private: bool
     draft: bool
     created_at: str
@@ -95,7 +98,7 @@ class Round(View, frozen=True):
     author: str
     email: str
     agent: str | None
-    verdict: Verdict | Literal["dismissed"]
+    verdict: StoredVerdict
     body: str
     created_at: str
     head: str | None
@@ -111,6 +114,7 @@ class Review(View, frozen=True):
     open: int
     resolved: int
     base: str | None
+    pull: Pull | None
     private: bool
     active: bool
     created_at: str
@@ -219,6 +223,8 @@ class Submission(View, frozen=True):
     """The threads whose drafts the round released."""
     held_back: list[str]
     """Ids of threads whose drafts stay private, as they are on private threads or files."""
+    uncommitted: list[str]
+    """The files whose uncommitted state the verdict covers."""
     changed_since_diff: bool
     """The code is not what the caller's last `diff` showed."""
 
@@ -226,4 +232,6 @@ class Submission(View, frozen=True):
 class Check(View, frozen=True):
     ok: bool
     name: str
+    begun: bool
+    """False if nobody has written anything in the review."""
     reasons: list[Finding]

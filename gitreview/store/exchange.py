@@ -26,7 +26,9 @@ def push(store: Store, remote: str, *, dry_run: bool = False) -> Exchange:
     """Put one commit on the remote's tip, again for as long as that tip keeps moving."""
     deadline = time.monotonic() + _DEADLINE_SECONDS
     received = attempts = stalled = 0
-    _download(store, remote)
+    # The tip to build on is that of the repository which takes the push.
+    source = store.repo.setting(f"remote.{remote}.pushurl")
+    _download(store, remote, source)
     while True:
         with store.writing(except_remote=remote):
             received += store.absorb(remote, squash=not dry_run)
@@ -42,7 +44,7 @@ def push(store: Store, remote: str, *, dry_run: bool = False) -> Exchange:
 
         attempts += 1
         time.sleep(random.uniform(0, min(2.0, 0.05 * 2**attempts)))
-        _download(store, remote)
+        _download(store, remote, source)
         moved = store.log.tips().remotes.get(remote) != theirs
         stalled = 0 if moved else stalled + 1
         raced = any(word in result.stdout + result.stderr for word in _RACE_WORDS)
@@ -65,9 +67,9 @@ def unpushed(store: Store, remote: str) -> int:
     return len(store.log.notes.compare(store.tips.ref, theirs)[0].events)
 
 
-def _download(store: Store, remote: str) -> None:
+def _download(store: Store, remote: str, url: str | None = None) -> None:
     for _ in range(_FETCH_ATTEMPTS):
-        result = network.fetch(store.repo, remote, store.log.refspec(remote))
+        result = network.fetch(store.repo, url or remote, store.log.refspec(remote))
         if not result.returncode:
             return
         if not (is_lock_contention(result.stderr) or b"cannot lock ref" in result.stderr):

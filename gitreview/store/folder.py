@@ -55,17 +55,17 @@ class Folder:
             temporary.unlink(missing_ok=True)
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
+    def lock(self, name: str = "lock") -> Iterator[None]:
         """Exclude other writers, in every worktree, process and thread.
 
         A transaction on an empty SQLite file is a portable lock that ends with its process.
         It needs no further import, where a locking library would add a sixth to every write.
         """
-        with closing(self._locked()):
+        with closing(self._locked(name)):
             yield
 
-    def _locked(self) -> sqlite3.Connection:
-        file = self.path / "lock"
+    def _locked(self, name: str) -> sqlite3.Connection:
+        file = self.path / name
         connection = None
         try:
             if file.exists() and not os.access(file, os.W_OK):

@@ -34,7 +34,7 @@ CREATE TABLE events (
 CREATE INDEX by_review ON events (review, clock, thread);
 CREATE INDEX headers ON events (review) WHERE thread IS NULL;
 CREATE INDEX by_thread ON events (thread, review) WHERE thread IS NOT NULL;
--- Ways to reach a review or a thread: by name, branch, link, alias, comment, key, path or line.
+-- Ways to a review (name, branch, origin, link) or thread (alias, comment, key, path, line).
 CREATE TABLE leads (kind TEXT, key TEXT, target TEXT, PRIMARY KEY (kind, key, target))
     WITHOUT ROWID;
 CREATE TABLE purged (id BLOB PRIMARY KEY) WITHOUT ROWID;
@@ -199,8 +199,9 @@ class Index:
     def clock(self, review: str) -> int:
         return self._column("SELECT max(clock) FROM events WHERE review = ?", review)[0] or 0
 
-    def summaries(self) -> dict[str, bytes]:
-        return dict(self._db.execute("SELECT review, data FROM summaries"))
+    def summaries(self, reviews: Collection[str]) -> dict[str, bytes]:
+        query = f"SELECT review, data FROM summaries WHERE review IN {_ANY}"
+        return dict(self._db.execute(query, (_array(reviews),)))
 
     def save_summaries(self, summaries: Iterable[tuple[str, bytes]]) -> None:
         self._db.executemany("INSERT OR REPLACE INTO summaries VALUES (?, ?)", summaries)
@@ -218,6 +219,8 @@ def _leads(event: Event) -> Iterator[tuple[str, str, str]]:
         yield "name", event.name, event.review
         if isinstance(event, StartReview) and event.branch:
             yield "branch", event.branch, event.review
+        if event.origin:
+            yield "origin", f"{event.origin.host} {event.origin.id}", event.review
     elif isinstance(event, Link):
         yield "link", event.review, event.other
         yield "link", event.other, event.review

@@ -17,6 +17,7 @@ class Loose(msgspec.Struct):
     branch: str
     other_branches: list[str]
     """The branches that existed then: any other was made later."""
+    review: str
     bases: dict[str, str | None] = {}
     """For each path, its committed blob at the time."""
     threads: dict[str, str | None] = {}

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from gitreview.model.events import Entry
+from gitreview.model.events import Entry, Pull
 from gitreview.model.fold import fold, fold_threads
 from gitreview.model.state import Phase, ReviewState, ThreadState
 from gitreview.store.index import Index, Located, line_key
@@ -21,6 +21,7 @@ class Summary(msgspec.Struct, array_like=True):
     open: int
     resolved: int
     base: str | None
+    pull: Pull | None
     private: bool
     created: str
 
@@ -93,21 +94,24 @@ def summarise(review: ReviewState) -> Summary:
         len(counted) - resolved,
         resolved,
         review.base,
+        review.pull,
         private=bool(review.private) or not review.shared,
         created=review.created,
     )
 
 
-def summaries(store: Store) -> list[Summary]:
-    """Every review that is not deleted. Linked reviews count once."""
+def summaries(store: Store, ids: Collection[str] | None = None) -> list[Summary]:
+    """These reviews or all, less the deleted. Linked reviews count once."""
+    wanted = store.query(Index.reviews) if ids is None else ids
     decoder = msgspec.json.Decoder(Summary | None)
     known: dict[str, Summary | None] = {}
     try:
-        known = {id: decoder.decode(data) for id, data in store.query(Index.summaries).items()}
+        cached = store.query(lambda index: index.summaries(wanted))
+        known = {id: decoder.decode(data) for id, data in cached.items()}
     except msgspec.DecodeError:
         store.rebuild_index()
     fresh: dict[str, Summary | None] = {}
-    for id in store.query(Index.reviews):
+    for id in wanted:
         if id not in known:
             review = load_review(store, id)
             is_real = review.id == id and review.phase != "deleted" and review.created

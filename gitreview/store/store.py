@@ -40,6 +40,11 @@ class Store:
         self._locked = False
         self._grew = False
 
+    @property
+    def version(self) -> tuple[str | None, str | None]:
+        """Changes whenever the events do."""
+        return self.tips.ref, self._private_tip
+
     def close(self) -> None:
         self._mirror.close()
 
@@ -84,11 +89,10 @@ class Store:
 
     def cache(self, save: Callable[[Index], None]) -> None:
         """Store results that were worked out from the present events, if nothing came since."""
-        basis = self.tips.ref, self._private_tip
         with self._best_effort_lock(), suppress(sqlite3.Error):
             index = self._mirror.index
             tips = index.tips()
-            if (tips.get("shared"), tips.get("private")) == basis:
+            if (tips.get("shared"), tips.get("private")) == self.version:
                 with index.transaction():
                     save(index)
 

@@ -17,10 +17,11 @@ def active(ctx: Context) -> ReviewState:
     """The chosen or active review, without its threads. It may be one that has yet to begin."""
     if ctx.chosen is None:
         return of_checkout(ctx)
-    branch = ctx.repo.head.branch
-    if branch and ctx.chosen == name_of(branch):
-        return find(ctx, ctx.chosen) or unborn(ctx, ctx.chosen)
-    return named(ctx, ctx.chosen)
+    if review := find(ctx, ctx.chosen) or of_branch(ctx, ctx.chosen):
+        return review
+    # A branch's review may be asked for before it has begun.
+    is_branch = ctx.chosen == ctx.repo.head.branch or ctx.repo.tips_of(ctx.chosen)
+    return unborn(ctx, name_of(ctx.chosen)) if is_branch else named(ctx, ctx.chosen)
 
 
 def for_new_work(ctx: Context) -> ReviewState:
@@ -35,12 +36,17 @@ def of_checkout(ctx: Context) -> ReviewState:
         return of_branch(ctx, head.branch) or unborn(ctx, name_of(head.branch))
     if review := _current(ctx, ctx.local.read().last):
         return review
-    # A CI job checks out a commit, and has never been on its branch.
-    for branch, commit in (*head.branches.items(), *ctx.repo.remote_branches):
-        if commit == head.commit and (review := of_branch(ctx, branch)):
-            return review
+    if review := of_commit(ctx, head.commit):
+        return review
     name = f"detached-{(head.commit or '')[:7]}"
     return find(ctx, name) or unborn(ctx, name)
+
+
+def of_commit(ctx: Context, commit: str | None) -> ReviewState | None:
+    """The review of a branch whose tip this is: a CI job has never been on that branch."""
+    tips = (*ctx.repo.head.branches.items(), *((b, c) for _, b, c in ctx.repo.remote_branches))
+    reviews = (of_branch(ctx, branch) for branch, tip in tips if tip == commit)
+    return next(filter(None, reviews), None)
 
 
 def of_branch(ctx: Context, branch: str) -> ReviewState | None:
@@ -76,7 +82,10 @@ def unborn(ctx: Context, name: str) -> ReviewState:
     taken = queries.leads(ctx.store, "name", [name])
     generation = next(n for n in count(1) if review_id(name, n) not in taken)
     id, branch = review_id(name, generation), ctx.repo.head.branch
-    return ReviewState(id, frozenset([id]), name, generation, branch=branch and name_of(branch))
+    review = ReviewState(id, frozenset([id]), name, generation, branch=branch and name_of(branch))
+    if generation > 1 and queries.load_header(ctx.store, review_id(name, generation - 1)).private:
+        review.private = True
+    return review
 
 
 def with_threads(ctx: Context, review: ReviewState) -> ReviewState:
@@ -124,7 +133,10 @@ def _current(ctx: Context, remembered: str | None) -> ReviewState | None:
 
 
 def _by_name(ctx: Context, name: str) -> ReviewState | None:
-    return _best(ctx, queries.leads(ctx.store, "name", [name]), lambda r: r.name == name)
+    def is_called(review: ReviewState) -> bool:
+        return name == review.name or (review.pull is not None and name == review.pull.name)
+
+    return _best(ctx, queries.leads(ctx.store, "name", [name]), is_called)
 
 
 def _by_id(ctx: Context, id: str) -> ReviewState | None:

@@ -23,7 +23,8 @@ def log(ctx: Context, thread: str | None) -> list[views.Activity]:
             return False
         if not entry.private or id is None:
             return True
-        if comment := getattr(entry.event, "comment", None):
+        comment = getattr(entry.event, "comment", None)
+        if comment and getattr(entry.event, "body", True):
             return comment in comments and comments[comment].private
         return id in threads and threads[id].private
 

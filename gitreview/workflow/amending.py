@@ -47,7 +47,9 @@ def delete(ctx: Context, id: str, force: bool) -> views.Thread:
     writer = Writer(ctx)
     thread, comments = lookup.comments(ctx, id)
     for comment in comments:
-        if not force:
+        if ctx.caller.agent:
+            _check_own(ctx, comment, "Answer it with `git review reply` instead.")
+        elif not force:
             _check_own(ctx, comment, "Resolve the thread instead, or add `--force`.")
         writer.add(Delete(**writer.on(thread), comment=comment.id), comment.private)
     writer.commit("Delete a comment")

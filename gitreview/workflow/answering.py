@@ -1,23 +1,26 @@
 """Answer threads, and resolve and reopen them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import get_args
 
+from gitreview.anchor.types import Placement
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput
 from gitreview.model.events import Fix, Outcome, OutcomeKind, Reopen, Reply, Resolve
 from gitreview.model.ids import random_id
 from gitreview.model.requests import NewReply
 from gitreview.model.state import ThreadState
-from gitreview.workflow import active, lookup, present
+from gitreview.workflow import active, lookup, present, reading
 from gitreview.workflow.capture import Capture
 from gitreview.workflow.context import Context
 from gitreview.workflow.files import CommitFiles, present_files
 from gitreview.workflow.writer import Writer, checked_body, numbered, optional_body
 
 
-def reply(ctx: Context, items: Sequence[NewReply]) -> list[views.Thread]:
-    """Write all of the answers, or none."""
+def reply(
+    ctx: Context, items: Sequence[NewReply], rewritten: Mapping[str, Placement] | None = None
+) -> list[views.Thread]:
+    """Write all of the answers, or none. `rewritten` places threads whose code we just changed."""
     writer = Writer(ctx)
     threads = []
     for number, item in enumerate(items, 1):
@@ -25,7 +28,7 @@ def reply(ctx: Context, items: Sequence[NewReply]) -> list[views.Thread]:
             threads.append(lookup.thread(ctx, item.thread))
     files = present_files(ctx)
     addressed = [t for t, item in zip(threads, items, strict=True) if item.outcome == "addressed"]
-    fixes = _fixes(ctx, writer, addressed, files)
+    fixes = fixes_of(ctx, writer, addressed, files, rewritten)
     for number, (thread, item) in enumerate(zip(threads, items, strict=True), 1):
         with numbered(number, len(items)):
             _check(item)
@@ -40,7 +43,7 @@ def resolve(
     writer = Writer(ctx)
     threads = {thread.id: thread for thread in lookup.threads(ctx, ids)}
     if addressed:
-        for thread in active.with_threads(ctx, active.active(ctx)).threads:
+        for thread in reading.threads_of(ctx, active.with_threads(ctx, active.active(ctx))):
             if thread.outcome and thread.outcome.outcome == "addressed" and not thread.resolved:
                 threads[thread.id] = thread
     text = optional_body(body)
@@ -90,7 +93,7 @@ def _answer(writer: Writer, thread: ThreadState, item: NewReply, fix: Fix | None
         outcome = Outcome(
             **writer.on(thread),
             seen=thread.seen,
-            comment=_id(text),
+            comment=random_id("c"),
             body=text,
             outcome=item.outcome,
             fix=None if needs_reason else fix,
@@ -103,21 +106,25 @@ def _answer(writer: Writer, thread: ThreadState, item: NewReply, fix: Fix | None
             body=checked_body(item.body),
             ask=item.ask,
             seen=thread.seen if item.ask else None,
-            draft=item.draft,
+            draft=item.draft or thread.draft,
         )
         writer.add(event, thread.private or item.draft)
     if item.resolve:
         writer.add(Resolve(**writer.on(thread), seen=thread.seen), thread.private)
 
 
-def _fixes(
-    ctx: Context, writer: Writer, threads: Sequence[ThreadState], files: CommitFiles
+def fixes_of(
+    ctx: Context,
+    writer: Writer,
+    threads: Sequence[ThreadState],
+    files: CommitFiles,
+    rewritten: Mapping[str, Placement] | None = None,
 ) -> dict[str, Fix]:
     """Record each thread's code as the caller has it, for a reviewer who has another checkout."""
     threads = [thread for thread in threads if thread.anchor and thread.anchor.side == "new"]
     if not threads:
         return {}
-    found = present.placements(ctx, threads, files)
+    found = rewritten or present.placements(ctx, threads, files)
     capture = Capture(ctx, files, {at.path for at in found.values() if at.state != "outdated"})
     writer.blobs += capture.blobs()
     fixes = {}

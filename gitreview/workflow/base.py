@@ -16,21 +16,24 @@ class Base(NamedTuple):
 def base_of(repo: Repository, review: ReviewState, head: str | None) -> Base:
     if head is None:
         return Base(None, False)
+    default, tips = repo.default_branch, []
     if review.base:
-        exact = repo.find_commit(review.base)
-        name, tips = review.base, [*filter(None, [exact]), *repo.tips_of(review.base)]
-    elif repo.default_branch in (None, repo.head.branch) and head == repo.head.commit:
-        return Base(head, False)
-    else:
-        name = repo.default_branch or "HEAD"
-        tips = repo.tips_of(name)
+        tips = [*filter(None, [repo.find_commit(review.base)]), *repo.tips_of(review.base)]
+    # A chosen base that is gone has most often been merged into the default branch.
+    if not tips and default:
+        if default == repo.head.branch and head == repo.head.commit:
+            return Base(head, False)
+        tips = repo.tips_of(default)
     if fork := repo.merge_base(head, *tips):
         return Base(fork, True)
-    raise NotFound(
-        "no_base",
-        f"this clone has no commit that the review shares with '{name}'",
-        "Get more history with `git fetch --unshallow`, or run `git review start --base REV`.",
-    )
+    if repo.is_incomplete:
+        name = review.base or default or "the default branch"
+        raise NotFound(
+            "no_base",
+            f"this clone lacks the commit where the work left {name}",
+            "Fetch that branch with its history, or choose a base: `git review start --base REV`.",
+        )
+    return Base(None, True) if tips else Base(head, False)
 
 
 def lasting_name(repo: Repository, revision: str) -> str:

@@ -11,7 +11,7 @@ from gitreview.model.ids import derived_id, random_id
 from gitreview.model.requests import NewComment
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
-from gitreview.workflow import active, carry, present
+from gitreview.workflow import active, lookup, loose, present
 from gitreview.workflow.base import base_of
 from gitreview.workflow.capture import Capture
 from gitreview.workflow.context import Context
@@ -48,9 +48,11 @@ def comment(
         active.stay_on(ctx, review)
     if not isinstance(files, WorkFiles):
         return present.reloaded(ctx, ids)
-    loose = {t: p for t, p in opener.opened.items() if p is None or capture.is_uncommitted(p)}
-    if loose:
-        carry.note(ctx, files, set(filter(None, loose.values())), threads=loose)
+    opened = {t: p for t, p in opener.opened.items() if p is None or capture.is_uncommitted(p)}
+    # A private review must reach a new branch even with no thread to carry, or privacy would end.
+    uncommitted = {*filter(None, opened.values()), *(files.dirty if review.private else ())}
+    if opened or uncommitted:
+        loose.note(ctx, files, review, uncommitted, opened)
     return present.reloaded(ctx, ids, files)
 
 
@@ -77,7 +79,7 @@ class _Opener:
         """The path of each new thread."""
         self._keyed: dict[str | None, _Keyed] = {}
         for thread in queries.threads_with_keys(ctx.store, {checked_name(k, "key") for k in keys}):
-            if thread.review in review.ids:
+            if thread.review in review.ids and lookup.visible(ctx, thread):
                 self._keyed.setdefault(thread.opening.key, _Keyed.of(thread))
 
     def add(self, item: NewComment, anchor: Anchor | None, sensitive: bool) -> str:
@@ -107,13 +109,14 @@ class _Opener:
         writer.add(event, private)
         self.opened[thread] = anchor.path if anchor else None
         if key:
-            self._keyed[key] = _Keyed(thread, private, event.clock, {body})
+            self._keyed[key] = _Keyed(thread, private, item.draft, event.clock, {body})
         return thread
 
     def _join(self, known: "_Keyed", body: str, private: bool, draft: bool) -> str:
         if body not in known.bodies:
             known.bodies.add(body)
             stamp = self._writer.stamp(self._review.id, after=known.clock)
+            draft = draft or known.draft
             reply = Reply(**stamp, thread=known.id, comment=random_id("c"), body=body, draft=draft)
             self._writer.add(reply, private or known.private)
         return known.id
@@ -127,12 +130,14 @@ class _Opener:
 class _Keyed(NamedTuple):
     id: str
     private: bool
+    draft: bool
     clock: int
     bodies: set[str]
 
     @staticmethod
     def of(thread: ThreadState) -> "_Keyed":
-        return _Keyed(thread.id, thread.private, thread.clock, {c.body for c in thread.comments})
+        bodies = {comment.body for comment in thread.comments}
+        return _Keyed(thread.id, thread.private, thread.draft, thread.clock, bodies)
 
 
 def _body(item: NewComment, anchor: Anchor | None) -> str:

@@ -77,12 +77,13 @@ def has_changed(state: ThreadState, found: Placement, files: CommitFiles) -> boo
     return then is None or not same_text(then, files.read(found.path) or b"")
 
 
-def suggested(state: ThreadState, comments: Sequence[CommentState]) -> list[str] | None:
+def suggested(ctx: Context, state: ThreadState) -> tuple[CommentState, list[str]] | None:
     """The latest suggestion in a thread on lines."""
-    if state.anchor is None or state.anchor.lines is None or state.anchor.side == "old":
-        return None
-    parsed = (suggestion.parse(comment.body) for comment in reversed(comments))
-    return next((lines for lines in parsed if lines is not None), None)
+    if state.anchor and state.anchor.lines and state.anchor.side == "new":
+        for comment in filter(ctx.may_see, reversed(state.comments)):
+            if (lines := suggestion.parse(comment.body)) is not None:
+                return comment, lines
+    return None
 
 
 def round(state: RoundState) -> views.Round:
@@ -110,6 +111,7 @@ def review(summary: queries.Summary, active: bool) -> views.Review:
         open=summary.open,
         resolved=summary.resolved,
         base=summary.base,
+        pull=summary.pull,
         private=summary.private,
         active=active,
         created_at=summary.created,
@@ -149,7 +151,7 @@ def _thread(
     fix = state.outcome.fix if state.outcome else None
     changed = changed or bool(fix and fix.changed)
     has_own_code = anchor is not None and anchor.side == "new"
-    replacement = suggested(state, comments)
+    replacement = suggested(ctx, state)
     original = _version(opening.anchor) if opening.anchor else None
     return views.Thread(
         id=state.id,
@@ -169,10 +171,11 @@ def _thread(
         code_changed=changed,
         addressed_without_change=outcome == "addressed" and has_own_code and not changed,
         unseen=list(state.unseen),
-        suggestion=None if replacement is None else "\n".join(replacement),
+        suggestion=None if replacement is None else "\n".join(replacement[1]),
         source=state.source,
         priority=opening.priority,
         key=opening.key,
+        url=opening.fact("url"),
         private=state.private,
         draft=state.draft,
         created_at=opening.ts,
@@ -209,4 +212,5 @@ def _comment(state: CommentState) -> views.Comment:
         outcome=event.outcome if isinstance(event, Outcome) else None,
         private=state.private,
         draft=state.draft,
+        on_github=state.remote is not None and state.remote.system == "github",
     )

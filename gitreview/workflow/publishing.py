@@ -54,7 +54,8 @@ def share(
 
     Nothing of a private thread can go without its first comment.
     """
-    going = [comment for comment in thread.comments if comment.private and chosen(comment)]
+    # GitHub's pending drafts are submitted there, and arrive as shared comments when they are.
+    going = [c for c in thread.comments if c.private and c.remote is None and chosen(c)]
     if not going or (thread.private and going[0] is not thread.comments[0]):
         return []
     writer.establish(review, private=False)
@@ -70,7 +71,9 @@ def share(
                 source=thread.opening.source,
                 priority=thread.opening.priority,
             )
-        elif isinstance(event, Outcome) and event is thread.outcome:
+        elif (isinstance(event, Outcome) and event is thread.outcome) or (
+            isinstance(event, Resolve) and thread.resolved
+        ):
             event = replace(event, **stamp, body=comment.body, seen=None)
         else:
             is_open_question = isinstance(event, Reply) and event.ask

@@ -29,6 +29,7 @@ def threads_of(ctx: Context, review: ReviewState) -> list[ThreadState]:
     """The threads that the caller sees in a review.
 
     One that followed its work to a branch shows here again if that branch ends with it open.
+    So does one that was added offline to an earlier review of this name, since closed.
     """
     stranded = [
         thread
@@ -37,6 +38,11 @@ def threads_of(ctx: Context, review: ReviewState) -> list[ThreadState]:
         and not ctx.repo.tips_of(paths.to_native(thread.branch or ""))
         and queries.load_header(ctx.store, thread.review).phase == "open"
     ]
+    earlier = queries.leads(ctx.store, "name", [review.name]) - review.ids
+    for summary in queries.summaries(ctx.store, earlier) if earlier else ():
+        if summary.phase == "open" and summary.name == review.name and summary.open:
+            revived = queries.load_review(ctx.store, summary.id).threads
+            stranded += (thread for thread in revived if thread.needs_attention)
     threads = sorted([*review.threads, *stranded], key=lambda thread: thread.order)
     return [thread for thread in threads if lookup.visible(ctx, thread)]
 

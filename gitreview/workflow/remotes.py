@@ -1,5 +1,6 @@
 """Choose a remote, and enrol it so that plain `git fetch` and `git push` carry reviews."""
 
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ from gitreview.workflow.context import Context
 
 _MARK = "# Written by `git review init --push`."
 _KEPT_SUFFIX = ".before-review"
+# How a script that serves several hooks finds out which one it is.
+_OWN_NAME = re.compile(rb"basename|\$\{0##|case\s+\"?\$0|argv\[0\]")
 _HOOK = """\
 #!/bin/sh
 {mark} `git review deinit` puts back what was here.
@@ -74,9 +77,11 @@ def init(ctx: Context, given: str | None, push: bool) -> views.Enrolment:
 def deinit(ctx: Context, given: str | None) -> views.Enrolment:
     repo, log = ctx.repo, ctx.store.log
     for remote in repo.remotes if given is None else [choose(repo, given)]:
-        if remote in log.enrolled():
-            key = f"remote.{remote}.fetch"
-            repo.configure("--fixed-value", "--unset-all", key, log.refspec(remote))
+        key = f"remote.{remote}.fetch"
+        for refspec in set(repo.config.get(key, ())):
+            # Under whatever name the remote had: `git remote rename` leaves this one as it was.
+            if refspec.startswith(f"+{log.ref}*:refs/notes/remotes/"):
+                repo.configure("--fixed-value", "--unset-all", key, refspec)
         if repo.setting(f"remote.{remote}.pushreviews"):
             repo.configure("--unset-all", f"remote.{remote}.pushReviews")
     if not pushed_to(repo) and has_hook(repo):
@@ -121,6 +126,10 @@ def _install_hook(ctx: Context) -> None:
     is_foreign = _exists(hook) and not has_hook(ctx.repo)
     if is_foreign and _exists(kept):
         raise Refused("foreign_hooks", f"both {hook} and {kept.name} are other programs'", by_hand)
+    if is_foreign and hook.is_file() and _OWN_NAME.search(hook.read_bytes()):
+        raise Refused(
+            "foreign_hooks", f"{hook} goes by its own name, so it cannot be moved", by_hand
+        )
     script = _HOOK.format(
         mark=_MARK,
         kept=_KEPT_SUFFIX,

@@ -14,9 +14,10 @@ from gitreview.model.events import (
 )
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import exchange, queries
-from gitreview.workflow import active, present, reading
+from gitreview.workflow import active, loose, present, reading
 from gitreview.workflow.base import lasting_name
 from gitreview.workflow.context import Context
+from gitreview.workflow.files import WorkFiles
 from gitreview.workflow.writer import Writer, checked_name
 
 # So many ids fit in one event, however long each is.
@@ -63,12 +64,14 @@ def start(ctx: Context, name: str | None, base: str | None, private: bool | None
         is_open = found is not None and found.phase == "open"
         review = found if found and is_open else active.unborn(ctx, found.name if found else name)
     hidden = active.is_private(ctx, review) if private is None else private
-    if private is False and review.private:
+    if private is False and review.private and review.created:
         raise Refused(
             "private_review",
             f"review '{review.name}' is private",
             "Share it, with all its threads, by `git review publish`.",
         )
+    if not review.created and review.private:
+        review.private = hidden
     writer.establish(review, hidden)
     if hidden != review.private and (hidden or private is not None):
         writer.add(SetPrivacy(**writer.stamp(review.id), private=hidden), private=True)
@@ -76,6 +79,9 @@ def start(ctx: Context, name: str | None, base: str | None, private: bool | None
         writer.add(SetBase(**writer.stamp(review.id), base=lasting), not review.shared)
     writer.commit("Start a review")
     active.activate(ctx, review)
+    if ctx.tree:
+        files = WorkFiles(ctx, ctx.tree)
+        loose.note(ctx, files, review, files.dirty)
     return _view(ctx, review)
 
 
@@ -87,6 +93,12 @@ def switch(ctx: Context, name: str) -> views.Review:
 
 def close(ctx: Context, name: str | None) -> views.Review:
     writer, review = Writer(ctx), _existing(ctx, name)
+    if any(reading.has_own_draft(ctx, thread) for thread in review.threads):
+        raise Refused(
+            "has_drafts",
+            f"you have drafts in review '{review.name}'",
+            "Submit or delete them first: `git review list --drafts` shows them.",
+        )
     if review.phase == "open":
         close_with(writer, review, [t for t in review.threads if t.private != review.shared])
     writer.commit("Close a review")
@@ -122,6 +134,13 @@ def rename(ctx: Context, name: str | None, new_name: str) -> views.Review:
 
 def delete(ctx: Context, name: str) -> views.Review:
     writer, review = Writer(ctx), _existing(ctx, name)
+    comments = (comment for thread in review.threads for comment in thread.comments)
+    if ctx.caller.agent and not all(ctx.is_mine(comment.author) for comment in comments):
+        raise Refused(
+            "not_yours",
+            f"review '{review.name}' holds others' comments, which an agent may not delete",
+            "Close it instead, with `git review close`.",
+        )
     for private in (False, True):
         threads = [thread for thread in review.threads if thread.private == private]
         if threads or private != review.shared:

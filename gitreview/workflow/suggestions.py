@@ -5,17 +5,21 @@ import os
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from gitreview.anchor.types import Placement
 from gitreview.model import views
 from gitreview.model.errors import Refused, ReviewError
+from gitreview.model.events import Anchor
 from gitreview.model.requests import NewReply
+from gitreview.model.state import ThreadState
 from gitreview.workflow import answering, lookup, present
 from gitreview.workflow.context import Context
 from gitreview.workflow.files import WorkFiles
+from gitreview.workflow.placing import place
 
 
 class _Edit(NamedTuple):
@@ -29,24 +33,11 @@ def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
     """Make every change or none, and mark the threads addressed."""
     tree = ctx.require_tree("Run `git review apply` in a checkout.")
     threads, files = lookup.threads(ctx, ids), WorkFiles(ctx, tree)
-    found = present.placements(ctx, threads, files)
+    found = place(ctx, files, {anchor for thread in threads for anchor in _anchors(thread)})
     edits: dict[str, list[_Edit]] = defaultdict(list)
     for thread in threads:
-        lines = present.suggested(thread, list(filter(ctx.may_see, thread.comments)))
-        if lines is None:
-            raise Refused(
-                "no_suggestion",
-                f"thread {thread.id} holds no suggestion",
-                "One is made with `git review comment PATH:A-B --suggest TEXT`.",
-            )
-        at = found[thread.id]
-        if at.lines is None or present.has_changed(thread, at, files):
-            raise Refused(
-                "code_changed",
-                f"the code under thread {thread.id} has changed since the suggestion was made",
-                f"See `git review show {thread.id}`, and make the change by hand.",
-            )
-        edits[at.path].append(_Edit(*at.lines, lines, thread.id))
+        path, edit = _edit_for(ctx, thread, found, files)
+        edits[path].append(edit)
 
     before, after = {}, {}
     for path, changes in edits.items():
@@ -60,10 +51,59 @@ def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
         before[file], after[file] = data, _edited(data, sorted(changes))
     try:
         _write(after)
-        return answering.reply(ctx, [NewReply(thread=t.id, outcome="addressed") for t in threads])
+        answers = [NewReply(thread=thread.id, outcome="addressed") for thread in threads]
+        return answering.reply(ctx, answers, dict(_written(edits)))
     except (OSError, ReviewError):
         _write({file: data for file, data in before.items() if Path(file).read_bytes() != data})
         raise
+
+
+def _anchors(thread: ThreadState) -> list[Anchor]:
+    return list(filter(None, (thread.anchor, thread.fix.anchor if thread.fix else None)))
+
+
+def _edit_for(
+    ctx: Context, thread: ThreadState, found: Mapping[Anchor, Placement], files: WorkFiles
+) -> tuple[str, _Edit]:
+    if (suggested := present.suggested(ctx, thread)) is None or thread.anchor is None:
+        raise Refused(
+            "no_suggestion",
+            f"thread {thread.id} holds no suggestion",
+            "One is made with `git review comment PATH:A-B --suggest TEXT`.",
+        )
+    comment, lines = suggested
+    if comment.private and not thread.private:
+        raise Refused(
+            "private_suggestion",
+            f"the suggestion in thread {thread.id} is private, and its record would not be",
+            f"Share it first, with `git review publish {thread.id}`.",
+        )
+    at = found[thread.anchor]
+    has_changed = present.has_changed(thread, at, files)
+    if thread.fix and thread.fix.changed and (fixed := thread.fix.anchor):
+        is_fix_here = found[fixed].state in ("exact", "moved")
+        # A suggestion made after a fix is about the fixed code. One made before is spent by it.
+        if comment.entry.event.clock > thread.fix_clock:
+            at, has_changed = found[fixed], not is_fix_here
+        else:
+            has_changed |= is_fix_here
+    if at.lines is None or has_changed:
+        raise Refused(
+            "code_changed",
+            f"the code under thread {thread.id} has changed since the suggestion was made",
+            f"See `git review show {thread.id}`, and make the change by hand if it is still due.",
+        )
+    return at.path, _Edit(*at.lines, lines, thread.id)
+
+
+def _written(edits: Mapping[str, Sequence[_Edit]]) -> Iterator[tuple[str, Placement]]:
+    """Where each thread's new lines stand once all the edits are made."""
+    for path, changes in edits.items():
+        shift = 0
+        for start, end, lines, thread in sorted(changes):
+            span = start + shift, start + shift + len(lines) - 1
+            yield thread, Placement("edited" if lines else "outdated", path, span)
+            shift += len(lines) - (end - start + 1)
 
 
 def _edited(data: bytes, edits: Sequence[_Edit]) -> bytes:

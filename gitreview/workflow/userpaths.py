@@ -13,6 +13,12 @@ def from_root(ctx: Context, given: str) -> str:
     root, folder = ctx.repo.root, ctx.repo.folder
     if "\0" in given:
         raise _outside(given.replace("\0", "\\0"))
+    try:
+        os.fsencode(given)
+    except UnicodeEncodeError as error:
+        raise InvalidInput(
+            "bad_encoding", f"'{given}' is not valid Unicode", "Retype it."
+        ) from error
     name = given
     if not os.path.lexists(folder / name):
         # As we print it, or as Windows does.

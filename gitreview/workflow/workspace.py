@@ -1,15 +1,11 @@
 """The public Python API. Each method is one command, and returns what its `--json` prints."""
 
 import os
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from gitreview.git.repository import Repository
 from gitreview.model import views
-from gitreview.model.errors import RepositoryError, from_os_error
 from gitreview.model.events import OutcomeKind, Priority, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import Party
@@ -19,13 +15,12 @@ from gitreview.workflow import (
     activity,
     amending,
     answering,
-    carry,
     commenting,
     reading,
     remotes,
     reviews,
 )
-from gitreview.workflow.context import Context
+from gitreview.workflow.session import Session
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Lines: TypeAlias = int | tuple[int, int] | None
@@ -43,9 +38,7 @@ def open(
     Paths given to the workspace are relative to `path`. `review` picks a review other than the
     active one, and `agent` names the agent that is acting for the user.
     """
-    with _own_errors():
-        repo = Repository(Path.cwd() if path is None else Path(path), inherit=path is None)
-    return Workspace(repo, review, agent, progress)
+    return Workspace(Session(path, review, agent, progress))
 
 
 class Workspace:
@@ -55,53 +48,50 @@ class Workspace:
     Every failure is a `ReviewError`.
     """
 
-    def __init__(
-        self, repo: Repository, review: str | None, agent: str | None, progress: Progress | None
-    ) -> None:
-        self._repo = repo
-        self._settings = review, agent, progress
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     @property
     def root(self) -> Path | None:
         """The top of the work tree. None in a bare repository."""
-        return self._repo.root
+        return self._session.repo.root
 
     # Reviews
 
     def status(self) -> views.Status:
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return reviews.status(ctx)
 
     def reviews(self) -> list[views.Review]:
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return reviews.all_reviews(ctx)
 
     def start(
         self, name: str | None = None, *, base: str | None = None, private: bool | None = None
     ) -> views.Review:
         """Begin a review, or take up the open one of that name, and make it active."""
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return reviews.start(ctx, name, base, private)
 
     def switch(self, name: str) -> views.Review:
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return reviews.switch(ctx, name)
 
     def close_review(self, name: str | None = None) -> views.Review:
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return reviews.close(ctx, name)
 
     def reopen_review(self, name: str | None = None) -> views.Review:
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return reviews.reopen(ctx, name)
 
     def rename_review(self, name: str | None, new_name: str) -> views.Review:
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return reviews.rename(ctx, name, new_name)
 
     def delete_review(self, name: str) -> views.Review:
         """Hide a review and its threads. Their text stays in git."""
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return reviews.delete(ctx, name)
 
     # Threads
@@ -135,7 +125,7 @@ class Workspace:
         self, items: Sequence[NewComment], *, rev: str | None = None, old: bool = False
     ) -> list[views.Thread]:
         """Open all of these threads, or none."""
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return commenting.comment(ctx, items, rev, old)
 
     def reply(
@@ -153,29 +143,29 @@ class Workspace:
 
     def reply_batch(self, items: Sequence[NewReply]) -> list[views.Thread]:
         """Write all of these answers, or none."""
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return answering.reply(ctx, items)
 
     def resolve(self, *threads: str, addressed: bool = False, body: str = "") -> list[views.Thread]:
         """Resolve these threads and, with `addressed`, every one that is marked so."""
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return answering.resolve(ctx, threads, addressed, body)
 
     def reopen(self, thread: str, body: str = "") -> views.Thread:
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return answering.reopen(ctx, thread, body)
 
     def move(self, thread: str, path: PathLike, *, lines: Lines = None) -> views.Thread:
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return amending.move(ctx, thread, os.fspath(path), _span(lines))
 
     def edit(self, comment: str, body: str) -> views.Thread:
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return amending.edit(ctx, comment, body)
 
     def delete(self, comment: str, *, force: bool = False) -> views.Thread:
         """Hide a comment, or a whole thread. The text stays in git."""
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return amending.delete(ctx, comment, force)
 
     # Reading
@@ -191,7 +181,7 @@ class Workspace:
         at: str | None = None,
     ) -> views.Listing:
         """The `list` command: the review's threads, each where its code is now."""
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return reading.listing(
                 ctx,
                 _names(paths),
@@ -204,18 +194,18 @@ class Workspace:
             )
 
     def show(self, thread: str, *, at: str | None = None) -> views.Thread:
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return reading.show(ctx, thread, at)
 
     def log(self, thread: str | None = None) -> list[views.Activity]:
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return activity.log(ctx, thread)
 
     def blame(
         self, path: PathLike, *, lines: Lines = None, at: str | None = None
     ) -> list[views.Thread]:
         """Every thread, of any review, about the code that is now in these lines."""
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return reading.blame(ctx, os.fspath(path), _span(lines), at)
 
     # Rounds. Their modules load late, so that everyday commands do not pay for them.
@@ -225,100 +215,68 @@ class Workspace:
     ) -> views.Diff:
         from gitreview.workflow import diffing
 
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return diffing.diff(ctx, _names(paths), since_last=since_last, all=all, at=at)
 
     def viewed(self, *paths: PathLike, undo: bool = False) -> list[str]:
         from gitreview.workflow import diffing
 
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return diffing.viewed(ctx, _names(paths), undo)
 
-    def submit(self, verdict: Verdict = "comment", body: str = "") -> views.Submission:
+    def submit(
+        self, verdict: Verdict = "comment", body: str = "", *, at: str | None = None
+    ) -> views.Submission:
         """End the caller's round: publish their drafts, and record the verdict on this code."""
         from gitreview.workflow import rounds
 
-        with self._writing() as ctx:
-            return rounds.submit(ctx, verdict, body)
+        with self._session.writing() as ctx:
+            return rounds.submit(ctx, verdict, body, at)
 
     def publish(self, *threads: str) -> list[views.Thread]:
         """Share these threads' private text or, with none named, the whole review's."""
         from gitreview.workflow import publishing
 
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return publishing.publish(ctx, threads)
 
     def apply(self, *threads: str) -> list[views.Thread]:
         """Make these threads' suggested changes in the work tree, and mark them addressed."""
         from gitreview.workflow import suggestions
 
-        with self._writing() as ctx:
+        with self._session.writing() as ctx:
             return suggestions.apply(ctx, threads)
 
     def check(self, *, require_approval: bool = False, at: str | None = None) -> views.Check:
-        from gitreview.workflow import rounds
+        from gitreview.workflow import gate
 
-        with self._reading() as ctx:
-            return rounds.check(ctx, require_approval, at)
+        with self._session.reading() as ctx:
+            return gate.check(ctx, require_approval, at)
 
     # Remotes
 
     def fetch(self, remote: str | None = None) -> views.Exchange:
-        with self._context() as ctx:
+        with self._session.context() as ctx:
             return exchange.fetch(ctx.store, remotes.choose(ctx.repo, remote))
 
     def push(self, remote: str | None = None, *, dry_run: bool = False) -> views.Exchange:
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             remote = remotes.choose(ctx.repo, remote, pushing=True)
             return exchange.push(ctx.store, remote, dry_run=dry_run)
 
     def init(self, remote: str | None = None, *, push: bool = False) -> views.Enrolment:
-        with self._context() as ctx:
+        with self._session.context() as ctx:
             return remotes.init(ctx, remote, push)
 
     def deinit(self, remote: str | None = None) -> views.Enrolment:
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return remotes.deinit(ctx, remote)
 
     def doctor(self) -> views.Diagnosis:
         from gitreview.workflow import doctor
 
-        with self._reading() as ctx:
+        with self._session.reading() as ctx:
             return doctor.diagnose(ctx)
-
-    @contextmanager
-    def _context(self) -> Iterator[Context]:
-        with _own_errors():
-            ctx = Context(self._repo.fresh(), *self._settings)
-            with closing(ctx.store):
-                yield ctx
-
-    @contextmanager
-    def _reading(self) -> Iterator[Context]:
-        with self._context() as ctx:
-            ctx.store.refresh()
-            carry.follow(ctx)
-            yield ctx
-
-    @contextmanager
-    def _writing(self) -> Iterator[Context]:
-        with self._context() as ctx, ctx.store.writing():
-            carry.follow(ctx)
-            yield ctx
-
-
-@contextmanager
-def _own_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise from_os_error(error) from error
-    except sqlite3.Error as error:
-        raise RepositoryError(
-            "damaged_store",
-            f"the reviews could not be read: {error}",
-            "Check the free space, and the repository with `git fsck`.",
-        ) from error
 
 
 def _span(lines: Lines) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 from gitreview.model import limits
 from gitreview.model.errors import InvalidInput, ReviewError
-from gitreview.model.events import Author, Event, SetBase, StartReview, now
+from gitreview.model.events import Author, Event, SetBase, SetPrivacy, StartReview, now
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
 from gitreview.workflow.context import Context
@@ -33,17 +33,22 @@ class Writer:
         self.blobs: list[bytes] = []
         """File contents for the private store to keep."""
         self._events: dict[bool, list[Event]] = {False: [], True: []}
-        self._clocks: dict[str, int] = {}
+        self._reviews: set[str] = set()
+        self._clock = 0
         self._ts = now()
 
-    def stamp(self, review: str, *, author: Author | None = None, after: int = 0) -> Stamp:
+    def stamp(
+        self, review: str, *, author: Author | None = None, after: int = 0, ts: str | None = None
+    ) -> Stamp:
         """The fields of the next event in a review."""
-        if review not in self._clocks:
+        if review not in self._reviews:
             store = self._ctx.store
             group = queries.linked(store, review)
-            self._clocks[review] = store.query(lambda index: max(map(index.clock, group)))
-        clock = self._clocks[review] = min(max(self._clocks[review], after) + 1, limits.CLOCK)
-        return Stamp(v=1, review=review, clock=clock, ts=self._ts, author=author or self.author)
+            self._reviews |= group
+            after = max(after, store.query(lambda index: max(map(index.clock, group))))
+        self._clock = min(max(self._clock, after) + 1, limits.CLOCK)
+        author = author or self.author
+        return Stamp(v=1, review=review, clock=self._clock, ts=ts or self._ts, author=author)
 
     def on(self, thread: ThreadState, author: Author | None = None) -> ThreadStamp:
         """The fields of the next event on a thread."""
@@ -64,12 +69,18 @@ class Writer:
             branch=review.branch,
         )
         self.add(start, private)
+        if review.private is not None and not review.created:
+            self.add(SetPrivacy(**self.stamp(review.id), private=review.private), private=True)
         if review.base:
             self.add(SetBase(**self.stamp(review.id), base=review.base), private)
         review.created, review.shared = review.created or start.ts, not private
 
+    @property
+    def count(self) -> int:
+        return sum(map(len, self._events.values()))
+
     def commit(self, message: str) -> None:
-        if any(self._events.values()):
+        if self.count:
             store = self._ctx.store
             store.append(self._events[False], self._events[True], self.blobs, self.author, message)
 
@@ -90,7 +101,9 @@ def checked_body(body: str | None, what: str = "comment") -> str:
     text = optional_body(body, what)
     if not text:
         raise InvalidInput(
-            "empty_body", f"the {what} is empty", "Give its text with `-m TEXT` or `-F FILE`."
+            "empty_body",
+            f"the {what} is empty",
+            "Give it with `-m TEXT`, `-F FILE` or a batch's `body`.",
         )
     return text
 

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from fake_github import FakeGitHub, specs
 
+from fake_github import FakeGitHub, specs
 from sandbox import AVERAGE, GUARDED
 
 PULL = "/repos/octo/shop/pulls/1"

@@ -210,3 +210,25 @@ def test_init_leaves_a_shared_hooks_folder_alone(repo, origin, fails):
     with fails("foreign_hooks"):
         repo.api.init(push=True)
     assert repo.git("status", "--short") == ""
+
+
+def test_init_does_not_move_a_hook_that_goes_by_its_name(repo, origin, fails):
+    executable(repo, ".git/hooks/pre-push", 'case $(basename "$0") in pre-push) exit 1;; esac')
+    with fails("foreign_hooks"):
+        repo.api.init(push=True)
+
+
+def test_deinit_after_the_remote_was_renamed(repo, origin):
+    repo.api.init()
+    repo.git("remote", "rename", "origin", "up")
+    repo.api.deinit()
+    assert "notes" not in repo.read(".git/config")
+
+
+def test_a_remote_with_a_push_url_of_its_own(repo, origin):
+    fork = origin.clone("fork.git", "--bare")
+    repo.git("remote", "set-url", "--push", "origin", str(fork.path))
+    for body in ("one", "two"):
+        repo.api.comment(body=body)
+        repo.api.push()
+    assert (fork.bodies(), origin.tip()) == (["one", "two"], None)

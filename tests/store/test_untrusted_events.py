@@ -92,10 +92,7 @@ def test_no_text_reaches_the_terminal_as_a_control_sequence(repo, review):
     assert json.loads(repo.review("show", "t_eve", "--json"))["body"] == ESCAPES
 
 
-def test_a_base_cannot_become_an_option_of_git(repo, review, fails):
+def test_a_base_cannot_become_an_option_of_git(repo, review):
     repo.plant_event("set_base", review, base="--output=written")
-    with fails("no_base"):
-        repo.api.diff()
-    assert repo.git("status", "--short") == ""
-    repo.api.start(base="HEAD")
     assert repo.api.diff().files == []
+    assert repo.git("status", "--short") == ""

@@ -191,3 +191,24 @@ def test_blame_finds_discussions_after_their_branches_are_gone(repo):
     total = CART[CART.index("def total") : CART.index("def average")]
     repo.replace("lib/basket.py", total, "").write("lib/sums.py", total).commit()
     assert [t.body for t in repo.api.blame("lib/sums.py", lines=3)] == ["two"]
+
+
+@pytest.mark.parametrize("destination", [["main"], ["-c", "next"]])
+def test_a_stray_file_takes_no_verdict_away_from_committed_work(repo, destination):
+    repo.git("switch", "-c", "fix")
+    repo.replace("lib/cart.py", AVERAGE, GUARDED).commit()
+    repo.write("notes.txt", "x\n").api.comment(body="Rethink this.")
+    repo.api.submit("request_changes")
+    repo.git("switch", *destination)
+    assert (repo.bodies(), repo.api.status().verdicts) == ([], [])
+    assert len(repo.api.check(at="fix").reasons) == 2
+
+
+def test_other_work_on_the_same_file_does_not_draw_stashed_threads(repo):
+    repo.replace("lib/cart.py", AVERAGE, GUARDED).api.comment("lib/cart.py", lines=12, body="x")
+    repo.git("stash")
+    repo.git("switch", "-c", "hotfix")
+    repo.write("lib/cart.py", CART + DISCOUNT).commit()
+    assert repo.bodies() == []
+    repo.git("stash", "apply")
+    assert repo.bodies() == ["x"]

@@ -73,7 +73,7 @@ def test_publishing_a_review_keeps_its_threads_as_they_were(repo, bob, sent):
     repo.api.start(private=True)
     threads = [repo.api.comment("lib/cart.py", lines=n, body=str(n)) for n in (3, 8, 12, 16)]
     repo.agent.skip(threads[0].id, "No.")
-    repo.agent.address(threads[1].id)
+    repo.agent.address(threads[1].id, "Done.")
     repo.api.resolve(threads[1].id, body="Good.")
     repo.agent.reply(threads[2].id, "Which?", ask=True)
     repo.agent.skip(threads[3].id, "No.")
@@ -129,3 +129,39 @@ def test_a_thread_takes_its_lines_along_but_not_its_file(repo, sent):
     repo.api.submit()
     objects = sent()
     assert [n for n in range(1, 21) if f"row-{n}." in objects] == list(range(7, 14))
+
+
+def test_privacy_outlasts_closing(repo):
+    repo.api.start(private=True)
+    repo.api.comment(body="first")
+    repo.api.close_review()
+    assert repo.api.comment(body="second").private
+    assert repo.api.comment(body="third").private
+    assert repo.tip() is None
+
+
+@pytest.mark.parametrize("name", [None, "audit"])
+def test_privacy_follows_work_that_has_no_thread_yet(repo, name):
+    repo.write("new.py", "x = 1\n").api.start(name, private=True)
+    repo.git("switch", "-c", "work")
+    assert repo.api.comment("new.py", body="x").private
+    assert repo.tip() is None
+
+
+def test_what_is_added_to_a_draft_is_a_draft(repo):
+    draft = repo.api.comment(body="secret", key="k", draft=True)
+    repo.api.reply(draft.id, "more")
+    assert repo.agent.check().ok
+    assert repo.agent.comment(body="finding", key="k").id != draft.id
+    assert len(repo.api.submit().round.comments) == 2
+
+
+def test_a_review_with_drafts_is_not_closed_or_deleted_by_surprise(repo, fails):
+    thread = repo.api.comment(body="x")
+    repo.api.comment(body="y", draft=True)
+    with fails("has_drafts"):
+        repo.api.close_review()
+    with fails("not_yours"):
+        repo.agent.delete_review("main")
+    with fails("not_yours"):
+        repo.agent.delete(thread.id, force=True)

@@ -82,3 +82,15 @@ def test_worktrees_have_their_own_active_review(repo):
     repo.api.comment(body="main")
     other.api.comment(body="side")
     assert (repo.bodies(), other.bodies()) == (["main"], ["side"])
+
+
+def test_an_offline_thread_is_not_buried_by_the_next_generation(repo, origin, bob):
+    repo.api.start()
+    repo.api.push()
+    bob.api.fetch()
+    bob.api.comment(body="offline")
+    repo.api.close_review()
+    repo.api.resolve(repo.api.comment(body="next").id)
+    bob.api.push()
+    repo.api.fetch()
+    assert (repo.bodies(), repo.api.check().ok) == (["offline"], False)

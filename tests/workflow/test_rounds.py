@@ -209,3 +209,44 @@ def test_a_fix_in_another_worktree_is_evidence_here(repo):
     assert (here.anchor, here.code_changed, here.addressed_without_change) == ("exact", True, False)
     assert here.fix.snapshot == GUARDED
     assert f"- {AVERAGE}\n  + {GUARDED}" in repo.review("show", thread.id)
+
+
+def test_check_judges_the_review_of_the_code_in_question(feature):
+    feature.api.start("cart-totals")
+    feature.api.comment(body="x")
+    feature.git("branch", "quiet", "main")
+    feature.git("switch", "main")
+    feature.api.resolve(feature.api.comment(body="y").id)
+    assert reasons(feature, at="fix") == ["open_thread"]
+    assert not gitreview.open(feature.path, review="fix").check().ok
+    assert not gitreview.open(feature.path, review="quiet").check().begun
+    for how in (["--detach"], ["-c", "copy"]):
+        feature.git("switch", *how, "fix")
+        assert reasons(feature) == ["open_thread"]
+
+
+def test_an_approval_can_leave_uncommitted_files_out(feature):
+    assert feature.write("notes.txt", "x\n").api.submit("approve").uncommitted == ["notes.txt"]
+    (reason,) = feature.api.check(require_approval=True, at="HEAD").reasons
+    assert reason.message.endswith(": notes.txt")
+    feature.api.submit("approve", at="HEAD")
+    assert reasons(feature, require_approval=True, at="HEAD") == []
+
+
+def test_a_forks_main_is_not_the_base(repo, origin, bob):
+    bob.write("new.txt", "x\n").commit()
+    repo.git("remote", "add", "-f", "bob", str(bob.path))
+    repo.git("switch", "-c", "contribution", "bob/main")
+    assert list(changed(repo.api.diff())) == ["new.txt"]
+
+
+def test_a_clone_without_the_default_branch_says_so(origin, feature, fails):
+    feature.git("push", "--quiet", "origin", "fix")
+    with fails("no_base"):
+        origin.clone("narrow", "--single-branch", "--branch", "fix").api.diff()
+
+
+def test_an_orphan_branch_is_all_new(repo):
+    repo.git("switch", "--orphan", "pages")
+    repo.write("index.html", "x\n").commit()
+    assert list(changed(repo.api.diff())) == ["index.html"]

@@ -65,3 +65,25 @@ def test_files_are_put_back_if_the_answer_cannot_be_recorded(repo, fails):
     with fails("no_identity"):
         repo.api.apply(id)
     assert repo.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize("text", [f"    assert items\n{AVERAGE}", "    pass"])
+def test_a_suggestion_is_applied_once_and_recorded_as_written(repo, fails, text):
+    id = suggest(repo, 12, text)
+    (thread,) = repo.api.apply(id)
+    assert (thread.fix.snapshot, thread.code_changed) == (text, True)
+    assert thread.anchor != "outdated"
+    with fails("code_changed"):
+        repo.api.apply(id)
+    assert repo.read("lib/cart.py") == CART.replace(AVERAGE, text)
+
+
+def test_a_later_suggestion_is_about_the_fixed_code(repo, fails):
+    id = repo.api.comment("lib/cart.py", lines=12, body="Guard it.").id
+    repo.replace("lib/cart.py", AVERAGE, GUARDED).agent.address(id)
+    repo.api.reply(id, f"```suggestion\n{GUARDED}.0\n```", draft=True)
+    with fails("private_suggestion"):
+        repo.api.apply(id)
+    repo.api.submit()
+    repo.agent.apply(id)
+    assert repo.read("lib/cart.py") == CART.replace(AVERAGE, f"{GUARDED}.0")

@@ -73,6 +73,8 @@ def close(name: OptionalName = None) -> None:
 def reviews() -> None:
     """List the reviews; rename, reopen or delete one.
 
+    The other subcommands are those of myk-claude-tools, and work on a GitHub pull request.
+
     Examples:
       git review reviews
       git review reviews rename fix-cart cart-totals

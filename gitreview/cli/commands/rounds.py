@@ -17,6 +17,7 @@ from gitreview.cli.arguments import (
 from gitreview.cli.render import summaries
 from gitreview.cli.render.diffs import DiffPrinter
 from gitreview.cli.render.receipts import report, report_many
+from gitreview.cli.render.words import Places
 from gitreview.cli.settings import workspace
 from gitreview.cli.terminal import emit, safe
 from gitreview.model.events import Verdict
@@ -55,9 +56,10 @@ def viewed(
     Examples:
       git review viewed lib/cart.py docs/
     """
-    files = workspace().viewed(*paths, undo=undo)
+    space = workspace()
+    files, spell = space.viewed(*paths, undo=undo), Places(space.root).path
     verb = "Not viewed" if undo else "Viewed"
-    emit({"files": files, "viewed": not undo}, lambda: [f"{verb}: {safe(f)}" for f in files])
+    emit({"files": files, "viewed": not undo}, lambda: [f"{verb}: {safe(spell(f))}" for f in files])
 
 
 def submit(
@@ -67,6 +69,7 @@ def submit(
     request_changes: Annotated[
         bool, typer.Option("--request-changes", help="Fail `check` until you approve.")
     ] = False,
+    at: At = None,
 ) -> None:
     """End your round: publish your drafts and record a verdict.
 
@@ -80,7 +83,7 @@ def submit(
     if approve:
         refuse_with("--approve", {"--request-changes": request_changes})
         verdict = "approve"
-    result = workspace().submit(verdict, given_text(message, file) or "")
+    result = workspace().submit(verdict, given_text(message, file) or "", at=at)
     emit(result, lambda: summaries.submission(result))
 
 

@@ -43,6 +43,7 @@ def status(result: views.Status) -> Iterator[str]:
         yield f"  {count(result.drafts, 'draft')} of yours"
     for round in result.verdicts:
         yield f"  {safe(who(round))} {VERDICTS[round.verdict]} {when(round.created_at)}"
+        yield from (f"    {safe(line)}".rstrip() for line in round.body.splitlines()[:3])
     yield ""
     yield "Next:"
     steps = list(_next_steps(result))
@@ -77,6 +78,8 @@ def _traits(review: views.Review) -> Iterator[str]:
     yield f"{review.open} open, {review.resolved} resolved"
     if review.base:
         yield f"base {safe(review.base[:7] if _is_object_id(review.base) else review.base)}"
+    if review.pull:
+        yield f"{safe(review.pull.repository)}#{review.pull.number}"
     if review.private:
         yield paint("private", "magenta")
 
@@ -131,12 +134,18 @@ def submission(result: views.Submission) -> Iterator[str]:
     )
     for thread in result.held_back:
         yield f"  Drafts on {thread} stay private, until `git review publish {thread}`."
+    if result.uncommitted and round.verdict == "approve":
+        names = ", ".join(result.uncommitted[:3]) + ", …" * (len(result.uncommitted) > 3)
+        yield f"  That includes uncommitted work: {safe(names)}. `--at HEAD` would leave it out."
     if result.changed_since_diff:
         yield paint("  The code has changed since your last `git review diff`.", "red")
 
 
 def check(result: views.Check) -> Iterator[str]:
     name = paint(result.name, "bold")
+    if result.ok and not result.begun:
+        yield f"There is no review {name} yet, so nothing stands in the way."
+        return
     yield f"Review {name} passes." if result.ok else f"Review {name} does not pass:"
     for reason in result.reasons:
         yield f"  {safe(reason.message)}"

@@ -1,0 +1,144 @@
+"""Sync with a pull request on GitHub. The bridge loads late, as httpx is slow to import."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gitreview.cli.render import pulls
+from gitreview.cli.settings import session, settings
+from gitreview.cli.terminal import emit, notify, print_json, safe, warn
+from gitreview.model.errors import Refused
+from gitreview.workflow.inputs import read_text
+
+if TYPE_CHECKING:
+    from gitreview.github.results import Report
+
+PullRequest = Annotated[
+    str | None,
+    typer.Argument(metavar="[PR]", help="A number or a URL. By default, the current branch's."),
+]
+Named = Annotated[
+    list[str] | None,
+    typer.Option("--thread", metavar="THREAD", help="Send this local thread too. Repeatable."),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Send without asking.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Only show what would be sent.")]
+
+
+def pr() -> None:
+    """Sync with a pull request on GitHub.
+
+    Examples:
+      git review pr pull
+      git review pr push
+    """
+    raise typer.BadParameter("name a subcommand.")
+
+
+def pr_pull(pr: PullRequest = None) -> None:
+    """Bring in a pull request's threads, verdicts and state.
+
+    The current branch's pull request joins that branch's review. Nothing is sent.
+
+    Examples:
+      git review pr pull
+      git review pr pull https://github.com/octo/shop/pull/7
+    """
+    from gitreview.github import sync
+
+    _report(sync.pull(session(), pr, notify))
+
+
+def pr_push(
+    pr: PullRequest = None, threads: Named = None, yes: Yes = False, dry_run: DryRun = False
+) -> None:
+    """Send your answers and rounds, after showing them.
+
+    It pulls first. It sends what you and your agents wrote on GitHub's threads, the rounds you
+    submitted on this pull request, and the threads that you name. Exits with 1 if any is left.
+
+    Examples:
+      git review pr push
+      git review pr push --thread t_k3x9 --yes
+    """
+    from gitreview.github import sync
+
+    def confirm(plan: "Report") -> bool:
+        if yes or dry_run:
+            return not dry_run
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise Refused(
+                "confirmation_needed",
+                f"{len(plan.sent)} to send, and no terminal to ask on",
+                "See them with `--dry-run`, and send them with `--yes`.",
+            )
+        notify("")
+        sys.stderr.writelines(f"{line}\n" for line in pulls.preview(plan))
+        for message in plan.warnings:
+            warn(message)
+        if not typer.confirm("Send?", err=True):
+            raise Refused("declined", "nothing was sent", "It all stays here for a later push.")
+        return True
+
+    _report(sync.push(session(), pr, threads or (), confirm, notify))
+
+
+def pr_sync(
+    pr: PullRequest = None, threads: Named = None, yes: Yes = False, dry_run: DryRun = False
+) -> None:
+    """Pull, then push.
+
+    As a push must pull first, this is another name for it.
+
+    Examples:
+      git review pr sync --yes
+    """
+    pr_push(pr, threads, yes, dry_run)
+
+
+def pr_checkout(pr: PullRequest = None) -> None:
+    """Switch to a pull request's code, and pull its threads.
+
+    A branch from someone else's fork is named pr-NUMBER. One that exists is only fast-forwarded.
+
+    Examples:
+      git review pr checkout 7
+    """
+    from gitreview.github import sync
+
+    report, is_current = sync.checkout(session(), pr, notify)
+    _report(report)
+    raise typer.Exit(0 if is_current else 1)
+
+
+def pr_parse(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="One comment's body; - is stdin.")],
+    author: Annotated[str, typer.Option(metavar="LOGIN", help="The bot that wrote it.")],
+    inline: Annotated[bool, typer.Option("--inline", help="It was left on lines.")] = False,
+) -> None:
+    """Print the findings in a review bot's comment, as JSON.
+
+    Examples:
+      git review pr parse --author coderabbitai review.md
+    """
+    from gitreview.github import bots, findings
+
+    source = bots.source_of(author, None, findings.own_bots())
+    if source == "human":
+        warn(f"'{safe(author)}' is no known bot, so its markup is not read")
+    parsed = (bots.parse_inline if inline else bots.parse_body)(source, read_text(file))
+    for short in parsed.shortfalls:
+        warn(f"'{short.section}' states {short.stated}, but {short.found} could be read:")
+        sys.stderr.writelines(f"    {safe(line)}\n" for line in short.raw.splitlines())
+    fields = ("type", "path", "line", "end_line", "severity", "category", "title")
+    print_json([{name: getattr(found, name) for name in fields} for found in parsed.findings])
+
+
+def _report(report: "Report") -> None:
+    notify("")
+    emit(report, lambda: pulls.report(report))
+    for message in () if settings.json else report.warnings:
+        warn(message)
+    if report.left:
+        raise typer.Exit(1)

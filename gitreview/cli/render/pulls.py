@@ -1,0 +1,80 @@
+"""Reports on a pull request."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from gitreview.cli.render.words import count, joined
+from gitreview.cli.terminal import paint, safe
+
+if TYPE_CHECKING:
+    from gitreview.github.results import Item, Report
+
+_COUNTS = {
+    "replied_only": "Replied only",
+    "outside_diff_comment": "Outside-diff",
+    "nitpick_comment": "Nitpick",
+    "duplicate_comment": "Duplicate",
+    "other_findings": "Other findings",
+    "pending": "Pending",
+    "auto_skipped": "Auto-skipped",
+    "no_thread": "Skipped (no thread id)",
+    "already_posted": "Already posted",
+}
+
+
+def report(result: "Report") -> Iterator[str]:
+    pull, got = result.pull, result.received
+    name = paint(f"{pull.repository}#{pull.number}", "bold")
+    yield joined(name, safe(pull.title), None if pull.state == "open" else pull.state)
+    amounts = (
+        (got.threads, "new thread"),
+        (got.replies, "new comment"),
+        (got.edits, "edit"),
+        (got.deletions, "deletion"),
+        (got.status_changes, "status change"),
+        (got.rounds, "review"),
+    )
+    news = ", ".join(count(number, noun) for number, noun in amounts if number)
+    yield f"Pulled {news}." if news else "Nothing new on GitHub."
+    if news:
+        chosen = "" if result.branch else f" --review {safe(result.review)}"
+        yield f"Read them with {paint(f'git review list{chosen}', 'cyan')}"
+    if result.dry_run:
+        yield from preview(result)
+    elif result.sent:
+        yield "Sent:"
+        yield from (f"  {_heading(item)}" for item in result.sent)
+    if result.left:
+        yield paint("Not sent, and kept for the next push:", "red")
+        yield from (f"  {_heading(item)}: {safe(item.reason or '')}" for item in result.left)
+    if result.kept_local:
+        threads = count(len(result.kept_local), "local thread")
+        yield f"{threads} of yours not sent. `--thread {result.kept_local[0]}` would send one."
+
+
+def preview(plan: "Report") -> Iterator[str]:
+    yield f"To be sent to {safe(plan.pull.url)}:"
+    for item in plan.sent:
+        yield f"  {_heading(item)}"
+        yield from (f"      {safe(line)}".rstrip() for line in item.text.splitlines())
+
+
+def _heading(item: "Item") -> str:
+    verdict = item.verdict and item.verdict.replace("_", " ")
+    return joined(
+        paint(item.kind, "bold"),
+        verdict,
+        item.file and paint(item.file, "cyan"),
+        item.thread and paint(item.thread, "yellow"),
+    )
+
+
+def tally(counts: Mapping[str, int], failures: Sequence[str]) -> Iterator[str]:
+    """The summary of `reviews post`, whose wording agents look for."""
+    yield from (f"error: {safe(failure)}" for failure in failures)
+    addressed, skipped = counts["resolved_addressed"], counts["resolved_skipped"]
+    yield f"Processed {counts['total']} threads"
+    yield f"  Resolved: {addressed + skipped} ({addressed} addressed, {skipped} skipped)"
+    yield from (f"  {label}: {counts[key]}" for key, label in _COUNTS.items() if counts[key])
+    if failures:
+        yield f"  Failed: {len(failures)}"

@@ -1,0 +1,1 @@
+"""The bridge to pull requests on GitHub, and to the bots that review them."""

@@ -1,0 +1,159 @@
+"""One pull request and this clone's copy of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gitreview.github import findings, locate
+from gitreview.github.api import PullApi, Snapshot
+from gitreview.github.client import Notify
+from gitreview.github.code import Code, commits_of
+from gitreview.github.importing import Importer
+from gitreview.github.ledger import SYSTEM, Ledger, thread_key
+from gitreview.github.receipts import Receipts
+from gitreview.github.results import Item, PullInfo, Received, Report
+from gitreview.model.events import Link, Origin, SetBase, StartReview
+from gitreview.model.ids import pull_review_id
+from gitreview.store import queries
+from gitreview.workflow import active, carry
+from gitreview.workflow.context import Context
+from gitreview.workflow.session import Session
+from gitreview.workflow.writer import Writer
+
+
+class Bridge:
+    """The store's lock is held to write only, never while GitHub is being asked."""
+
+    snapshot: Snapshot
+    buried: list[findings.Buried]
+
+    def __init__(self, ctx: Context, api: PullApi) -> None:
+        self.ctx = ctx
+        self.api = api
+        self.code = Code(ctx, api)
+        self.bots = findings.own_bots()
+        self.warnings: list[str] = []
+        self._counts: Counter[str] = Counter()
+        # By GitHub's own id, which outlives a rename of the repository.
+        self._origin = Origin(SYSTEM, api.pull.host, f"pull/{api.request.id}")
+        self._starts = sorted(
+            queries.leads(ctx.store, "origin", [f"{api.pull.host} {self._origin.id}"])
+        )
+        self.review = next(iter(self._starts), pull_review_id(api.pull))
+        self.ledger = self._read_ledger()
+        if api.pull.repository.lower() != api.asked.repository.lower():
+            self.warn(f"{api.asked.repository} is now called {api.pull.repository}")
+
+    def warn(self, *messages: str) -> None:
+        self.warnings += (message for message in messages if message not in self.warnings)
+
+    def pull(self) -> None:
+        """Read all of the pull request, and store whatever is new."""
+        earlier = set(self.ledger.known)
+        self.snapshot = self.api.snapshot()
+        self.buried = findings.buried_in(self.snapshot, self.bots)
+        self._download_code()
+        with self.writing("Link a pull request") as writer:
+            self._begin(writer)
+        with self.writing("Record what is on GitHub") as writer:
+            Receipts(writer, self.ledger).recover(self.snapshot)
+        with self.writing(f"Pull {self.api.pull.repository}#{self.api.pull.number}") as writer:
+            importer = Importer(self.ctx, writer, self.ledger, self.code, self.bots)
+            importer.run(self.snapshot, self.buried, earlier)
+        self._counts += importer.counts
+        self.warn(*importer.warnings)
+        if self.ledger.review.phase == "deleted":
+            self.warn("its review was deleted here, so the threads that it had stay hidden")
+
+    @contextmanager
+    def writing(self, message: str) -> Iterator[Writer]:
+        """Write on top of an up-to-date ledger, and leave one."""
+        store = self.ctx.store
+        with store.writing():
+            writer = Writer(self.ctx)
+            self._refresh_ledger()
+            yield writer
+            writer.commit(message)
+            self._refresh_ledger()
+
+    def report(
+        self, sent: list[Item], left: list[Item], kept_local: list[str], dry_run: bool
+    ) -> Report:
+        pull, request, review = self.api.pull, self.api.request, self.ledger.review
+        is_active = active.of_checkout(self.ctx).id == review.id
+        branch = self.ctx.repo.head.branch
+        return Report(
+            pull=PullInfo(
+                pull.host,
+                pull.repository,
+                pull.number,
+                request.url,
+                request.title,
+                request.state.lower(),
+            ),
+            review=review.name,
+            branch=active.name_of(branch) if branch and is_active else None,
+            received=Received(**self._counts),
+            sent=sent,
+            left=left,
+            kept_local=kept_local,
+            warnings=self.warnings,
+            dry_run=dry_run,
+        )
+
+    def _read_ledger(self) -> Ledger:
+        self._ledger_of = self.ctx.store.version
+        entries = queries.review_entries(self.ctx.store, self.review)
+        return Ledger(self.api.pull.host, entries, self.review)
+
+    def _refresh_ledger(self) -> None:
+        if self._ledger_of != self.ctx.store.version:
+            self.ledger = self._read_ledger()
+
+    def _download_code(self) -> None:
+        ledger, head = self.ledger, self.api.request.head_ref_oid
+        new = [
+            thread
+            for thread in self.snapshot.threads
+            if thread.all_comments and ledger.thread_id(thread_key(thread)) not in ledger.threads
+        ]
+        unknown = (item for item in self.buried if (item.key, False) not in ledger.known)
+        self.code.download(commits_of(new) | {b.commit or head for b in unknown if b.finding.path})
+        self.code.prefetch(new)
+
+    def _begin(self, writer: Writer) -> None:
+        """Start the pull request's review, and link it to the branch's if that is checked out."""
+        ctx, pull, known = self.ctx, self.api.pull, self.ledger.review
+        if known.pull != pull:
+            start = StartReview(
+                **writer.stamp(self.review), origin=self._origin, name=pull.name, pull=pull
+            )
+            writer.add(start, private=False)
+        # Clones that first pulled before and after a rename have derived different ids.
+        others = [id for id in self._starts if id != self.review and id not in known.ids]
+        base = known.base
+        if ctx.chosen is not None or locate.is_checked_out(ctx.repo, self.api):
+            own = active.active(ctx)
+            has_private_name = own.private and not own.shared and own.name != own.branch
+            if own.id in known.ids or own.pull or own.phase != "open" or has_private_name:
+                active.stay_on(ctx, known)
+            else:
+                writer.establish(own, private=False)
+                others.append(own.id)
+                base = base or own.base
+                active.stay_on(ctx, own)
+        for other in others:
+            writer.add(Link(**writer.stamp(self.review), other=other), private=False)
+        target = self.api.request.base_ref_name
+        if base is None and known.pull is None and target != ctx.repo.default_branch:
+            writer.add(SetBase(**writer.stamp(self.review), base=target), private=False)
+
+
+@contextmanager
+def open_bridge(session: Session, given: str | None, notify: Notify) -> Iterator[Bridge]:
+    """Only one runs at a time in a clone, or two could each find the same comment unsent."""
+    with session.context() as ctx, ctx.store.folder.lock("github.lock"):
+        ctx.store.refresh()
+        carry.follow(ctx)
+        with locate.find(ctx.repo, given, active.active(ctx), notify) as api:
+            yield Bridge(ctx, api)

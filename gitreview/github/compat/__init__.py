@@ -1,0 +1,1 @@
+"""The commands of myk-claude-tools, with its flags, files and JSON, over our store."""

@@ -1,0 +1,54 @@
+"""What the GitHub commands report. Encoded by msgspec, each is part of their JSON."""
+
+from typing import Literal
+
+from gitreview.model.views import View
+
+Kind = Literal["review", "thread", "reply", "answer", "edit", "delete", "resolve", "unresolve"]
+
+
+class PullInfo(View, frozen=True):
+    host: str
+    repository: str
+    number: int
+    url: str
+    title: str
+    state: str
+
+
+class Received(View, frozen=True):
+    threads: int = 0
+    replies: int = 0
+    edits: int = 0
+    deletions: int = 0
+    status_changes: int = 0
+    rounds: int = 0
+
+
+class Item(View, frozen=True):
+    """One thing to send."""
+
+    kind: Kind
+    id: str
+    """Of the round, the comment or, for a change of status, the thread."""
+    thread: str | None
+    file: str | None
+    text: str
+    verdict: str | None = None
+    reason: str | None = None
+    """Why it could not be sent."""
+
+
+class Report(View, frozen=True):
+    pull: PullInfo
+    review: str
+    branch: str | None
+    """The current branch, if this is its pull request."""
+    received: Received
+    sent: list[Item]
+    """On a dry run, what would be sent."""
+    left: list[Item]
+    kept_local: list[str]
+    """Ids of the caller's open threads that are not on GitHub, and were not asked for."""
+    warnings: list[str]
+    dry_run: bool

@@ -1,0 +1,62 @@
+"""Run use cases against a repository: each gets a fresh context and an up-to-date store."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from gitreview.git.repository import Repository
+from gitreview.model.errors import RepositoryError, from_os_error
+from gitreview.store.mirror import Progress
+from gitreview.workflow import carry
+from gitreview.workflow.context import Context
+
+
+class Session:
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None,
+        review: str | None = None,
+        agent: str | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        with _own_errors():
+            self.repo = Repository(Path.cwd() if path is None else Path(path), inherit=path is None)
+        self._settings = review, agent, progress
+
+    @contextmanager
+    def context(self) -> Iterator[Context]:
+        with _own_errors():
+            ctx = Context(self.repo.fresh(), *self._settings)
+            with closing(ctx.store):
+                yield ctx
+
+    @contextmanager
+    def reading(self) -> Iterator[Context]:
+        with self.context() as ctx:
+            ctx.store.refresh()
+            carry.follow(ctx)
+            yield ctx
+
+    @contextmanager
+    def writing(self) -> Iterator[Context]:
+        with self.context() as ctx, ctx.store.writing():
+            carry.follow(ctx)
+            yield ctx
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise from_os_error(error) from error
+    except sqlite3.Error as error:
+        raise RepositoryError(
+            "damaged_store",
+            f"the reviews could not be read: {error}",
+            "Check the free space, and the repository with `git fsck`.",
+        ) from error
