@@ -8,7 +8,7 @@ from gitreview.model import events
 from gitreview.model.events import Author, Entry, Origin
 from gitreview.model.fold import fold, in_order
 from gitreview.model.ids import imported_id
-from gitreview.model.state import CommentState, ThreadState
+from gitreview.model.state import ThreadState
 
 SYSTEM = "github"
 _KINDS = {wire.Comment: "comment", wire.Review: "review", wire.Remark: "remark"}
@@ -71,10 +71,6 @@ class Ledger:
         """Our id for the thread that GitHub has under this origin id."""
         id = imported_id("t", self.origin(key))
         return self._aliases.get(id, id)
-
-    def comment_of(self, key: str) -> tuple[ThreadState, CommentState] | None:
-        known = self.known.get((key, False))
-        return self.comments.get(known.comment) if known else None
 
     def observed(self, thread: str) -> tuple[int, bool]:
         """How often GitHub was seen to change its mind about a thread, and if it is resolved."""

@@ -34,6 +34,8 @@ class Batch(NamedTuple):
     round: Submit | None
     openings: list[Post]
     replies: list[Post]
+    was_dropped: bool = False
+    """GitHub took these threads on their lines once, and lost them as the review was submitted."""
 
     def items(self) -> list[Item]:
         own = [post.item("thread") for post in self.openings]
@@ -127,12 +129,17 @@ class Outbox:
         for state in review.rounds:
             round = state.event
             is_for_pull = round.review == review.pull_review and not state.private
-            if is_for_pull and state.remote is None and self._is_mine(round.author):
-                posts = [self._unsent[id] for id in round.comments if id in self._unsent]
-                openings = [post for post in posts if post.comment is post.thread.comments[0]]
-                replies = [post for post in posts if post.thread.id in self.remote]
+            if not (is_for_pull and self._is_mine(round.author)):
+                continue
+            posts = [self._unsent[id] for id in round.comments if id in self._unsent]
+            openings = [post for post in posts if post.comment is post.thread.comments[0]]
+            replies = [post for post in posts if post.thread.id in self.remote]
+            if state.remote is None:
                 if openings or replies or round.body or round.verdict != "comment":
                     batches.append(Batch(round.round, round, openings, replies))
+            elif openings:
+                id = derived_id("s", "again", round.round)
+                batches.append(Batch(id, None, openings, [], was_dropped=True))
         taken = {post.thread.id for batch in batches for post in batch.openings}
         if openings := [post for id in named if id not in taken and (post := self._opening(id))]:
             id = derived_id("s", *(post.comment.id for post in openings))

@@ -34,7 +34,7 @@ def send_review(bridge: Bridge, outbox: Outbox, batch: Batch, pending: wire.Revi
         (post, bridge.code.position(post.thread.anchor, needs_same_text=_suggests(post)))
         for post in batch.openings
     ]
-    on_lines = [(post, at) for post, at in placed if at and at.lines]
+    on_lines = [(post, at) for post, at in placed if at and at.lines and not batch.was_dropped]
     present = _pending_ids(bridge.snapshot.threads) if pending else set()
     if pending is None:
         body = wording.marked("", batch.id)

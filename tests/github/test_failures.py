@@ -181,3 +181,14 @@ def test_no_such_pull_request(repo, pr, argument, code):
     repo.git("switch", "main")
     done = repo.run("git", "review", "pr", "pull", "--json", *filter(None, [argument]))
     assert (error_of(done)["code"], repo.tip()) == (code, None)
+
+
+def test_a_comment_dropped_on_submitting_goes_on_its_file_next_time(reviewer, pr, hub):
+    reviewer.api.comment("lib/cart.py", lines=12, body="x", draft=True)
+    reviewer.api.submit("request_changes")
+    hub.intercept(lambda _: pr.threads[0].comments[0].delete(), write=2)
+    done = reviewer.run(*PUSH)
+    assert (done.returncode, len(json.loads(done.stdout)["left"])) == (1, 1)
+    assert reviewer.run(*PUSH).returncode == 0
+    assert [unmarked(t.comments[0].body) for t in pr.threads] == ["On `lib/cart.py:12`:\n\nx"]
+    assert len(reviewer.bodies()) == 1
