@@ -34,7 +34,8 @@ def run(args: Sequence[str]) -> int:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else app.program_name()
-        terminal.report("usage", error.format_message(), f"See `{command} -h`.", "--json" in args)
+        message = error.format_message().removeprefix("Invalid value: ")
+        terminal.report("usage", message, f"See `{command} -h`.", "--json" in args)
         return USAGE
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED

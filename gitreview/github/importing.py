@@ -50,12 +50,30 @@ class Importer:
             if review.submitted_at and not review.is_pending:
                 self._round(review, review.submitted_at, snapshot.request)
         for item in buried:
-            if item.key not in self._sent:
-                self._buried(item)
+            if unsaid := self._unsaid(item):
+                self._buried(unsaid)
         if snapshot.is_whole:
             present = {(key_of(c), c.is_pending) for t in snapshot.threads for c in t.all_comments}
             self._missing(set(earlier) - present - {(item.key, False) for item in buried})
         self._state(snapshot.request)
+
+    def _unsaid(self, item: Buried) -> Buried | None:
+        """A review that a clone sent, less the comments in it that we hold already."""
+        ids = wording.ids_in(item.container.body)
+        if not ids or (item.key, False) in self._ledger.known:
+            return item
+        if item.container.viewer_did_author:
+            return None
+        if not any(id in self._ledger.deliveries for id in ids):
+            return item
+        round = self._sent_round(item.key)
+        if round is None or not round.body:
+            return None
+        return item._replace(finding=bots.Finding(body=round.body))
+
+    def _sent_round(self, key: str) -> events.Submit | None:
+        rounds = (state.event for state in self._ledger.review.rounds)
+        return next((round for round in rounds if round.round == self._sent.get(key)), None)
 
     def _author(self, text: wire.Text) -> Author:
         login = text.login or "ghost"
@@ -157,10 +175,11 @@ class Importer:
             return
         body = wording.unmarked(review.body)
         if key in self._sent:
-            ours = [r.event for r in self._ledger.review.rounds if r.event.round == self._sent[key]]
-            if not ours or verdict != "dismissed":
+            if (ours := self._sent_round(key)) is None or verdict != "dismissed":
                 return
-            event = replace(ours[0], **self._stamp(ours[0].author, at), verdict=verdict)
+            event = replace(ours, **self._stamp(ours.author, at), verdict=verdict)
+        elif verdict == "comment" and review.viewer_did_author and wording.ids_in(review.body):
+            return  # It only carried threads that were named.
         elif body or verdict != "comment":
             repo, head = self._ctx.repo, review.commit.oid if review.commit else None
             tree = repo.objects.tree_id(head) if verdict != "comment" else None

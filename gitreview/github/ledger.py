@@ -52,11 +52,15 @@ class Ledger:
         """How the pull request was last seen (open, closed, merged), after how many changes."""
         self.written: dict[str, str] = {}
         """The thread of every comment that was written here, deleted ones included."""
+        self.first_sent: dict[str, events.Delivered] = {}
+        """The earliest delivery, by subject."""
+        self.outcomes: dict[str, events.Outcome] = {}
+        """The latest, by thread, whether or not it still stands."""
         self.people: dict[str, str] = {}
         """The email of each login that has sent something from a clone."""
         self._aliases: dict[str, str] = {}
         self._observed: dict[str, tuple[int, bool]] = {}
-        self._reopened: dict[str, Author] = {}
+        self._reopened: dict[str, events.Reopen] = {}
         ordered = in_order(entries)
         for _, event, _ in ordered:
             if isinstance(event, events.Delivered) and event.thread:
@@ -78,7 +82,11 @@ class Ledger:
 
     def decider(self, thread: ThreadState) -> Author | None:
         """Who gave the thread its status here."""
-        return thread.resolver or self._reopened.get(thread.id)
+        reopening = self._reopened.get(thread.id)
+        return thread.resolver or (reopening.author if reopening else None)
+
+    def was_reopened_after(self, thread: str, clock: int) -> bool:
+        return thread in self._reopened and self._reopened[thread].clock > clock
 
     def _take(self, entry: Entry) -> None:
         event, origin = entry.event, entry.event.origin
@@ -87,9 +95,12 @@ class Ledger:
         if isinstance(event, events.Delete):
             self.deleted[event.comment, entry.private] = event
         elif isinstance(event, events.Reopen):
-            self._reopened[thread] = event.author
+            self._reopened[thread] = event
+        elif isinstance(event, events.Outcome) and not entry.private:
+            self.outcomes[thread] = event
         if isinstance(event, events.Delivered) and self._is_ours(event.remote):
             self.deliveries[event.subject] = event
+            self.first_sent.setdefault(event.subject, event)
             if login := event.fact("login"):
                 self.people[login] = event.author.email
             if event.thread and event.subject != event.thread:

@@ -133,9 +133,11 @@ def head_remote(repo: Repository, found: PullApi) -> str | None:
 
 
 def _pushed_names(repo: Repository, branch: str) -> list[str]:
-    """A branch's own name, then its upstream's, unless it merely started from the default one."""
+    """A branch's own name, then its upstream's, unless it is merely stacked on that one."""
     upstream = (repo.setting(f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
-    return [branch] if upstream in ("", branch, repo.default_branch) else [branch, upstream]
+    is_pushed_as_itself = any(name == branch for _, name, _ in repo.remote_branches)
+    is_another = upstream in ("", repo.default_branch, *repo.head.branches)
+    return [branch] if is_pushed_as_itself or is_another else [branch, upstream]
 
 
 def _with_parents(client: Client, homes: list[str]) -> Iterator[str]:

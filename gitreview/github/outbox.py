@@ -8,7 +8,7 @@ from gitreview.github.bridge import Bridge
 from gitreview.github.ledger import key_of, thread_key
 from gitreview.github.results import Item, Kind
 from gitreview.model.errors import Refused
-from gitreview.model.events import Author, Entry, Submit
+from gitreview.model.events import Author, Entry, Outcome, Submit, thread_of
 from gitreview.model.ids import derived_id
 from gitreview.model.state import CommentState, ThreadState
 
@@ -66,9 +66,11 @@ class Outbox:
             if thread.public_comments
         }
         self._threads = [thread for thread in ledger.review.threads if not thread.private]
-        self._unsent = {
-            post.comment.id: post for thread in self._threads for post in self._unsent_in(thread)
+        posts = [post for thread in self._threads for post in self._unsent_in(thread)]
+        held = {
+            p.comment.id: p for p in posts if p.thread.id not in named and self._is_earlier_talk(p)
         }
+        self._unsent = {post.comment.id: post for post in posts if post.comment.id not in held}
         self.batches = self._batches(named)
         batched = {
             p.comment.id for batch in self.batches for p in (*batch.openings, *batch.replies)
@@ -86,6 +88,7 @@ class Outbox:
             and thread.id not in opened
             and not thread.resolved
         ]
+        self.kept_local += {post.thread.id for post in held.values() if not post.thread.resolved}
 
     def posts(self) -> list[Post]:
         batched = (post for batch in self.batches for post in (*batch.openings, *batch.replies))
@@ -104,15 +107,16 @@ class Outbox:
         return author is not None and author.person == self._me.person
 
     def _unsent_in(self, thread: ThreadState) -> list[Post]:
-        comments = list(thread.comments)
-        if (outcome := thread.outcome) and outcome.comment and not outcome.body:
-            silent = CommentState(
-                outcome.comment, Entry("", outcome), wording.bare(outcome.outcome)
-            )
-            comments.append(silent)
-        # What was said before someone else took the thread to GitHub was not said for GitHub.
-        taken = self._ledger.deliveries.get(thread.opening.comment)
-        since = taken.clock if taken and not self._is_mine(taken.author) else -1
+        latest = self._ledger.outcomes.get(thread.id)
+        comments = [
+            comment
+            for comment in thread.comments
+            # An outcome that was replaced before it went would contradict its successor.
+            if not isinstance(comment.entry.event, Outcome) or comment.entry.event == latest
+        ]
+        if latest and latest.comment and not latest.body and not self._is_disowned(thread, latest):
+            text = wording.bare(latest.outcome)
+            comments.append(CommentState(latest.comment, Entry("", latest), text))
         return [
             Post(thread, comment)
             for comment in comments
@@ -120,8 +124,29 @@ class Outbox:
             and not comment.private
             and comment.remote is None
             and comment.id not in self._ledger.deliveries
-            and comment.entry.event.clock > since
         ]
+
+    def _is_disowned(self, thread: ThreadState, outcome: Outcome) -> bool:
+        """Whether an outcome lapsed by a reopening or by the caller's word, not another's reply."""
+        later = (c for c in thread.comments if c.entry.event.clock > outcome.clock)
+        return thread.outcome is None and (
+            self._ledger.was_reopened_after(thread.id, outcome.clock)
+            or any(self._is_mine(comment.author) for comment in later)
+        )
+
+    def _is_earlier_talk(self, post: Post) -> bool:
+        """What was said before someone else took the thread to GitHub was not said for GitHub."""
+        taken, event = (
+            self._ledger.first_sent.get(post.thread.opening.comment),
+            post.comment.entry.event,
+        )
+        return (
+            taken is not None
+            and not self._is_mine(taken.author)
+            # A reply to the imported copy names the thread otherwise, and is for GitHub.
+            and thread_of(event) == post.thread.id
+            and event.clock <= taken.clock
+        )
 
     def _batches(self, named: Collection[str]) -> list[Batch]:
         review = self._ledger.review

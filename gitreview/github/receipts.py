@@ -47,7 +47,9 @@ class Receipts:
             if subject in rounds:
                 self.add(subject, key_of(container), login=container.login)
             elif subject in self._ledger.written:
-                self.add(subject, part_key(container, subject))
+                found = self._ledger.comments.get(subject)
+                sent = digest(found[1].body) if found else None
+                self.add(subject, part_key(container, subject), container.version, digest=sent)
 
     def recover(self, snapshot: Snapshot) -> None:
         """Anyone can copy a marker, so only those in the caller's own account's text count."""

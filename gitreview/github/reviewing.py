@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from gitreview.github import wire, wording
-from gitreview.github.api import PullApi
+from gitreview.github.api import PullApi, Snapshot
 from gitreview.github.bridge import Bridge
 from gitreview.github.client import Rejected
 from gitreview.github.code import Position
@@ -26,6 +26,15 @@ def is_users_own_draft(bridge: Bridge) -> bool:
     pending = bridge.snapshot.pending
     comments = (c for t in bridge.snapshot.threads for c in t.all_comments if c.is_pending)
     return pending is not None and not all(wording.ids_in(x.body) for x in (pending, *comments))
+
+
+def is_beginning_of(batch: Batch, pending: wire.Review, snapshot: Snapshot) -> bool:
+    """Whether a pending review holds nothing but the batch, as it is worded now."""
+    posts = (*batch.openings, *batch.replies)
+    wanted = {wording.marked(p.text(on), p.comment.id) for p in posts for on in (True, False)}
+    comments = (c for thread in snapshot.threads for c in thread.all_comments if c.is_pending)
+    bodies = {comment.body.replace("\r\n", "\n").strip() for comment in comments}
+    return wording.ids_in(pending.body) == [batch.id] and bodies <= wanted
 
 
 def send_review(bridge: Bridge, outbox: Outbox, batch: Batch, pending: wire.Review | None) -> None:

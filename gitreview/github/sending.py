@@ -49,11 +49,17 @@ class Sender:
         """What was sent, and what is left. A failure that stops everything is raised."""
         while self._pass():
             self._bridge.pull()
-        unsent = {_key(item) for item in Outbox(self._bridge, self._named).items()} - self._done
+        outbox = Outbox(self._bridge, self._named)
+        unsent = {_key(item) for item in outbox.items()} - self._done
         for key, item in self._approved.items():
             if item.kind == "thread" and item.id not in self._bridge.ledger.deliveries:
                 unsent.add(key)
-        sent = [item for key, item in self._approved.items() if key not in unsent]
+        sent = [
+            item
+            for key, item in self._approved.items()
+            # A thread that could only go in a review's text has no status there.
+            if key not in unsent and (item.kind != "resolve" or item.id in outbox.remote)
+        ]
         left = [
             replace(item, reason=self._reasons.get(key, "GitHub does not show it, or its thread"))
             for key, item in self._approved.items()
@@ -122,7 +128,7 @@ class Sender:
         if pending is None or pending.id in self._discarded:
             return None
         is_current = pending.commit and pending.commit.oid == bridge.api.request.head_ref_oid
-        if batch and is_current and wording.ids_in(pending.body)[0] == batch.id:
+        if batch and is_current and reviewing.is_beginning_of(batch, pending, bridge.snapshot):
             return pending
         bridge.api.discard(pending)
         self._discarded.add(pending.id)

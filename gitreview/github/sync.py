@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from gitreview.git.process import complaint
-from gitreview.github import code, locate, reviewing, wording
+from gitreview.github import code, locate, receipts, reviewing, wording
 from gitreview.github.api import PullApi
 from gitreview.github.bridge import Bridge, open_bridge
 from gitreview.github.client import Notify
@@ -38,10 +38,16 @@ def push(
         for batch in outbox.batches:
             if batch.round and (reason := reviewing.obstacle(bridge, batch.round)):
                 bridge.warn(f"your verdict goes as a comment, as {reason}")
+        _warn_of_stale_parts(bridge)
         plan = bridge.report(outbox.items(), [], outbox.kept_local, dry_run=True)
-        if plan.sent and not confirm(plan):
+        if not confirm(plan):
             return plan
         sent, left = Sender(bridge, named, plan.sent).run()
+        if bridge.snapshot.pending and not reviewing.is_users_own_draft(bridge):
+            bridge.warn(
+                "a push that was cut short left a pending review on GitHub; "
+                "repeat it with the same `--thread` options, or discard the review there"
+            )
         return bridge.report(sent, left, outbox.kept_local, dry_run=False)
 
 
@@ -53,6 +59,21 @@ def warn_about(bridge: Bridge, posts: Sequence[Post]) -> None:
             bridge.warn(f"thread {thread.id} is addressed, but the fix is not pushed")
         if len(comment.body) > wording.LONGEST:
             bridge.warn(f"comment {comment.id} is too long for GitHub, and goes cut short")
+
+
+def _warn_of_stale_parts(bridge: Bridge) -> None:
+    """A comment that went inside a larger text is not changed there. Say so until that is."""
+    ledger, snapshot = bridge.ledger, bridge.snapshot
+    for container in (*snapshot.reviews, *snapshot.remarks):
+        for id in wording.ids_in(container.body) if container.viewer_did_author else ():
+            sent, found = ledger.deliveries.get(id), ledger.comments.get(id)
+            is_edited = sent and found and sent.fact("digest") != receipts.digest(found[1].body)
+            if (
+                sent
+                and (is_edited or (id, False) in ledger.deleted)
+                and container.version <= sent.remote.version
+            ):
+                bridge.warn(f"comment {id} changed here; change it by hand at {container.url}")
 
 
 def checkout(session: Session, given: str | None, notify: Notify) -> tuple[Report, bool]:

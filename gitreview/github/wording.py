@@ -16,6 +16,7 @@ LONGEST = 60_000
 _LONGEST_PART = 55_000
 _MARKER = re.compile(r"<!-- gitreview: ([\w. -]+) -->\Z", re.ASCII)
 _AGENT_LABEL = re.compile(r"\n\n_Written by [^\n]*, an agent working for [^\n]*\._\Z")
+_PLACE = re.compile(r"\AOn `[^\n]*`( in the old version)?:\n\n")
 LABELS = {"addressed": "Addressed", "skipped": "Skipped", "not_addressed": "Not addressed"}
 _KINDS = {"outside_diff_comment": "outside diff", "review_summary": "review"}
 
@@ -74,7 +75,10 @@ def of_comment(comment: CommentState, displaced: Anchor | None = None) -> str:
 
 def own_part(body: str, comment: CommentState) -> str:
     """What `of_comment` was given, from a body that has since been edited on GitHub."""
-    return _AGENT_LABEL.sub("", unmarked(body)).removeprefix(_prefix(comment))
+    text = _AGENT_LABEL.sub("", unmarked(body))
+    if not _PLACE.match(comment.body):
+        text = _PLACE.sub("", text, count=1)
+    return text.removeprefix(_prefix(comment))
 
 
 def place_of(anchor: Anchor) -> str:

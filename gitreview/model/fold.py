@@ -59,12 +59,9 @@ def _threads(ordered: Sequence[Entry]) -> list[ThreadState]:
     aliases: dict[str, str] = {}
     released: set[str] = set()
     deleted: set[str] = set()
-    echoes: set[str] = set()
     for _, event, private in ordered:
         if isinstance(event, Delivered) and event.thread:
             aliases.setdefault(imported_id("t", event.remote), event.thread)
-        elif isinstance(event, Delivered):
-            echoes.add(imported_id("t", event.remote))
         elif isinstance(event, Submit) and private:
             released.update(event.comments)
         elif isinstance(event, DeleteReview):
@@ -73,8 +70,6 @@ def _threads(ordered: Sequence[Entry]) -> list[ThreadState]:
     for entry in ordered:
         if id := thread_of(entry.event):
             groups[aliases.get(id, id)].append(entry)
-    # A round's summary, imported as a thread, repeats the round unless someone has answered it.
-    deleted.update(id for id in echoes if all(e.event.origin for e in groups.get(id, ())))
     threads = (
         fold_thread(id, group, released) for id, group in groups.items() if id not in deleted
     )

@@ -27,6 +27,12 @@ def publish(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
         threads = lookup.threads(ctx, ids)
         reviews = {id: queries.load_header(ctx.store, id) for id in {t.review for t in threads}}
         for thread in threads:
+            if thread.private and thread.comments[0].remote:
+                raise Refused(
+                    "pending_on_github",
+                    f"thread {thread.id} is part of your pending review on GitHub",
+                    "Submit the review there, then run `git review pr pull`.",
+                )
             if thread.private and not may_publish(thread.comments[0]):
                 raise Refused(
                     "not_yours",

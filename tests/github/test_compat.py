@@ -369,3 +369,39 @@ def test_poll_waits_only_when_there_is_nothing_to_do(repo, pr, hub, monkeypatch)
     monkeypatch.setattr(coderabbit, "time", mock.Mock(sleep=sleep))
     document, _ = fetching.poll(Session(None), None, lambda _: None)
     assert (waits, [item["body"] for item in document["coderabbit"]]) == ([330, 60], ["fresh"])
+
+
+def test_a_decision_is_not_carried_past_an_objection(repo, pr):
+    thread = pr.add_thread("bob", "notes.txt", 1, "x")
+    document = fetch(repo)
+    document["human"][0]["status"] = "addressed"
+    save(document)
+    thread.reply("bob", "And this.")
+    assert fetch(repo)["human"][0]["status"] == "pending"
+
+
+def test_a_decision_that_was_changed_before_it_went_stays_here(repo, pr, hub):
+    thread = pr.add_thread("bob", "notes.txt", 1, "x")
+    document = fetch(repo)
+    hub.fail(403, {"message": "No"}, when=lambda request: request.is_write, times=2)
+    for status in ("skipped", "not_addressed", "skipped"):
+        document["human"][0]["status"] = status
+        post(repo, document)
+    repo.review("pr", "push", "--yes")
+    assert replies(thread) == ["Skipped."]
+
+
+def test_ones_own_and_dismissed_summaries_are_no_work(repo, pr):
+    pr.add_review("ada", "COMMENTED", "Mine.")
+    pr.add_review("bob", "CHANGES_REQUESTED", "No.").dismiss()
+    assert fetch(repo)["human"] == []
+
+
+def test_post_comment_loses_nothing_that_overflows(reviewer, pr):
+    comments = [{"path": "README.md", "line": 1, "body": letter * 25_000} for letter in "abcd"]
+    for _ in range(2):
+        reviewer.review(
+            "pr", "post-comment", "octo/shop", "1", pr.head_oid, "-", stdin=json.dumps(comments)
+        )
+    posted = "".join(text.body for text in (*pr.reviews, *pr.comments))
+    assert [posted.count(comment["body"]) for comment in comments] == [1] * 4

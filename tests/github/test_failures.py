@@ -192,3 +192,23 @@ def test_a_comment_dropped_on_submitting_goes_on_its_file_next_time(reviewer, pr
     assert reviewer.run(*PUSH).returncode == 0
     assert [unmarked(t.comments[0].body) for t in pr.threads] == ["On `lib/cart.py:12`:\n\nx"]
     assert len(reviewer.bodies()) == 1
+
+
+def test_a_review_that_is_carried_on_holds_only_todays_text(reviewer, pr, hub):
+    regret, kept = (
+        reviewer.api.comment("notes.txt", lines=n, body="old", draft=True) for n in (1, 2)
+    )
+    reviewer.api.submit()
+    hub.fail(401, {"message": "Bad credentials"}, write=2)
+    assert reviewer.run(*PUSH).returncode == 1
+    reviewer.api.delete(regret.id)
+    reviewer.api.edit(kept.id, "new")
+    assert reviewer.run(*PUSH).returncode == 0
+    assert [unmarked(thread.comments[0].body) for thread in pr.threads] == ["new"]
+
+
+def test_a_pending_review_that_we_left_is_mentioned(repo, pr, hub):
+    thread = repo.api.comment("notes.txt", lines=1, body="x")
+    hub.fail(401, {"message": "Bad credentials"}, write=2)
+    assert repo.run(*PUSH, "--thread", thread.id).returncode == 1
+    assert "left a pending review" in repo.run(*PUSH).stdout

@@ -275,3 +275,8 @@ def test_ways_to_name_a_pull_request():
     assert (
         locate.named_pull("o/..#7") is locate.named_pull("https://github.com/o/r/issues/7") is None
     )
+
+
+def test_a_stacked_branch_is_not_taken_for_its_parent(repo, pr):
+    repo.git("switch", "-c", "next", "--track", "origin/fix")
+    assert repo.json("pr", "pull", str(pr.number))["branch"] is None

@@ -261,6 +261,7 @@ def test_two_clones_neither_duplicate_nor_bounce(repo, reviewer, pr, hub):
     assert [[c.body for c in t.comments] for t in repo.api.threads().threads] == [
         ["Carol's", "Ada's"],
         ["Bob's"],
+        ["Bob's summary"],
     ]
     assert len(repo.api.status().verdicts) == 1
 
@@ -280,3 +281,57 @@ def test_an_objection_that_came_meanwhile_is_not_resolved_over(repo, threads):
     done = repo.run("git", "review", "pr", "push", "--yes", "--json")
     assert (done.returncode, remote[0].resolved) == (1, False)
     assert "had not seen" in json.loads(done.stdout)["left"][0]["reason"]
+
+
+def test_a_reply_to_the_imported_copy_survives_an_exchange(repo, reviewer, pr, hub):
+    for line in (1, 2, 3):
+        reviewer.api.comment("notes.txt", lines=line, body="x", draft=True)
+    reviewer.api.submit()
+    push(reviewer)
+    os.environ.update(hub.env("ada"))
+    repo.review("pr", "pull")
+    repo.api.reply(repo.api.threads().threads[0].id, "Done.")
+    reviewer.api.push()
+    repo.api.fetch()
+    push(repo)
+    assert said(pr.threads[0]) == ["x", "Done."]
+
+
+def test_talk_before_another_took_the_thread_to_github_stays(repo, reviewer, pr, hub):
+    thread = reviewer.api.comment("notes.txt", lines=1, body="x")
+    reviewer.api.push()
+    repo.api.fetch()
+    repo.api.reply(thread.id, "Between us.")
+    repo.api.push()
+    reviewer.api.fetch()
+    reviewer.api.submit("request_changes", "Please add tests.")
+    push(reviewer, "--thread", thread.id)
+    reviewer.api.push()
+    os.environ.update(hub.env("ada"))
+    repo.api.fetch()
+    assert (push(repo)["keptLocal"], said(pr.threads[0])) == ([thread.id], ["x"])
+    assert repo.bodies() == ["x", "Please add tests."]
+
+
+def test_only_the_last_outcome_goes_even_if_another_has_replied_since(repo, threads):
+    remote, ids = threads
+    repo.api.skip(ids[0], "No.")
+    repo.api.address(ids[0])
+    remote[0].reply("carol", "+1")
+    repo.agent.address(ids[1])
+    repo.api.reopen(ids[1])
+    push(repo)
+    assert (said(remote[0])[1:], said(remote[1])[1:]) == (["+1", "Addressed."], [])
+
+
+def test_a_thread_that_goes_in_a_reviews_text(repo, pr, hub):
+    thread = repo.api.comment("README.md", lines=1, body="x")
+    repo.api.resolve(thread.id)
+    assert [item["kind"] for item in push(repo, "--thread", thread.id)["sent"]] == ["thread"]
+    assert repo.bodies(all=True) == ["x"]
+    assert_settled(repo, hub)
+    repo.api.edit(thread.id, "y")
+    (warning,) = push(repo)["warnings"]
+    assert warning.endswith(pr.reviews[0].url)
+    pr.reviews[0].edit(pr.reviews[0].body.replace("\nx", "\ny"))
+    assert push(repo)["warnings"] == []

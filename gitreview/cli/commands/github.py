@@ -65,7 +65,7 @@ def pr_push(
     from gitreview.github import sync
 
     def confirm(plan: "Report") -> bool:
-        if yes or dry_run:
+        if yes or dry_run or not plan.sent:
             return not dry_run
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise Refused(

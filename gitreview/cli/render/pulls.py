@@ -53,7 +53,7 @@ def report(result: "Report") -> Iterator[str]:
 
 
 def preview(plan: "Report") -> Iterator[str]:
-    yield f"To be sent to {safe(plan.pull.url)}:"
+    yield f"To be sent to {safe(plan.pull.url)}:" if plan.sent else "Nothing to send."
     for item in plan.sent:
         yield f"  {_heading(item)}"
         yield from (f"      {safe(line)}".rstrip() for line in item.text.splitlines())

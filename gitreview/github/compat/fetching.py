@@ -36,19 +36,27 @@ def fetch(session: Session, given: str | None, notify: Notify) -> tuple[Document
         document: Document = {"metadata": handoff.metadata_of(bridge.api.pull, file)}
         document |= {name: [] for name in ARRAYS}
         for item in items:
-            # A decision that was made but never posted outlives another fetch.
-            before = earlier.get(item["local_id"], {})
-            if not (item.get("posted_at") or before.get("posted_at")):
-                item |= {field: before[field] for field in _DECISION if field in before}
+            _keep_decision(bridge, item, earlier.get(item["local_id"], {}))
             document[item["source"] if item["source"] in ARRAYS else "human"].append(item)
         handoff.write(file, document)
         return document, bridge.warnings
 
 
+def _keep_decision(bridge: Bridge, item: Item, before: Item) -> None:
+    """One that was made but never posted outlives another fetch, unless more has been said."""
+    if item.get("posted_at") or before.get("posted_at"):
+        return
+    if before.get("replies") == item["replies"]:
+        item |= {field: before[field] for field in _DECISION if field in before}
+    elif before.get("status") not in (None, "pending"):
+        bridge.warn(f"thread {item['local_id']} has new replies, so it is pending again")
+
+
 def poll(session: Session, given: str | None, notify: Notify) -> tuple[Document, list[str]]:
     """Fetch. With nothing to do and CodeRabbit rate limited, wait, ask it again, and fetch."""
     document, warnings = fetch(session, given, notify)
-    if any(item["status"] == "pending" for name in ARRAYS for item in document[name]):
+    items = (item for name in ARRAYS for item in document[name])
+    if any(item["status"] == "pending" and item.get("verdict") != "APPROVED" for item in items):
         return document, warnings
     try:
         with connect(handoff.read(document["metadata"]["json_path"])[1].pull, notify) as api:
@@ -86,6 +94,9 @@ def _thread_items(bridge: Bridge, kind: str | None, number: int | None) -> Itera
 
     if kind == "review" and not reviews:
         bridge.warn(f"the pull request has no review {number}; a bare number is a review's id")
+    everything = (c for thread in bridge.snapshot.threads for c in thread.public_comments)
+    if kind == "comment" and not any(map(is_asked_for, everything)):
+        bridge.warn(f"the pull request has no comment {number}")
     for thread in bridge.snapshot.threads:
         local = bridge.ledger.threads.get(bridge.ledger.thread_id(thread_key(thread)))
         comments = thread.public_comments
@@ -127,6 +138,8 @@ def _buried_items(bridge: Bridge) -> Iterator[Item]:
             "suggestion_index": index,
         }
         if buried.type == findings.SUMMARY and isinstance(container, wire.Review):
+            if container.viewer_did_author or container.state == "DISMISSED":
+                continue
             item["verdict"] = container.state
         yield item
 

@@ -167,8 +167,12 @@ def _record(bridge: Bridge, writer: Writer, thread: ThreadState, entry: Entry) -
     text = wording.cut(text or wording.bare(outcome or "addressed"))
     basis = str(len(entry.replies))
     id = derived_id("c", "decision", thread.id, writer.author.person, entry.status, text, basis)
-    if id in bridge.ledger.written:
-        return id
+    ledger = bridge.ledger
+    while id in ledger.written:
+        latest = ledger.outcomes.get(thread.id)
+        if outcome is None or id in ledger.deliveries or (latest and latest.comment == id):
+            return id
+        id = derived_id("c", "again", id)  # It was replaced unsent, and is now decided anew.
     event: events.Event
     if outcome is None:
         event = events.Reply(**writer.on(thread), comment=id, body=text, meta={"label": "Retry"})

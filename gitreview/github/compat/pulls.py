@@ -127,7 +127,9 @@ def post_comments(api: PullApi, commit: str, comments: Sequence[Inline]) -> None
             {"path": c.path, "line": c.line, "side": "RIGHT", "body": wording.cut(c.body)}
             for c in inline
         ]
-        body = wording.marked(wording.cut(_summary(comments, inline)), id)
+        text, overflow = _summary(comments, inline)
+        _post_apart(api, id, overflow)
+        body = wording.marked(text, id)
         request = {"commit_id": commit, "event": "COMMENT", "body": body, "comments": rows}
         try:
             api.client.post(f"{api.path}/reviews", request, wire.Created)
@@ -137,7 +139,17 @@ def post_comments(api: PullApi, commit: str, comments: Sequence[Inline]) -> None
             return
 
 
-def _summary(comments: Sequence[Inline], inline: Sequence[Inline]) -> str:
+def _post_apart(api: PullApi, review: str, texts: Sequence[str]) -> None:
+    """Post as conversation comments what the review's text has no room for."""
+    remarks = api.remarks() if texts else []
+    posted = {id for r in remarks if r.viewer_did_author for id in wording.ids_in(r.body)}
+    for text in dict.fromkeys(texts):
+        if (id := derived_id("c", review, text)) not in posted:
+            api.remark(wording.marked(wording.cut(text), id))
+
+
+def _summary(comments: Sequence[Inline], inline: Sequence[Inline]) -> tuple[str, list[str]]:
+    """The review's text, and the comments outside the diff that do not fit in it."""
     parts = ["## Code Review", f"Found **{len(comments)}** issue{'s' * (len(comments) != 1)}."]
     for severity, section in _SECTIONS.items():
         if rows := [_row(comment) for comment in comments if _severity(comment) == severity]:
@@ -145,10 +157,17 @@ def _summary(comments: Sequence[Inline], inline: Sequence[Inline]) -> str:
                 f"### {section}",
                 "\n".join(["| File | Line | Issue |", "|---|---|---|", *rows]),
             ]
-    if outside := [comment for comment in comments if comment not in inline]:
-        parts.append("### Outside the diff")
-        parts += (f"On `{c.path}:{c.line}`:\n\n{c.body}" for c in outside)
-    return "\n\n".join([*parts, "---\n_Posted with `git review`._"])
+    text = wording.cut("\n\n".join(parts), wording.LONGEST // 2)
+    outside = [f"On `{c.path}:{c.line}`:\n\n{c.body}" for c in comments if c not in inline]
+    overflow = []
+    if outside:
+        text += "\n\n### Outside the diff"
+    for section in outside:
+        if len(text) + len(section) <= wording.LONGEST:
+            text += f"\n\n{section}"
+        else:
+            overflow.append(section)
+    return f"{text}\n\n---\n_Posted with `git review`._", overflow
 
 
 def _severity(comment: Inline) -> str:
