@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 demo: .venv/installed
 	@$(BIN)/python tests/demo.py
 
-# Without npm, GitHub's schema cannot be fetched, and the tests that need it are skipped.
+# If GitHub's schema cannot be fetched, the tests that need it are skipped, or fail in CI.
 test: .venv/installed
 	-PYTHONPATH=tests $(BIN)/python -m fake_github.specs
 	$(BIN)/python -m pytest --numprocesses auto

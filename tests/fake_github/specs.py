@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -81,4 +82,7 @@ def save(path, value):
 
 
 if __name__ == "__main__":
-    fetch()
+    if present() or shutil.which("npm"):
+        fetch()
+    else:
+        print("Without npm, GitHub's schema cannot be fetched. Its tests will be skipped.")
