@@ -85,7 +85,7 @@ class Importer:
 
     def _stamp(self, author: Author, at: datetime | None = None) -> Stamp:
         return self._writer.stamp(
-            self._review, author=author, ts=wire.timestamp(at) if at else None
+            self._review, author=author, ts=events.timestamp(at) if at else None
         )
 
     def _thread(self, thread: wire.Thread) -> None:
@@ -130,7 +130,7 @@ class Importer:
             )
             self._opened.add((id, private))
             self.counts["threads"] += 1
-        edited = comment.last_edited_at and wire.timestamp(comment.last_edited_at)
+        edited = comment.last_edited_at and events.timestamp(comment.last_edited_at)
         self._writer.add(replace(event, origin=origin, edited=edited, draft=private), private)
 
     def _edit(self, known: Known, key: str, text: wire.Text, body: str, private: bool) -> None:

@@ -315,5 +315,9 @@ def thread_of(event: Event) -> str | None:
     return event.thread if isinstance(event, ThreadEvent | Delivered) else None
 
 
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return timestamp(datetime.now(UTC))

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from gitreview.model.errors import InvalidInput
-from gitreview.model.events import OutcomeKind, Priority
+from gitreview.model.events import Priority
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.workflow.inputs import label, read_json_items
 
@@ -25,22 +25,13 @@ class _CommentItem(msgspec.Struct):
     draft: bool = False
 
 
-class _ReplyItem(msgspec.Struct):
-    thread: str
-    body: str = ""
-    outcome: OutcomeKind | None = None
-    ask: bool = False
-    resolve: bool = False
-    draft: bool = False
-
-
-Item = TypeVar("Item", _CommentItem, _ReplyItem)
+Item = TypeVar("Item", _CommentItem, NewReply)
 
 _SYNONYMS = {"file": "path", "startline": "line", "suggestion": "suggest"}
 _SYNONYMS |= {"id": "thread", "threadid": "thread", "status": "outcome", "reply": "body"}
 _HINTS = {
     _CommentItem: "Each item is {path, line, end_line?, body}. Nothing was written.",
-    _ReplyItem: "Each item is {thread, body, outcome?}. Nothing was written.",
+    NewReply: "Each item is {thread, body, outcome?}. Nothing was written.",
 }
 
 
@@ -71,10 +62,9 @@ def read_comments(source: str, draft: bool) -> list[NewComment]:
 def read_replies(source: str, draft: bool) -> list[NewReply]:
     replies = []
     for number, raw in enumerate(read_json_items(source), 1):
-        with _item(source, number, _ReplyItem):
-            item = _convert(raw, _ReplyItem)[0]
-        item.draft |= draft
-        replies.append(NewReply(**msgspec.structs.asdict(item)))
+        with _item(source, number, NewReply):
+            item = _convert(raw, NewReply)[0]
+        replies.append(msgspec.structs.replace(item, draft=draft or item.draft))
     return replies
 
 

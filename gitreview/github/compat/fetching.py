@@ -14,7 +14,7 @@ from gitreview.github.compat import coderabbit, handoff
 from gitreview.github.ledger import thread_key
 from gitreview.github.locate import connect
 from gitreview.model.errors import InvalidInput, RemoteError
-from gitreview.model.events import Pull
+from gitreview.model.events import Pull, timestamp
 from gitreview.model.state import ThreadState
 from gitreview.workflow.session import Session
 
@@ -165,12 +165,12 @@ def _item(bridge: Bridge, local: ThreadState, text: wire.Text, body: str) -> Ite
     if outcome and (delivery := bridge.ledger.deliveries.get(outcome.comment or "")):
         field = "skip_reason" if outcome.outcome == "skipped" else "reply"
         item |= {"status": outcome.outcome, field: outcome.body or None}
-        item["posted_at"] = f"{delivery.ts[:19]}Z"
+        item["posted_at"] = handoff.whole_seconds(delivery.ts)
     return item
 
 
 def _reply(comment: wire.Comment) -> Item:
-    created = wire.whole_seconds(comment.created_at)
+    created = handoff.whole_seconds(timestamp(comment.created_at))
     return {"author": comment.login, "body": wording.unmarked(comment.body), "created_at": created}
 
 

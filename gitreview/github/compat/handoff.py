@@ -98,6 +98,11 @@ def entries(source: str, document: dict[str, Any], name: str) -> list[dict[str, 
     return found
 
 
+def whole_seconds(timestamp: str) -> str:
+    """An event's time, as these files spell it."""
+    return f"{timestamp[:19]}Z"
+
+
 def word(text: str) -> str:
     """A status or an action, whatever its case and spacing."""
     return "_".join(text.lower().replace("-", " ").split())

@@ -205,11 +205,11 @@ def _send(bridge: Bridge, decisions: list[Decision]) -> list[str]:
 def _note_delivery(bridge: Bridge, decision: Decision, counts: Counter[str]) -> None:
     raw, entry = decision.raw, decision.entry
     if delivery := bridge.ledger.deliveries.get(decision.comment or ""):
-        raw["posted_at"] = f"{delivery.ts[:19]}Z"
+        raw["posted_at"] = handoff.whole_seconds(delivery.ts)
     if not raw.get("posted_at"):
         return
     if decision.resolves and bridge.ledger.observed(decision.thread)[1]:
-        raw["resolved_at"] = f"{events.now()[:19]}Z"
+        raw["resolved_at"] = handoff.whole_seconds(events.now())
         counts["resolved_addressed" if entry.status == "addressed" else "resolved_skipped"] += 1
     else:
         kind = entry.type or "replied_only"
