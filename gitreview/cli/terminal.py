@@ -13,12 +13,9 @@ import msgspec
 
 from gitreview.cli.settings import settings
 from gitreview.git import preferences
+from gitreview.model.safety import safe
 
-# What a terminal would obey, or what would reorder the text around it.
-_UNSAFE = re.compile(
-    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
-# The part of those that JSON encoders leave as it is.
+# The characters that `safe` spells out and JSON encoders leave as they are.
 _UNSAFE_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
 _PLAIN_SIGNS = str.maketrans({"│": "|", "┃": ">", "·": "-", "…": "...", "→": "->"})
@@ -28,11 +25,6 @@ def prepare() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-
-def safe(text: str) -> str:
-    """One line of somebody's text, with whatever a terminal would act on spelt out."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 @cache

@@ -5,12 +5,16 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError, from_os_error
 from gitreview.store.mirror import Progress
 from gitreview.workflow import carry
 from gitreview.workflow.context import Context
+
+if TYPE_CHECKING:
+    from gitreview.store.watch import Watch
 
 
 class Session:
@@ -31,6 +35,12 @@ class Session:
             ctx = Context(self.repo.fresh(), *self._settings)
             with closing(ctx.store):
                 yield ctx
+
+    def watch(self) -> "Watch":
+        from gitreview.store.watch import Watch
+
+        with self.context() as ctx:
+            return Watch(ctx.store)
 
     @contextmanager
     def reading(self) -> Iterator[Context]:

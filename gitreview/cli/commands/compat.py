@@ -10,8 +10,9 @@ import typer
 
 from gitreview.cli.render import pulls
 from gitreview.cli.settings import session
-from gitreview.cli.terminal import notify, print_json, safe, show, warn
+from gitreview.cli.terminal import notify, print_json, show, warn
 from gitreview.model.errors import NotFound, RemoteError, ReviewError
+from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
     from gitreview.github.api import PullApi

@@ -7,8 +7,9 @@ import typer
 
 from gitreview.cli.render import pulls
 from gitreview.cli.settings import session, settings
-from gitreview.cli.terminal import emit, notify, print_json, safe, warn
+from gitreview.cli.terminal import emit, notify, print_json, warn
 from gitreview.model.errors import Refused
+from gitreview.model.safety import safe
 from gitreview.workflow.inputs import read_text
 
 if TYPE_CHECKING:

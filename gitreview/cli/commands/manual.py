@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from gitreview.cli import app
-from gitreview.cli.terminal import safe, show
+from gitreview.cli.terminal import show
+from gitreview.model.safety import safe
 
 
 def help(

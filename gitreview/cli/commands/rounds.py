@@ -19,8 +19,9 @@ from gitreview.cli.render.diffs import DiffPrinter
 from gitreview.cli.render.receipts import report, report_many
 from gitreview.cli.render.words import Places
 from gitreview.cli.settings import workspace
-from gitreview.cli.terminal import emit, safe
+from gitreview.cli.terminal import emit
 from gitreview.model.events import Verdict
+from gitreview.model.safety import safe
 
 
 def diff(

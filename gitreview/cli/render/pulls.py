@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from gitreview.cli.render.words import count, joined
-from gitreview.cli.terminal import paint, safe
+from gitreview.cli.terminal import paint
+from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
     from gitreview.github.results import Item, Report

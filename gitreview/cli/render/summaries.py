@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitreview.cli.render.words import VERDICTS, count, joined, when, who
-from gitreview.cli.terminal import paint, safe
+from gitreview.cli.terminal import paint
 from gitreview.model import views
+from gitreview.model.safety import safe
 
 _ACTIONS = {
     "start_review": "started review",

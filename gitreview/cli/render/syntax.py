@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from gitreview.cli.terminal import has_colour, paint, safe
+from gitreview.cli.terminal import has_colour, paint
+from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from gitreview.cli.render.syntax import highlighted, printable
 from gitreview.cli.render.words import Places, count, joined, when, who
-from gitreview.cli.terminal import paint, safe
+from gitreview.cli.terminal import paint
+from gitreview.model.safety import safe
 from gitreview.model.views import Comment, Listing, Thread
 
 # In a list, longer code is shown by its two ends.
