@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from gitreview.model.errors import RepositoryError
+from gitreview.store.files import replace_file
 
 _LOCK_SECONDS = 300
 
@@ -46,13 +47,7 @@ class Folder:
     def replace(self, name: str, data: bytes) -> None:
         """Write a file so that readers see all of it or none."""
         self.create()
-        temporary = self.path / f"{name}.{os.getpid()}.tmp"
-        try:
-            temporary.write_bytes(data)
-            self._share(temporary)
-            temporary.replace(self.path / name)
-        finally:
-            temporary.unlink(missing_ok=True)
+        replace_file(self.path / name, data, stat.S_IMODE(self._git_dir.stat().st_mode) & 0o666)
 
     @contextmanager
     def lock(self, name: str = "lock") -> Iterator[None]:

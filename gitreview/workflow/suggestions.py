@@ -1,9 +1,6 @@
 """Apply suggested changes to the work tree."""
 
 import codecs
-import os
-import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -16,6 +13,7 @@ from gitreview.model.errors import Refused, ReviewError
 from gitreview.model.events import Anchor
 from gitreview.model.requests import NewReply
 from gitreview.model.state import ThreadState
+from gitreview.store.files import replace_file
 from gitreview.workflow import answering, lookup, present
 from gitreview.workflow.context import Context
 from gitreview.workflow.files import WorkFiles
@@ -145,14 +143,5 @@ def _encoded(line: str, data: bytes) -> bytes:
 
 
 def _write(contents: Mapping[str, bytes]) -> None:
-    """Replace each file in one step, keeping its mode."""
     for file, data in contents.items():
-        handle, aside = tempfile.mkstemp(dir=os.path.dirname(file), prefix=".review-")
-        try:
-            with open(handle, "wb") as stream:
-                stream.write(data)
-            shutil.copymode(file, aside)
-            os.replace(aside, file)
-        except OSError:
-            os.unlink(aside)
-            raise
+        replace_file(file, data)
