@@ -1,6 +1,5 @@
 """Read the files that `comment --batch` and `reply --batch` take."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -11,7 +10,9 @@ import msgspec
 from gitreview.model.errors import InvalidInput
 from gitreview.model.events import Priority
 from gitreview.model.requests import NewComment, NewReply
-from gitreview.workflow.inputs import label, read_json_items
+from gitreview.workflow import shapes
+from gitreview.workflow.inputs import JsonFile, Step, plain_key
+from gitreview.workflow.shapes import Misfit
 
 
 class _CommentItem(msgspec.Struct):
@@ -19,7 +20,7 @@ class _CommentItem(msgspec.Struct):
     path: str | None = None
     line: int | None = None
     end_line: int | None = None
-    key: str | int | None = None
+    key: str | None = None
     priority: Priority = "MEDIUM"
     suggest: str | None = None
     draft: bool = False
@@ -36,21 +37,21 @@ _HINTS = {
 
 
 def read_comments(source: str, draft: bool) -> list[NewComment]:
-    comments = []
-    for number, raw in enumerate(read_json_items(source), 1):
-        with _item(source, number, _CommentItem):
+    file, comments = JsonFile(source, _HINTS[_CommentItem]), []
+    for number, (way, raw) in enumerate(file.items(), 1):
+        with _item(file, way, number, _CommentItem):
             item, unknown = _convert(raw, _CommentItem)
             if unknown and item.path is None:
-                raise ValueError(f"it has no `path`, and `{unknown[0]}` is not a field")
+                raise Misfit(f"it has no `path`, and `{unknown[0]}` is not a field", unknown[0])
             if item.line is None and item.end_line is not None:
-                raise ValueError("it has `end_line` but no `line`")
+                raise Misfit("it has `end_line` but no `line`", "end_line")
         end = item.line if item.end_line is None else item.end_line
         comments.append(
             NewComment(
                 body=item.body,
                 path=item.path,
                 lines=None if item.line is None or end is None else (item.line, end),
-                key=None if item.key is None else str(item.key),
+                key=item.key,
                 priority=item.priority,
                 suggest=item.suggest,
                 draft=draft or item.draft,
@@ -60,40 +61,46 @@ def read_comments(source: str, draft: bool) -> list[NewComment]:
 
 
 def read_replies(source: str, draft: bool) -> list[NewReply]:
-    replies = []
-    for number, raw in enumerate(read_json_items(source), 1):
-        with _item(source, number, NewReply):
+    file, replies = JsonFile(source, _HINTS[NewReply]), []
+    for number, (way, raw) in enumerate(file.items(), 1):
+        with _item(file, way, number, NewReply):
             item = _convert(raw, NewReply)[0]
         replies.append(msgspec.structs.replace(item, draft=draft or item.draft))
     return replies
 
 
 @contextmanager
-def _item(source: str, number: int, kind: type[Item]) -> Iterator[None]:
+def _item(file: JsonFile, way: tuple[Step, ...], number: int, kind: type[Item]) -> Iterator[None]:
     try:
         yield
-    except (ValueError, msgspec.ValidationError) as error:
-        cause = str(error).replace("`$.", "`").replace(" - at ", " in ")
-        message = f"{label(source)}, item {number}: {cause}"
+    except Misfit as error:
+        message = f"{file.place((*way, *error.way))}, item {number}: {error}"
         raise InvalidInput("bad_batch", message, _HINTS[kind]) from error
 
 
 def _convert(raw: Any, kind: type[Item]) -> tuple[Item, list[str]]:
-    """Read an object whatever the case of its keys, with the keys that mean nothing to us."""
+    """Read an object under any of its fields' names, with the keys that mean nothing to us."""
     if not isinstance(raw, dict):
-        raise ValueError("it is not an object")
-    names = {name.replace("_", ""): name for name in kind.__struct_fields__}
+        raise Misfit("it is not an object")
+    names = {plain_key(name): name for name in kind.__struct_fields__}
     synonyms = {word: name for word, name in _SYNONYMS.items() if name in names.values()}
     fields: dict[str, Any] = {}
+    keys: dict[Step, str] = {}
     unknown = []
     for key, value in raw.items():
-        word = re.sub(r"[\s_-]", "", key).lower()
+        word = plain_key(key)
         if (name := names.get(word) or synonyms.get(word)) is None:
             _refuse_near_miss(key, word, names)
             unknown.append(key)
-        elif (value := _tidy(name, value)) is not None and fields.setdefault(name, value) != value:
-            raise ValueError(f"it gives `{name}` twice")
-    return msgspec.convert(fields, kind, strict=False), unknown
+        elif (value := _trimmed(name, value)) is not None:
+            if fields.setdefault(name, value) != value:
+                raise Misfit(f"it gives `{name}` twice", key)
+            keys[name] = key
+    try:
+        return shapes.convert(fields, kind), unknown
+    except Misfit as error:
+        way = [keys.get(step, step) for step in error.way]
+        raise Misfit(str(error), *way) from error
 
 
 def _refuse_near_miss(key: str, word: str, names: Mapping[str, str]) -> None:
@@ -102,15 +109,10 @@ def _refuse_near_miss(key: str, word: str, names: Mapping[str, str]) -> None:
     if not close and "line" in names and (word == "range" or "line" in word):
         close = ["line"]
     if close:
-        raise ValueError(f"`{key}` is not a field; did you mean `{names[close[0]]}`?")
+        raise Misfit(f"`{key}` is not a field; did you mean `{names[close[0]]}`?", key)
 
 
-def _tidy(name: str, value: Any) -> Any:
+def _trimmed(name: str, value: Any) -> Any:
     if not isinstance(value, str) or name in ("body", "suggest"):
         return value
-    if name == "path":
-        return value or None
-    text = value.strip()
-    if name == "outcome":
-        text = re.sub(r"[\s-]+", "_", text.lower())
-    return (text.upper() if name == "priority" else text) or None
+    return (value if name == "path" else value.strip()) or None

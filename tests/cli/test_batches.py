@@ -37,6 +37,9 @@ def test_an_empty_batch_writes_nothing(repo):
         CLEAN.replace("7", '" 7"').replace("8", "8.0").encode(),
         CLEAN.replace("end_line", "endLine").replace('"path"', '"severity": 1, "File"').encode(),
         "\n".join(map(json.dumps, ITEMS)).encode(),
+        "\n[INFO] next\n".join(map(json.dumps, ITEMS)).encode(),
+        f"{{'level': 1}}\n\ufeff{CLEAN}\nFound 2 problems [1 fixable].\n".encode(),
+        CLEAN.replace('"Fine."', '"Fine.", "body": null, "priority": " medium"').encode(),
     ],
 )
 def test_files_as_people_save_them(repo, data):
@@ -52,11 +55,16 @@ def test_backslashes_in_a_path(repo):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (CLEAN[:-20], "line 9: not valid JSON"),
+        (CLEAN[:-20], "line 9: not valid JSON (unterminated string)"),
+        (CLEAN.encode("utf-16")[:-41], "line 9: the text is neither"),
+        (b"\xef\xbb\xbf[\n\xff", "line 2: the text is neither"),
+        ('{"body": "x"}\n{"body": "y', "line 2: not valid JSON (unterminated string)"),
+        (CLEAN.replace("[", "[ // mine"), "line 1: not valid JSON"),
+        (CLEAN.replace('"end_line": 8', '"End Line": "x"'), "line 5, item 1: Expected `int"),
         ("", "not valid JSON"),
         ("[" * 100_000, "too deep"),
         (CLEAN.encode("latin-1"), "line 6: the text is neither UTF-8"),
-        ('[{"body": "x"}, 3]', "item 2: it is not an object"),
+        ('[{"body": "x"},\n3]', "line 2, item 2: it is not an object"),
         ('[{"path": "a", "line": "ten", "body": "x"}]', "item 1: Expected `int | null`"),
         ('[{"path": "a", "lines": [1, 2], "body": "x"}]', "did you mean `line`?"),
         ('[{"where": "a", "body": "x"}]', "it has no `path`"),

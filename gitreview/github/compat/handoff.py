@@ -10,9 +10,14 @@ import msgspec
 from gitreview.github import hosts, locate
 from gitreview.model.errors import InvalidInput, RepositoryError
 from gitreview.model.events import Pull
-from gitreview.workflow.inputs import label, read_json_items
+from gitreview.store.files import replace_file
+from gitreview.workflow import shapes
+from gitreview.workflow.inputs import JsonFile, place, plain_key
+from gitreview.workflow.shapes import word as word
 
 T = TypeVar("T")
+
+HINT = "Correct the file. Nothing was posted."
 
 
 class Metadata(msgspec.Struct):
@@ -25,6 +30,7 @@ class Metadata(msgspec.Struct):
     submit_summary: str | None = None
 
     def __post_init__(self) -> None:
+        self.owner, self.repo = self.owner.strip(), self.repo.strip()
         if locate.named_pull(self.url) is None:
             raise ValueError("owner, repo and pr_number name no pull request")
 
@@ -60,42 +66,43 @@ def folder() -> Path:
 
 def write(file: Path, document: object) -> None:
     """Replace a file in one step. Only its owner can read it."""
-    handle, aside = tempfile.mkstemp(dir=file.parent, prefix=f"{file.name}.")
-    try:
-        with open(handle, "wb") as stream:
-            stream.write(msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n")
-        os.replace(aside, file)
-    finally:
-        Path(aside).unlink(missing_ok=True)
+    data = msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+    replace_file(file, data, mode=0o600)
 
 
 def read(source: str) -> tuple[dict[str, Any], Metadata]:
     """The document as it stands, to be written back with nothing lost, and its metadata."""
-    documents = read_json_items(source)
-    if len(documents) != 1 or not isinstance(documents[0], dict):
-        raise _bad(source, "it must hold one JSON object")
+    file = JsonFile(source, HINT)
+    documents = file.objects_with("metadata")
+    if len(documents) != 1:
+        at = place(source, documents[1]) if documents else file.place()
+        raise bad(at, "it must hold one JSON object, with `metadata`")
     document = documents[0]
-    return document, convert(source, "metadata", document.get("metadata"), Metadata)
+    if not isinstance(metadata := _field(document, "metadata"), dict):
+        raise bad(place(source, document, "metadata"), "`metadata` must be an object")
+    return document, convert(source, "metadata", metadata, Metadata)
 
 
 def convert(source: str, where: str, raw: object, kind: type[T]) -> T:
-    """Check one part of a file. Numbers may be strings, and a null is as good as no field."""
-    if isinstance(raw, dict):
-        raw = {key: value for key, value in raw.items() if value is not None}
+    """Check one part of a file, as `shapes.convert` does. A `path` may have backslashes."""
     try:
-        result = msgspec.convert(raw, kind, strict=False)
-        msgspec.json.encode(result)
-    except (msgspec.ValidationError, UnicodeEncodeError) as error:
-        raise _bad(source, f"{where}: {error}".replace("`$.", "`")) from error
+        result = shapes.convert(raw, kind)
+    except shapes.Misfit as error:
+        raise bad(place(source, raw, *error.way), f"{where}: {error}") from error
+    if isinstance(result, msgspec.Struct) and isinstance(path := getattr(result, "path", 0), str):
+        return msgspec.structs.replace(result, path=shapes.slashed(path))
     return result
 
 
 def entries(source: str, document: dict[str, Any], name: str) -> list[dict[str, Any]]:
     """One of the document's arrays, with its objects as they stand."""
-    found = document.get(name) or []
-    if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
-        raise _bad(source, f"`{name}` must be an array of objects")
-    return found
+    found = _field(document, name) or []
+    # PowerShell unwraps an array of one.
+    items = found if isinstance(found, list) else [found]
+    for index, item in enumerate(items):
+        if not isinstance(item, dict):
+            raise bad(place(source, document, name, index), f"`{name}` must be an array of objects")
+    return items
 
 
 def whole_seconds(timestamp: str) -> str:
@@ -103,12 +110,10 @@ def whole_seconds(timestamp: str) -> str:
     return f"{timestamp[:19]}Z"
 
 
-def word(text: str) -> str:
-    """A status or an action, whatever its case and spacing."""
-    return "_".join(text.lower().replace("-", " ").split())
+def bad(at: str, cause: str, hint: str = HINT) -> InvalidInput:
+    return InvalidInput("bad_handoff", f"{at}: {cause}", hint)
 
 
-def _bad(source: str, cause: str) -> InvalidInput:
-    return InvalidInput(
-        "bad_handoff", f"{label(source)}: {cause}", "Correct the file. Nothing was posted."
-    )
+def _field(document: dict[str, Any], name: str) -> Any:
+    others = (value for key, value in document.items() if plain_key(key) == plain_key(name))
+    return document[name] if name in document else next(others, None)

@@ -1,5 +1,6 @@
 """`reviews pending-fetch` and `pending-update`: reword the caller's pending review on GitHub."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,8 @@ from gitreview.github.api import PullApi
 from gitreview.github.client import Notify, Rejected, Uncertain
 from gitreview.github.compat import handoff, pulls
 from gitreview.github.locate import connect
-from gitreview.model.errors import InvalidInput, NotFound, RemoteError
+from gitreview.model.errors import NotFound, RemoteError
+from gitreview.workflow.inputs import place
 
 _DIFF_CHARS = 50_000
 _ACTIONS = ("COMMENT", "APPROVE", "REQUEST_CHANGES")
@@ -20,6 +22,13 @@ class _Entry(msgspec.Struct):
     body: str = ""
     refined_body: str = ""
     status: str = "pending"
+
+    def __post_init__(self) -> None:
+        self.status = handoff.word(self.status)
+        # Any other word leaves the comment as it is, which a slip of the pen must not do.
+        is_clear = self.status == "accepted" or self.status.startswith(("no", "un"))
+        if not is_clear and get_close_matches(self.status, ["accepted"], cutoff=0.8):
+            raise ValueError(f"'{self.status}' is no status; did you mean `accepted`?")
 
 
 def fetch(api: PullApi) -> Path:
@@ -58,16 +67,15 @@ def update(source: str, submit: bool, notify: Notify) -> tuple[int, str | None]:
     ]
     action = handoff.word(metadata.submit_action or "").upper() or None
     if action not in (None, *_ACTIONS):
-        raise InvalidInput(
-            "bad_handoff",
-            f"{source}: '{metadata.submit_action}' is no submit_action",
+        raise handoff.bad(
+            place(source, document, "metadata", "submit_action"),
+            f"'{metadata.submit_action}' is no submit_action",
             f"Use one of {', '.join(_ACTIONS)}. Nothing was posted.",
         )
     accepted = [
         entry
         for entry in entries
-        if handoff.word(entry.status) == "accepted"
-        and entry.refined_body.strip() not in ("", entry.body.strip())
+        if entry.status == "accepted" and entry.refined_body.strip() not in ("", entry.body.strip())
     ]
     with connect(metadata.pull, notify) as api:
         review = _pending(api, metadata.review_id)

@@ -14,7 +14,7 @@ from gitreview.github.client import Rejected, Uncertain
 from gitreview.github.compat import handoff
 from gitreview.model.errors import RemoteError
 from gitreview.model.ids import derived_id
-from gitreview.workflow.inputs import read_json_items
+from gitreview.workflow.inputs import JsonFile
 
 _GUIDES = ("CLAUDE.md", ".claude/CLAUDE.md")
 _HEADING = re.compile(r"### \[(CRITICAL|WARNING|SUGGESTION)\] *", re.IGNORECASE)
@@ -98,9 +98,13 @@ def claude_md(api: PullApi, repo: Repository | None) -> str:
 
 
 def read_inline(source: str) -> list[Inline]:
-    items = enumerate(read_json_items(source), 1)
-    found = (handoff.convert(source, f"item {number}", raw, Inline) for number, raw in items)
-    return [Inline(item.path.replace("\\", "/"), item.line, item.body) for item in found]
+    file = JsonFile(source, "Give an array of {path, line, body}. Nothing was posted.")
+    comments = []
+    for number, (way, raw) in enumerate(file.items(), 1):
+        if not isinstance(raw, dict):
+            raise handoff.bad(file.place(way), f"item {number}: it is not an object")
+        comments.append(handoff.convert(source, f"item {number}", raw, Inline))
+    return comments
 
 
 def post_comments(api: PullApi, commit: str, comments: Sequence[Inline]) -> None:
