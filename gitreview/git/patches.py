@@ -1,10 +1,12 @@
 """Turn libgit2's patches into our own values."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pygit2
+from pygit2.enums import DiffFind, DiffOption
 
 from gitreview.anchor.text import decode_line
+from gitreview.git.objects import Objects
 from gitreview.model import paths
 from gitreview.model.views import DiffLine, FileDiff, Hunk
 
@@ -18,6 +20,48 @@ _KINDS: dict[str, Literal["context", "added", "removed"]] = {
     "+": "added",
     "-": "removed",
 }
+
+
+class Edit(NamedTuple):
+    """Lines that were replaced, and those that took their place. Both count from 1."""
+
+    old: range
+    new: range
+
+
+class Entry(NamedTuple):
+    path: str
+    mode: str
+    blob: str
+
+
+def pairs(objects: Objects, old: str, new: str) -> list[tuple[Entry | None, Entry | None]]:
+    """Each file that differs between two trees, before and after, with renames found."""
+    before, after = (objects.library[id].peel(pygit2.Tree) for id in (old, new))
+    diff = before.diff_to_tree(after, DiffOption.INCLUDE_TYPECHANGE)
+    diff.find_similar(DiffFind.FIND_RENAMES)
+    return [(_entry(delta.old_file), _entry(delta.new_file)) for delta in diff.deltas]
+
+
+def edits(old: bytes, new: bytes) -> list[Edit]:
+    """A diff as line numbers alone, which spares a large one an object for every line."""
+    flags = DiffOption.INDENT_HEURISTIC | DiffOption.FORCE_TEXT
+    patch = pygit2.Patch.create_from(old, new, flag=flags, context_lines=0)
+    return [
+        Edit(_lines(hunk.old_start, hunk.old_lines), _lines(hunk.new_start, hunk.new_lines))
+        for hunk in patch.hunks
+    ]
+
+
+def _entry(file: pygit2.DiffFile) -> Entry | None:
+    if not file.mode:
+        return None
+    return Entry(paths.from_bytes(file.raw_path), f"{file.mode:o}", str(file.id))
+
+
+def _lines(start: int, count: int) -> range:
+    # Git numbers an empty side by the line before it.
+    return range(start, start + count) if count else range(start + 1, start + 1)
 
 
 def file_diff(patch: pygit2.Patch) -> FileDiff:

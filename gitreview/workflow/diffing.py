@@ -1,6 +1,6 @@
 """Show a review's changes, and mark files as viewed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -28,17 +28,14 @@ def diff(
     review = reading.review_to_read(ctx)
     key = reader_key(ctx, review)
     with changes_of(ctx, review, at) as changes:
-        mine = [round for round in review.rounds if ctx.is_mine(round.event.author)]
-        since = mine[-1] if since_last and mine else None
-        old = _seen_tree(changes, since) if since else changes.base_tree
+        since = last_round(ctx, review) if since_last else None
+        old = seen_tree(changes, since) if since else changes.base_tree
         files = changes.trees.diff(old, changes.tree, _CONTEXT_LINES)
     marks = ctx.local.read().viewed.get(key, {})
     files = [msgspec.structs.replace(f, viewed=marks.get(f.file) == (f.blob or "")) for f in files]
     states = [t for t in reading.threads_of(ctx, review) if all or t.needs_attention]
     threads = present.threads(ctx, states, changes.files)
-    if ctx.local.read().shown.get(key) != changes.tree:
-        with suppress(ReviewError, OSError), ctx.store.writing(), ctx.local.editing() as state:
-            state.shown[key] = changes.tree
+    note_shown(ctx, key, changes.tree)
     return views.Diff(
         name=review.name,
         base=changes.base.commit,
@@ -72,15 +69,31 @@ def viewed(ctx: Context, given: Sequence[str], undo: bool) -> list[str]:
                 "See its files with `git review diff --stat`.",
             )
         chosen |= matching
-    with ctx.local.editing() as state:
-        marks = state.viewed.setdefault(reader_key(ctx, review), {})
-        marks |= chosen
-        for path in chosen if undo else ():
-            del marks[path]
+    mark(ctx, reader_key(ctx, review), chosen, undo)
     return sorted(chosen)
 
 
-def _seen_tree(changes: Changes, round: RoundState) -> str:
+def mark(ctx: Context, reader: str, blobs: Mapping[str, str], undo: bool) -> None:
+    """Mark files as viewed for as long as they have these blobs. A deleted file's is empty."""
+    with ctx.local.editing() as state:
+        marks = state.viewed.setdefault(reader, {})
+        marks |= blobs
+        for path in blobs if undo else ():
+            del marks[path]
+
+
+def note_shown(ctx: Context, reader: str, tree: str) -> None:
+    """Remember what was shown, so that `submit` can tell if its verdict is on other code."""
+    if ctx.local.read().shown.get(reader) != tree:
+        with suppress(ReviewError, OSError), ctx.store.writing(), ctx.local.editing() as state:
+            state.shown[reader] = tree
+
+
+def last_round(ctx: Context, review: ReviewState) -> RoundState | None:
+    return next((r for r in reversed(review.rounds) if ctx.is_mine(r.event.author)), None)
+
+
+def seen_tree(changes: Changes, round: RoundState) -> str:
     if seen := changes.as_seen(round.event):
         return seen[0]
     if changes.is_unchanged_since(round.event):

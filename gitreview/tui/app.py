@@ -1,0 +1,241 @@
+"""The screen, and the way from a key to its command."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.containers import Horizontal
+from textual.theme import Theme
+
+from gitreview.model.errors import ReviewError
+from gitreview.tui import following, keys, words
+from gitreview.tui.backend import Backend
+from gitreview.tui.bars import Hint, HintBar, Notice, TitleBar
+from gitreview.tui.composer import Composer
+from gitreview.tui.dialogs import Overlay, Question
+from gitreview.tui.diffview import DiffView
+from gitreview.tui.document import Document
+from gitreview.tui.filetree import FileTree
+from gitreview.tui.looking import Looking, Search
+from gitreview.tui.palette import Palette, palette
+from gitreview.tui.sections import Look
+from gitreview.tui.text import TAB, Line, say
+from gitreview.tui.writing import Writing
+from gitreview.workflow.browsing import Page
+
+_SPLIT_COLUMNS = 160
+_FEWEST_COLUMNS_WITH_FILES = 72
+_NOTICE_SECONDS = 6
+
+
+class ReviewApp(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    CSS = """
+    Screen { layers: panes overlay; overflow: hidden; }
+    TitleBar, HintBar, Heading, Options { height: 1; }
+    Horizontal { height: 1fr; }
+    FileTree { width: 22%; min-width: 20; max-width: 40; height: 100%; }
+    DiffView { width: 1fr; height: 100%; }
+    Composer { height: auto; }
+    Field, Field:focus {
+        height: auto; min-height: 3; max-height: 35vh; padding: 0 1;
+        background: $surface; scrollbar-size-vertical: 1;
+    }
+    Overlay { layer: overlay; position: absolute; display: none; }
+    """
+
+    def __init__(self, backend: Backend, page: Page, *, dark: bool = True) -> None:
+        super().__init__()
+        self.backend = backend
+        self.doc: Document = Document(page, Look(self._use_theme(dark), 80, False))
+        self.files, self.diff, self.overlay = FileTree(), DiffView(), Overlay()
+        self.composer = Composer(self)
+        self.writing: Writing = Writing(self)
+        self.looking: Looking = Looking(self)
+        self.in_files = False
+        self.search: Search | None = None
+        self.notice: Notice | None = None
+        self.trouble: Notice | None = None
+        """Why the screen is out of date, for as long as it is."""
+        self._bars = TitleBar(), HintBar()
+        self._split: bool | None = None
+        self._shows_files: bool | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._bars[0]
+        yield Horizontal(self.files, self.diff)
+        yield from (self.composer, self._bars[1], self.overlay)
+
+    def on_mount(self) -> None:
+        self.run_worker(following.follow_events(self))
+        self.run_worker(following.follow_files(self))
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.arrange)
+
+    # Keys
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are run here, in order, so that those typed ahead go where the earlier ones lead."""
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            key = keys.name(event)
+            if key == "Ctrl-q":
+                self.do(self.leave)
+                return
+            if self.overlay.dialog or not self.composer.display:
+                self.press(key)
+                return
+            self.screen.set_focus(self.composer.field, scroll_visible=False)
+        elif isinstance(event, events.Paste) and (self.search or self.overlay.takes_text):
+            for char in event.text.partition("\n")[0][:200]:
+                self.press(char)
+            return
+        await super().on_event(event)
+
+    def press(self, key: str) -> None:
+        if self.overlay.dialog:
+            self.do(partial(self.overlay.dialog.press, "Esc" if key == "Ctrl-c" else key))
+        elif self.composer.display:
+            self.composer.press(key)
+        elif self.search:
+            self.do(
+                partial(self.looking.search_key, self.search, "Esc" if key == "Ctrl-c" else key)
+            )
+        elif command := keys.COMMANDS.get(key):
+            self.do(partial(command, self))
+
+    def takes_clicks(self) -> bool:
+        """A click beside a dialog closes it. One beside text that is being typed does nothing."""
+        if self.overlay.dialog:
+            self.press("Esc")
+            return False
+        self.search = None
+        return not self.composer.display
+
+    def hints(self) -> list[Hint]:
+        if self.overlay.dialog:
+            return list(self.overlay.dialog.hints)
+        return self.composer.hints if self.composer.display else keys.hints(self)
+
+    def do(self, command: Callable[[], object]) -> None:
+        """Run a command. It may return something to say, or slow work that will."""
+        self.notice = None
+        result = command()
+        if inspect.isawaitable(result):
+            self.run_worker(self._finish(result))
+        self._tell(result)
+
+    async def _finish(self, work: Awaitable[object]) -> None:
+        try:
+            self._tell(await work)
+        except ReviewError as error:
+            self.notice = _complaint(error)
+            self.redraw()
+
+    def _tell(self, result: object) -> None:
+        if isinstance(result, str):
+            self.notice = notice = Notice(result)
+            self.set_timer(_NOTICE_SECONDS + len(result) / 20, partial(self._forget, notice))
+        self.redraw()
+
+    def _forget(self, notice: Notice) -> None:
+        if self.notice is notice:
+            self.notice = None
+            self.redraw()
+
+    # Drawing
+
+    async def reload(self) -> None:
+        # What is read next includes whatever the watch has to tell.
+        self.backend.watch.changed()
+        try:
+            page = await self.backend.page()
+        except ReviewError as error:
+            self.trouble = _complaint(error, "not up to date: ")
+            self.redraw()
+            return
+        self.trouble = None
+        # A write that is still under way is on the screen already, and a reload follows it.
+        if not self.backend.writes:
+            news = following.news(self.doc.page, page)
+            self.doc.show(page, self.doc.look)
+            self._tell(None if self.notice and self.notice.is_error else news)
+
+    def redraw(self) -> None:
+        is_wide = self.size.width >= _FEWEST_COLUMNS_WITH_FILES
+        shows_files = is_wide if self._shows_files is None else self._shows_files
+        self.files.display = self.in_files or shows_files
+        for pane in (self.overlay, self.diff, self.files, *self._bars, *self.composer.panes):
+            pane.redraw()
+
+    def arrange(self, colours: Palette | None = None) -> None:
+        """Fit the document to its pane."""
+        doc, (width, height) = self.doc, self.diff.size
+        if not (width and height):
+            return
+        split = self.size.width >= _SPLIT_COLUMNS if self._split is None else self._split
+        look = Look(colours or doc.look.colours, max(width - 1, 20), split)
+        was_in_sight = doc.cursor in doc.window()
+        doc.height = height
+        if look != doc.look:
+            doc.show(doc.page, look)
+        if was_in_sight and doc.cursor not in doc.window()[:-1]:
+            doc.go(doc.cursor)
+        doc.scroll(0)
+        self.redraw()
+
+    def switch_pane(self) -> None:
+        self.in_files, self.doc.mark = not self.in_files, None
+
+    def switch_files(self) -> None:
+        self._shows_files, self.in_files = not self.files.display, False
+
+    def switch_layout(self) -> None:
+        self._split = not self.doc.look.split
+        self.arrange()
+
+    def switch_theme(self) -> None:
+        self.arrange(self._use_theme(not self.doc.look.colours.dark))
+
+    def _use_theme(self, dark: bool) -> Palette:
+        colours = palette(dark, self.console.color_system == "truecolor")
+        theme = Theme(
+            "dark" if dark else "light",
+            primary=colours.blue,
+            foreground=colours.text,
+            background=colours.ground,
+            surface=colours.panel,
+            dark=dark,
+        )
+        self.register_theme(theme)
+        self.theme = theme.name
+        return colours
+
+    # Leaving
+
+    def leave(self) -> None:
+        def content(colours: Palette, width: int) -> Iterator[Line]:
+            for form in unsaved:
+                yield [say(form.title, bold=True)]
+                yield from ([say(f"  {line}")] for line in form.text.split("\n")[:3])
+            yield from ([], [say("It will be printed in the terminal.", colours.dim)])
+
+        if unsaved := self.composer.unsaved:
+            self.overlay.dialog = Question("Quit with unsaved text?", content, "quit", self.exit)
+        else:
+            self.exit()
+
+    def parting_words(self) -> Iterator[str]:
+        for form in self.composer.unsaved:
+            yield f"Not saved: {form.title}"
+            yield from (f"  {line.expandtabs(TAB)}" for line in form.text.split("\n"))
+        if drafts := self.doc.page.drafts:
+            yield f"You have {words.count(drafts, 'draft')}, which `git review submit` publishes."
+
+
+def _complaint(error: ReviewError, opening: str = "") -> Notice:
+    message = opening + error.message
+    return Notice(f"{message[:1].upper()}{message[1:]}. {error.hint}", is_error=True)

@@ -1,0 +1,126 @@
+"""A thread as the lines of a box."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from rich.segment import Segment
+
+from gitreview.model.views import Comment, Round, Thread
+from gitreview.tui import words
+from gitreview.tui.excerpts import Excerpts
+from gitreview.tui.palette import Palette
+from gitreview.tui.syntax import language_of
+from gitreview.tui.text import Line, dotted, say
+from gitreview.workflow.browsing import Page
+
+BORDER = 4
+_QUOTED_LINES = 8
+
+
+class CardLine(NamedTuple):
+    thread: Thread
+    edge: Literal["top", "side", "bottom", "folded"]
+    line: Line
+    comment: Comment
+
+
+def card(
+    thread: Thread, page: Page, colours: Palette, width: int, *, quoting: bool
+) -> Iterator[CardLine]:
+    """With `quoting` it shows its own code, which is not above it."""
+    inner, language = width - BORDER, language_of(thread.file or "")
+    first, last = thread.comments[0], thread.comments[-1]
+    yield CardLine(thread, "top", dotted(_labels(thread, page, colours), colours), first)
+    if quoting and (quoted := thread.code or thread.snapshot):
+        lines = quoted.split("\n")
+        for line in Excerpts(colours, inner, language).quote(lines[:_QUOTED_LINES]):
+            yield CardLine(thread, "side", line, first)
+        if len(lines) > _QUOTED_LINES:
+            more = f"… {words.count(len(lines) - _QUOTED_LINES, 'more line')}"
+            yield CardLine(thread, "side", [say(more, colours.dim)], first)
+    # Markdown takes a while to import, and many reviews open with no thread in sight.
+    from gitreview.tui.prose import prose
+
+    for comment in thread.comments:
+        replaced = (thread.snapshot if comment is first else thread.code or thread.snapshot) or ""
+        body = prose(comment.body, inner, colours, language, replaced) if comment.body else []
+        gap: list[Line] = [] if comment is first else [[]]
+        for line in (*gap, _byline(thread, comment, colours), *body):
+            yield CardLine(thread, "side", line, comment)
+    yield CardLine(thread, "bottom", [], last)
+
+
+def folded(thread: Thread, page: Page, colours: Palette) -> CardLine:
+    return CardLine(thread, "folded", summary(thread, page, colours), thread.comments[0])
+
+
+def summary(thread: Thread, page: Page, colours: Palette, place: str | None = None) -> Line:
+    where, *labels = _labels(thread, page, colours)
+    opening = say(thread.body.lstrip().partition("\n")[0][:200], colours.dim)
+    return dotted([say(place) if place else where, *labels, opening], colours)
+
+
+def verdict(round: Round, colours: Palette, width: int) -> Iterator[Line]:
+    colour = {"approve": colours.green, "request_changes": colours.red}.get(round.verdict)
+    parts = [
+        say(words.who(round), bold=True),
+        say(words.VERDICTS[round.verdict], colour),
+        say(words.age(round.created_at), colours.dim),
+        say("private", colours.purple) if round.private else None,
+    ]
+    yield dotted(parts, colours)
+    if round.body:
+        from gitreview.tui.prose import prose
+
+        yield from ([say("  "), *line] for line in prose(round.body, width - 2, colours))
+
+
+def colour_of(thread: Thread, page: Page, colours: Palette) -> str:
+    if thread.draft:
+        return colours.purple
+    return colours.yellow if thread.id in page.to_review else colours.line
+
+
+def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
+    """The most telling come first, as a narrow box cuts off the rest."""
+    if thread.range:
+        plural = "s" * (thread.range.start_line != thread.range.end_line)
+        kind = "Was line" if thread.anchor == "outdated" else "Line"
+        yield say(
+            f"{'Old line' if thread.side == 'old' else kind}{plural} {words.span(thread.range)}"
+        )
+    else:
+        yield say("File" if thread.file else "Review")
+    if thread.anchor == "outdated":
+        yield say("outdated", colours.red, bold=True)
+    if thread.status == "resolved":
+        yield say("✓ resolved", colours.green)
+    if thread.draft:
+        yield say("draft", colours.purple, bold=True)
+    elif thread.id in page.to_review:
+        yield say("waits on you", colours.yellow, bold=True)
+    elif thread.waiting_on:
+        yield say(f"waits on the {thread.waiting_on}", colours.dim)
+    if thread.private and not thread.draft:
+        yield say("private", colours.purple)
+    if thread.addressed_without_change:
+        yield say("addressed, but the code has not changed", colours.red)
+    if thread.anchor == "edited":
+        yield say("code edited", colours.cyan)
+    if thread.priority != "MEDIUM":
+        is_high = thread.priority == "HIGH"
+        yield say(f"{thread.priority.lower()} priority", colours.red if is_high else colours.dim)
+
+
+def _byline(thread: Thread, comment: Comment, colours: Palette) -> Line:
+    privacy = "draft" if comment.draft else "private" if comment.private else None
+    outcome_colour = colours.green if comment.outcome == "addressed" else colours.orange
+    parts = [
+        say(words.who(comment), colours.orange if comment.agent else colours.blue, bold=True),
+        say(comment.outcome.replace("_", " "), outcome_colour) if comment.outcome else None,
+        say(privacy, colours.purple, bold=True) if privacy and not thread.private else None,
+        say("new since it was resolved", colours.red) if comment.id in thread.unseen else None,
+        say(words.age(comment.created_at), colours.dim),
+        say("edited", colours.dim) if comment.edited_at else None,
+    ]
+    return dotted(parts, colours)

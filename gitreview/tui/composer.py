@@ -1,0 +1,201 @@
+"""The box in which a comment, a reply or a verdict is typed."""
+
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.strip import Strip
+from textual.widget import Widget
+from textual.widgets import TextArea
+
+from gitreview.model.errors import ReviewError
+from gitreview.tui import keys
+from gitreview.tui.bars import Hint
+from gitreview.tui.pane import Pane
+from gitreview.tui.text import Line, masked, say, strip, tail, width_of
+
+if TYPE_CHECKING:
+    from gitreview.tui.app import ReviewApp
+
+_NEW_LINE = ("Ctrl-j", "shift+enter", "alt+enter")
+
+
+class Option(NamedTuple):
+    value: str
+    label: str
+    effect: str
+
+
+@dataclass
+class Form:
+    key: Hashable
+    """What the text is about. Asking for the same again brings unsaved text back."""
+    title: str
+    options: Sequence[Option]
+    save: Callable[[str, str], Awaitable[object]]
+    """Takes the text and the chosen option's value."""
+    choice: int = 0
+    text: str = ""
+    cursor: tuple[int, int] | None = None
+    verb: str = "save"
+    may_be_empty: bool = False
+    holds_page: bool = False
+    """What is typed is about the page as it was, so no newer one counts as having been seen."""
+
+    def __post_init__(self) -> None:
+        self.template = self.text
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        return self.text.strip() not in ("", self.template.strip())
+
+
+class Field(TextArea):
+    def get_line(self, line_index: int) -> Text:
+        # Code to suggest a change to, and pasted text, may hold control characters.
+        return Text(masked(self.document.get_line(line_index)), end="", no_wrap=True)
+
+    async def _on_key(self, event: events.Key) -> None:
+        # Here and not in the app, so that Enter comes after the letters typed before it.
+        if cast("ReviewApp", self.app).composer.press(keys.name(event)):
+            event.stop()
+            event.prevent_default()
+
+
+class Heading(Pane):
+    def draw(self, width: int, height: int) -> list[Strip]:
+        form, colours = self.ui.composer.form, self.colours
+        title = [say(f" {tail(form.title if form else '', width - 5)} ", bold=True)]
+        rule = say("━" * (width - 1 - width_of(title)), colours.blue)
+        return [strip([say("━", colours.blue), *title, rule], width, colours, colours.panel)]
+
+
+class Options(Pane):
+    _ends: Sequence[int] = ()
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        form, colours = self.ui.composer.form, self.colours
+        if form is None:
+            return []
+        line: Line = [say(" ")]
+        ends = []
+        for index, option in enumerate(form.options if len(form.options) > 1 else ()):
+            accent = {
+                "draft": colours.purple,
+                "approve": colours.green,
+                "request_changes": colours.red,
+            }
+            if index == form.choice:
+                on = accent.get(option.value, colours.blue)
+                line.append(say(f" ● {option.label} ", colours.ground, on, bold=True))
+            else:
+                line.append(say(f" ○ {option.label} ", colours.dim))
+            ends.append(width_of(line))
+        self._ends = ends
+        effect = "Saving…" if self.ui.composer.is_saving else form.options[form.choice].effect
+        line.append(say(f"{' ' * bool(ends)}{effect}", colours.dim))
+        return [strip(line, width, colours, colours.panel)]
+
+    def on_click(self, event: events.Click) -> None:
+        index = next((n for n, end in enumerate(self._ends) if event.x < end), None)
+        if (form := self.ui.composer.form) and index is not None:
+            form.choice = index
+            self.redraw()
+
+
+class Composer(Widget):
+    def __init__(self, ui: "ReviewApp") -> None:
+        super().__init__()
+        self._ui = ui
+        self.field = Field(compact=True, highlight_cursor_line=False)
+        self.field.cursor_blink = False
+        self.panes = Heading(), Options()
+        self.form: Form | None = None
+        self._unsaved: dict[Hashable, Form] = {}
+        self.display = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.panes[0], self.field, self.panes[1])
+
+    @property
+    def is_saving(self) -> bool:
+        return self.field.read_only
+
+    @property
+    def unsaved(self) -> list[Form]:
+        """All typed text that is not stored, the latest last."""
+        if self.form:
+            self.form.text = self.field.text
+        return [f for f in (*self._unsaved.values(), self.form) if f and f.is_worth_keeping]
+
+    @property
+    def hints(self) -> list[Hint]:
+        assert self.form
+        others = self.form.options[self.form.choice + 1 :] or self.form.options[:1]
+        switch = [Hint("Tab", others[0].label.lower())] * (len(self.form.options) > 1)
+        return [
+            Hint("Enter", self.form.verb),
+            Hint("Ctrl-j", "new line"),
+            *switch,
+            Hint("Esc", "close"),
+        ]
+
+    def open(self, form: Form) -> None:
+        if (earlier := self._unsaved.pop(form.key, None)) and earlier is not form:
+            form.text, form.cursor, form.choice = earlier.text, None, 0
+            chosen = earlier.options[earlier.choice].value
+            form.choice = next((n for n, o in enumerate(form.options) if o.value == chosen), 0)
+        self.form, self.display = form, True
+        self.field.load_text(form.text)
+        self.field.move_cursor(form.cursor or self.field.document.end)
+        self.screen.set_focus(self.field, scroll_visible=False)
+
+    def press(self, key: str) -> bool:
+        """Whether the key was one of ours."""
+        form = self.form
+        if form is None or self.is_saving:
+            return True
+        if key in ("Enter", "Ctrl-s"):
+            self._ui.do(lambda: self._begin_saving(form))
+        elif key in _NEW_LINE:
+            self.field.replace("\n", *sorted(self.field.selection), maintain_selection_offset=False)
+        elif key in ("Tab", "shift+tab"):
+            form.choice = (form.choice + (1 if key == "Tab" else -1)) % len(form.options)
+            self._ui.redraw()
+        elif key == "Esc":
+            self._ui.do(lambda: self._set_aside(form))
+        else:
+            return False
+        return True
+
+    def _set_aside(self, form: Form) -> str | None:
+        form.text, form.cursor = self.field.text, self.field.cursor_location
+        self._close()
+        if not form.is_worth_keeping:
+            return None
+        self._unsaved[form.key] = form
+        return "Not saved. Your text is kept: u brings it back."
+
+    def _begin_saving(self, form: Form) -> object:
+        form.text = self.field.text
+        if not (form.is_worth_keeping or form.may_be_empty):
+            return "Type or change something first, or close this with Esc."
+        self.field.read_only = True
+        return self._save(form)
+
+    async def _save(self, form: Form) -> object:
+        try:
+            result = await form.save(form.text, form.options[form.choice].value)
+        except ReviewError as error:
+            raise ReviewError(error.code, f"not saved: {error.message}", error.hint) from error
+        finally:
+            self.field.read_only = False
+        self._close()
+        return result
+
+    def _close(self) -> None:
+        self.form, self.display = None, False
+        self.screen.set_focus(None)

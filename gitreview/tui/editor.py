@@ -1,0 +1,57 @@
+"""Hand the terminal to git's editor, at a line of a file."""
+
+import os
+import re
+import shlex
+import subprocess
+
+from textual.app import App, SuspendNotSupported
+
+from gitreview.git import preferences
+from gitreview.model.errors import InvalidInput
+
+_WITH_PLUS = re.compile(
+    r"editor|[gmn]?vim?(\..+)?|view|vis|nano|pico|emacs.*|mg|micro|kak|joe|ne|mcedit|gedit"
+)
+_WITH_GOTO = re.compile(r"(code|codium|cursor|windsurf)(-insiders)?")
+_WITH_COLON = re.compile(r"hx|helix|subl|zed")
+
+
+def arguments(editor: str, file: str, line: int) -> list[str]:
+    """An editor that we do not know gets no line, which it might take for a second file."""
+    program = re.match(r"""\s*(?:"([^"]*)"|'([^']*)'|(\S*))""", editor)
+    path = "".join(program.groups("")) if program else ""
+    name = re.sub(r"(?i)\.(exe|cmd|bat)$", "", re.split(r"[/\\]", path)[-1])
+    if _WITH_PLUS.fullmatch(name):
+        return [f"+{line}", file]
+    if _WITH_GOTO.fullmatch(name):
+        return ["--goto", f"{file}:{line}"]
+    return [f"{file}:{line}" if _WITH_COLON.fullmatch(name) else file]
+
+
+def edit(app: App[None], file: str, line: int) -> None:
+    hint = "Choose one with `git config --global core.editor PROGRAM`."
+    if not (editor := preferences.editor()):
+        raise InvalidInput("editor_failed", "git knows of no editor", hint)
+    words = arguments(editor, file, line)
+    if os.name == "nt":
+        if "%" in file:
+            raise InvalidInput("editor_failed", "cmd would expand this name", "Open it by hand.")
+        quoted = " ".join(f'"{word}"' for word in words)
+    else:
+        quoted = shlex.join(words)
+    try:
+        with app.suspend():
+            status = _wait(f"{editor} {quoted}")
+    except SuspendNotSupported:
+        status = _wait(f"{editor} {quoted}")
+    if status:
+        raise InvalidInput("editor_failed", f"the editor ({editor}) failed", hint)
+
+
+def _wait(command: str) -> int:
+    """Textual does not take the terminal back if this raises."""
+    try:
+        return subprocess.run(command, shell=True, check=False).returncode
+    except (OSError, KeyboardInterrupt):
+        return 1

@@ -1,0 +1,109 @@
+"""Short runs of code outside the diff: quotations, suggestions, and a thread's then and now."""
+
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+from gitreview.git.patches import Edit
+from gitreview.model.views import Range, Thread
+from gitreview.tui import words
+from gitreview.tui.pairing import aligned, changed_words
+from gitreview.tui.palette import Palette
+from gitreview.tui.syntax import Highlighter, language_of
+from gitreview.tui.text import Line, Span, code, fit, pieces, say, shown
+
+
+class Excerpts:
+    def __init__(self, colours: Palette, width: int, language: str | None) -> None:
+        self._colours = colours
+        self._width = width
+        self._language = language
+
+    def quote(self, lines: Sequence[str], first: int | None = None) -> Iterator[Line]:
+        return self._draw(lines, first, " ", {})
+
+    def change(
+        self,
+        old: Sequence[str],
+        new: Sequence[str],
+        firsts: tuple[int | None, int | None] = (None, None),
+    ) -> tuple[list[Line], list[Line]]:
+        """Both versions in full, with what differs marked."""
+        removed: dict[int, list[Span]] = {}
+        added: dict[int, list[Span]] = {}
+        for step in Levenshtein.opcodes(old, new):
+            if step.tag != "equal":
+                removed |= {index: [] for index in range(step.src_start, step.src_end)}
+                added |= {index: [] for index in range(step.dest_start, step.dest_end)}
+        lefts, rights = sorted(removed), sorted(added)
+        whole = Edit(range(1, len(lefts) + 1), range(1, len(rights) + 1))
+        for left, right in aligned(whole, [old[n] for n in lefts], [new[n] for n in rights]):
+            if left and right:
+                a, c = lefts[left - 1], rights[right - 1]
+                removed[a], added[c] = changed_words(shown(old[a]), shown(new[c]))
+        return (
+            list(self._draw(old, firsts[0], "-", removed)),
+            list(self._draw(new, firsts[1], "+", added)),
+        )
+
+    def suggestion(self, old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
+        """All of the old lines go, and all of the new ones come."""
+        pairs = aligned(Edit(range(1, len(old) + 1), range(1, len(new) + 1)), old, new)
+        removed: dict[int, list[Span]] = {index: [] for index in range(len(old))}
+        added: dict[int, list[Span]] = {index: [] for index in range(len(new))}
+        for a, c in ((left - 1, right - 1) for left, right in pairs if left and right):
+            removed[a], added[c] = changed_words(shown(old[a]), shown(new[c]))
+        yield from self._draw(old, None, "-", removed)
+        yield from self._draw(new, None, "+", added)
+
+    def _draw(
+        self, lines: Sequence[str], first: int | None, sign: str, changed: dict[int, list[Span]]
+    ) -> Iterator[Line]:
+        colours, highlighter = self._colours, Highlighter(lines, self._language)
+        colour, tint, word = (
+            (colours.red, colours.removed, colours.removed_word)
+            if sign == "-"
+            else (colours.green, colours.added, colours.added_word)
+        )
+        digits = 0 if first is None else max(4, len(str(first + len(lines)))) + 1
+        for index, text in enumerate(map(shown, lines)):
+            on = tint if index in changed else colours.ground
+            marks = [(span, word) for span in changed.get(index, ())]
+            number = "" if first is None else f"{first + index} ".rjust(digits)
+            margin = [
+                say(number, colours.dim),
+                say(f"{sign if index in changed else ' '} ", colour),
+            ]
+            for piece in pieces(text, max(self._width - digits - 2, 4)):
+                drawn = code(text, piece, colours, on, highlighter.tints(index), marks)
+                yield fit([*margin, *drawn], self._width, on)
+                margin = [say(" " * (digits + 2))]
+
+
+def then_and_now(thread: Thread, colours: Palette, width: int) -> Iterator[Line]:
+    original, fix = thread.original, thread.fix
+    if original is None or original.snapshot is None:
+        state = "has changed" if thread.code_changed else "has not changed"
+        about = f"The file {state} since." if original else "It has no code of its own."
+        yield [say(f"This thread is on {words.place(thread.file, None)}. {about}")]
+        return
+    excerpts = Excerpts(colours, width, language_of(thread.file or ""))
+    then = original.snapshot.split("\n")
+
+    def heading(title: str, path: str | None, lines: Range | None) -> Line:
+        return [say(title, bold=True), say(f"  {words.place(path, lines)}", colours.dim)]
+
+    def compared(text: str | None, lines: Range | None) -> tuple[list[Line], list[Line]]:
+        first, second = (span.start_line if span else None for span in (original.range, lines))
+        return excerpts.change(then, [] if text is None else text.split("\n"), (first, second))
+
+    before, after = compared(thread.code, thread.range)
+    yield from (heading("Then", original.file, original.range), *before, [])
+    if thread.code is None:
+        yield [say("Now", bold=True), say("  The code is gone.", colours.red)]
+    else:
+        title = "Now, unchanged" if thread.code == original.snapshot else "Now"
+        yield from (heading(title, thread.file, thread.range), *after)
+    if fix and fix.snapshot not in (None, thread.code, original.snapshot):
+        yield from ([], heading("As fixed, which is not the code here", fix.file, fix.range))
+        yield from compared(fix.snapshot, fix.range)[1]

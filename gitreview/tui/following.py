@@ -1,0 +1,69 @@
+"""Keep the screen up to date with the store and the work tree."""
+
+import asyncio
+import time
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gitreview.model.errors import ReviewError
+from gitreview.tui import words
+from gitreview.workflow import diffing
+from gitreview.workflow.browsing import Page
+
+if TYPE_CHECKING:
+    from gitreview.tui.app import ReviewApp
+
+_EVENT_SECONDS = 0.1
+_FILE_SECONDS = 0.5
+# Where `git status` is slow, it is asked less often: one part of work to this many of rest.
+_REST = 8
+
+
+async def follow_events(ui: "ReviewApp") -> None:
+    noted: Page | None = None
+    while True:
+        await asyncio.sleep(_EVENT_SECONDS)
+        if ui.backend.watch.changed():
+            await ui.reload()
+        page, form = ui.doc.page, ui.composer.form
+        if page is not noted and not (form and form.holds_page):
+            noted = page
+            with suppress(ReviewError):
+                await ui.backend.read(
+                    partial(diffing.note_shown, reader=page.reader, tree=page.tree)
+                )
+
+
+async def follow_files(ui: "ReviewApp") -> None:
+    took = 0.0
+    while True:
+        await asyncio.sleep(max(_FILE_SECONDS, _REST * took))
+        page, started = ui.doc.page, time.monotonic()
+        try:
+            is_stale = await ui.backend.is_stale(page)
+        except ReviewError:
+            is_stale = True
+        took = time.monotonic() - started
+        if (is_stale and page is ui.doc.page) or ui.trouble:
+            await ui.reload()
+
+
+def news(before: Page, after: Page) -> str | None:
+    """What others have said in between."""
+    if before.review != after.review:
+        return f"The active review is now '{after.name}'."
+    known = {comment.id for thread in before.threads for comment in thread.comments}
+    me = after.caller.email.lower(), after.caller.agent
+    new = [
+        (thread, comment)
+        for thread in after.threads
+        for comment in thread.comments
+        if comment.id not in known and (comment.email.lower(), comment.agent) != me
+    ]
+    if not new:
+        return None
+    thread, comment = new[-1]
+    more = f", and {words.count(len(new) - 1, 'more comment')} came" if len(new) > 1 else ""
+    way = "w goes to what waits on you." if after.to_review else "T lists the threads."
+    return f"{words.who(comment)} wrote on {words.place(thread.file, thread.range)}{more}. {way}"

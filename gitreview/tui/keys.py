@@ -1,0 +1,178 @@
+"""Every key: what it does, and how the help and the hints speak of it."""
+
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual import events
+
+from gitreview.tui import motions
+from gitreview.tui.bars import Hint
+from gitreview.tui.palette import Palette
+from gitreview.tui.text import Line, fit, say
+
+if TYPE_CHECKING:
+    from gitreview.tui.app import ReviewApp
+
+Command = Callable[["ReviewApp"], object]
+
+_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "ctrl+h": "Backspace"}
+_COLUMN = 36
+_FAR = 1 << 30
+
+
+class Keys(NamedTuple):
+    meaning: str
+    commands: dict[str, Command]
+
+
+def name(event: events.Key) -> str:
+    """A key as this module, the help and the manual spell it."""
+    if event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+")):
+        return event.character
+    key = _NAMES.get(event.key) or event.key.replace("ctrl+", "Ctrl-")
+    return key.capitalize() if key.islower() and key.isalpha() else key
+
+
+def _both(down: str, up: str, move: Callable[["ReviewApp", int], object]) -> dict[str, Command]:
+    return {down: lambda ui: move(ui, 1), up: lambda ui: move(ui, -1)}
+
+
+def _jumps(down: str, up: str, move: Callable[..., object]) -> dict[str, Command]:
+    def jump(ui: "ReviewApp", way: int) -> object:
+        ui.in_files &= move is motions.file
+        return move(ui.doc, way)
+
+    return _both(down, up, jump)
+
+
+def _line(ui: "ReviewApp", way: int) -> None:
+    ui.files.move(way) if ui.in_files else motions.line(ui.doc, way)
+
+
+def _page(ui: "ReviewApp", share: float) -> None:
+    ui.files.move(int(ui.doc.height * share)) if ui.in_files else motions.page(ui.doc, share)
+
+
+def _end(ui: "ReviewApp", way: int) -> None:
+    ui.files.move(way * _FAR) if ui.in_files else motions.end(ui.doc, way)
+
+
+def _enter(ui: "ReviewApp") -> None:
+    ui.files.enter() if ui.in_files else motions.toggle(ui.doc)
+
+
+def _side(ui: "ReviewApp", way: int) -> None:
+    ui.doc.side = "old" if way > 0 else "new"
+
+
+def _cancel(ui: "ReviewApp") -> None:
+    if ui.doc.mark or ui.in_files:
+        ui.doc.mark, ui.in_files = None, False
+    else:
+        ui.doc.pattern = None
+
+
+GROUPS = {
+    "Move": [
+        Keys("line", _both("j", "k", _line)),
+        Keys("half a page", _both("Ctrl-d", "Ctrl-u", lambda ui, way: _page(ui, way / 2))),
+        Keys("end, start", _both("G", "g", _end)),
+        Keys("hunk", _jumps("]", "[", motions.hunk)),
+        Keys("file", _jumps("}", "{", motions.file)),
+        Keys("thread", _jumps("m", "M", motions.thread)),
+        Keys("thread waiting on you", _jumps("w", "W", motions.waiting)),
+        Keys("search", {"/": lambda ui: ui.looking.begin_search()}),
+        Keys("match", _jumps("n", "N", motions.search)),
+        Keys("old or new half", _both("h", "l", _side)),
+        Keys("other pane", {"Tab": lambda ui: ui.switch_pane()}),
+    ],
+    "Show": [
+        Keys("expand, open or fold", {"Enter": _enter}),
+        Keys("fold the file", {"z": lambda ui: motions.fold(ui.doc)}),
+        Keys("the whole file", {"Z": lambda ui: motions.whole_file(ui.doc)}),
+        Keys("code then and now", {"t": lambda ui: ui.looking.then_and_now()}),
+        Keys("list the threads", {"T": lambda ui: ui.looking.threads()}),
+        Keys("since your last round", {"L": lambda ui: ui.looking.since_last()}),
+        Keys("open any file", {"o": lambda ui: ui.looking.files()}),
+        Keys("switch review", {"b": lambda ui: ui.looking.reviews()}),
+        Keys("unified or split", {"|": lambda ui: ui.switch_layout()}),
+        Keys("hide or show the files", {"f": lambda ui: ui.switch_files()}),
+        Keys("dark or light", {"D": lambda ui: ui.switch_theme()}),
+    ],
+    "Review": [
+        Keys("select lines", {"v": lambda ui: motions.select(ui.doc)}),
+        Keys("comment, or reply", {"c": lambda ui: ui.writing.comment()}),
+        Keys("comment on the file", {"C": lambda ui: ui.writing.comment_on_file()}),
+        Keys("comment on the review", {"O": lambda ui: ui.writing.comment_on_review()}),
+        Keys("suggest a change", {"s": lambda ui: ui.writing.suggest()}),
+        Keys("apply the suggestion", {"a": lambda ui: ui.writing.apply()}),
+        Keys(
+            "resolve, reopen",
+            {"x": lambda ui: ui.writing.resolve(), "X": lambda ui: ui.writing.reopen()},
+        ),
+        Keys(
+            "edit, delete a comment",
+            {"i": lambda ui: ui.writing.edit(), "d": lambda ui: ui.writing.delete()},
+        ),
+        Keys("back to unsaved text", {"u": lambda ui: ui.writing.resume()}),
+        Keys("mark the file as viewed", {"r": lambda ui: ui.writing.mark_viewed()}),
+        Keys("submit with a verdict", {"S": lambda ui: ui.writing.submit()}),
+    ],
+    "Other": [
+        Keys("open in the editor", {"e": lambda ui: ui.looking.edit_file()}),
+        Keys("copy", {"y": lambda ui: ui.looking.copy()}),
+        Keys("cancel", {"Esc": _cancel}),
+        Keys("this help", {"?": lambda ui: ui.looking.help()}),
+        Keys("suspend", {"Ctrl-z": lambda ui: ui.action_suspend_process()}),
+        Keys("quit", {"q": lambda ui: ui.leave()}),
+    ],
+}
+COMMANDS = {k: c for group in GROUPS.values() for keys in group for k, c in keys.commands.items()}
+_SAME = {"Down": "j", "Up": "k", "Left": "h", "Right": "l", "Home": "g", "End": "G", "V": "v"}
+_SAME |= {"shift+tab": "Tab", "Ctrl-p": "o", "Ctrl-c": "q"}
+COMMANDS |= {key: COMMANDS[other] for key, other in _SAME.items()}
+for _down, _up in (("PgDn", "PgUp"), ("Ctrl-f", "Ctrl-b"), (" ", "Backspace")):
+    COMMANDS |= _both(_down, _up, lambda ui, way: _page(ui, 0.9 * way))
+
+
+def help_lines(colours: Palette, width: int) -> Iterator[Line]:
+    def block(*titles: str) -> Iterator[Line]:
+        for title in titles:
+            yield [say(title, bold=True)]
+            for meaning, commands in GROUPS[title]:
+                yield [say(f"{' '.join(commands):<7} ", colours.blue, bold=True), say(meaning)]
+            yield []
+
+    columns = [("Move", "Other"), ("Review", "Show")] if width >= 2 * _COLUMN - 8 else [(*GROUPS,)]
+    if width >= 3 * _COLUMN - 8:
+        columns = [("Move", "Other"), ("Review",), ("Show",)]
+    for parts in zip_longest(*(list(block(*titles))[:-1] for titles in columns), fillvalue=[]):
+        yield [segment for part in parts for segment in fit(part, width // len(columns))]
+
+
+def hints(ui: "ReviewApp") -> list[Hint]:
+    """For what the cursor is on, the most useful first."""
+    doc, thread = ui.doc, ui.doc.thread
+    pairs = [("u", "unsaved text")] * bool(ui.composer.unsaved)
+    if ui.in_files:
+        pairs += [("Enter", "open"), ("r", "viewed"), ("c", "comment"), ("Tab", "diff")]
+    elif doc.mark:
+        pairs += [("c", "comment"), ("s", "suggest"), ("y", "copy"), ("Esc", "cancel")]
+    elif thread:
+        pairs += [("c", "reply"), *[("x", "resolve")] * bool(thread.waiting_on)]
+        pairs += [("X", "reopen")] * (thread.waiting_on != "author")
+        pairs += [("a", "apply")] * (thread.suggestion is not None and not thread.outcome)
+        pairs += [("t", "then and now")] * thread.code_changed
+        pairs += [("i", "edit"), ("Enter", "fold" if doc.section.is_open(thread) else "open")]
+    elif doc.row.is_code:
+        pairs += [("c", "comment"), ("s", "suggest"), ("v", "select"), ("r", "viewed")]
+    elif doc.row.kind == "gap":
+        pairs += [("Enter", "expand"), ("Z", "whole file"), ("r", "viewed")]
+    else:
+        pairs += [("c", "comment"), *[("r", "viewed")] * doc.section.file.is_changed]
+        pairs.append(("Enter", "unfold" if doc.section.folded else "fold"))
+    pairs += [("w", "your turn")] * bool(doc.page.to_review)
+    pairs += [("S", "submit"), ("]", "hunk"), ("}", "file"), ("m", "thread"), ("/", "search")]
+    pairs += [("o", "open"), ("q", "quit"), ("?", "help")]
+    return [Hint(*pair) for pair in pairs]

@@ -1,0 +1,203 @@
+"""Move through a document, and open and close its parts. Each may return something to say."""
+
+from collections.abc import Collection
+
+from gitreview.tui.document import Document, Position
+from gitreview.tui.sections import Row, Section
+from gitreview.tui.text import plain, shown
+from gitreview.workflow.browsing_writes import Place
+
+_EXPANSION = 10
+
+
+def line(doc: Document, way: int) -> None:
+    for position in doc.walk(doc.cursor, way):
+        row = doc.at(position)
+        if doc.mark and position.section != doc.mark.section:
+            break
+        if position != doc.cursor and row.kind != "blank" and not (row.is_code and row.part):
+            doc.go(position)
+            return
+    doc.scroll(way)
+
+
+def page(doc: Document, share: float) -> None:
+    rows = int(doc.height * share) or 1
+    doc.scroll(rows)
+    doc.go(doc.step(doc.cursor, rows))
+
+
+def end(doc: Document, way: int) -> None:
+    if way < 0:
+        doc.go(Position(0, 0))
+        return
+    rows = doc.sections[-1].rows
+    doc.go(Position(len(doc.sections) - 1, len(rows) - 1 - (rows[-1].kind == "blank")))
+
+
+def hunk(doc: Document, way: int) -> str | None:
+    found = doc.find(way, lambda _, row: row.starts_hunk, lambda s: not s.folded, wrap=False)
+    return _jump(doc, found, "There are no more hunks that way.")
+
+
+def file(doc: Document, way: int) -> None:
+    index = doc.cursor.section + (0 if way < 0 and doc.cursor.row else way)
+    to_file(doc, min(max(index, 0), len(doc.sections) - 1))
+
+
+def to_file(doc: Document, index: int) -> None:
+    doc.go(Position(index, 0), from_top=0)
+    doc.top = doc.cursor
+    doc.scroll(0)
+
+
+def thread(doc: Document, way: int, ids: Collection[str] | None = None) -> str | None:
+    """The next thread in sight, or the next of these."""
+    here = doc.thread
+
+    def fits(_: Section, row: Row) -> bool:
+        card = row.card
+        is_start = card is not None and not row.part and card.thread is not here
+        return is_start and card is not None and (ids is None or card.thread.id in ids)
+
+    found = doc.find(way, fits, lambda s: any(ids is None or t.id in ids for t in s.threads))
+    if found is None or (card := doc.at(found).card) is None:
+        return "There is no other thread." if here else "There are no threads."
+    to_thread(doc, card.thread.id, opening=card.thread.waiting_on is not None)
+    return None
+
+
+def waiting(doc: Document, way: int) -> str | None:
+    """Git does not say whose work this is, so the author's turn counts only as a last resort."""
+    ids = doc.page.to_review or doc.page.to_answer
+    if not ids:
+        return "No thread waits on you."
+    if thread(doc, way, ids):
+        return "This is the only one that waits."
+    return (
+        None if doc.page.to_review else "Nothing waits on you as a reviewer. This is the author's."
+    )
+
+
+def to_thread(doc: Document, id: str, *, opening: bool = True, comment: int | None = None) -> None:
+    for index, section in enumerate(doc.sections):
+        if target := next((t for t in section.threads if t.id == id), None):
+            if section.folded or (opening and not section.is_open(target)):
+                with doc.changing(section):
+                    section.choices.folded = False
+                    section.set_open(target, opening)
+            own = {
+                n: r.card for n, r in enumerate(section.rows) if r.card and r.card.thread is target
+            }
+            wanted = target.comments[comment or 0]
+            first = next((n for n, card in own.items() if card.comment is wanted), min(own))
+            # The first line of a reply is the gap above it.
+            doc.mark, position = None, Position(index, first + (first != min(own)))
+            if not {position, Position(index, max(own))} <= set(doc.window()[2:]):
+                spare = doc.height - (max(own) - first) - 3
+                doc.go(position, from_top=max(2, min(doc.height // 3, spare)))
+            doc.go(position)
+
+
+def search(doc: Document, way: int) -> str | None:
+    if (pattern := doc.pattern) is None:
+        return "Search with / first."
+
+    def fits(section: Section, row: Row) -> object:
+        if row.is_code:
+            source = section.source
+            old = source.old.lines[row.old - 1] if row.kind == "change" and row.old else ""
+            new = source.new.lines[row.new - 1] if row.new else ""
+            return not row.part and (pattern.search(shown(old)) or pattern.search(shown(new)))
+        if row.kind == "header":
+            return pattern.search(section.path)
+        return pattern.search(plain(row.card.line if row.card else row.note or []))
+
+    return _jump(doc, doc.find(way, fits), "Not found. Folded files and lines are not searched.")
+
+
+def _jump(doc: Document, position: Position | None, otherwise: str) -> str | None:
+    if position is None:
+        return otherwise
+    is_in_sight = position in doc.window()[: doc.height * 2 // 3]
+    doc.go(position, from_top=None if is_in_sight else doc.height // 4)
+    return None
+
+
+def toggle(doc: Document) -> None:
+    """Open or close what the cursor is on."""
+    section, row, current = doc.section, doc.row, doc.thread
+    if row.kind == "header":
+        fold(doc)
+    elif current and section.folded:
+        to_thread(doc, current.id)
+    elif current:
+        with doc.changing(section):
+            section.set_open(current, not section.is_open(current))
+        doc.go(doc.cursor)
+    elif row.kind == "gap":
+        hidden = range(row.new, row.new + row.hidden)
+        is_first, is_last = row.new == 1, hidden.stop > len(section.source.new.lines)
+        above = 0 if is_first and not is_last else _EXPANSION * (1 + is_last)
+        below = 2 * _EXPANSION - above
+        from_top = doc.window().index(doc.cursor)
+        with doc.changing(section):
+            section.choices.revealed.update(hidden[:above], hidden[max(len(hidden) - below, 0) :])
+        # The cursor keeps to what is left of the gap, so that Enter can be pressed again.
+        gaps = (n for n, r in enumerate(section.rows) if r.kind == "gap" and r.new in hidden)
+        if (left := next(gaps, None)) is not None:
+            doc.go(Position(doc.cursor.section, left), from_top=from_top + above)
+
+
+def fold(doc: Document) -> None:
+    with doc.changing(section := doc.section):
+        section.choices.folded = not section.folded
+    doc.go(doc.cursor)
+
+
+def whole_file(doc: Document) -> None:
+    with doc.changing(section := doc.section):
+        section.choices.whole = not section.choices.whole
+        section.choices.folded = False
+        section.choices.revealed.clear()
+
+
+def select(doc: Document) -> str | None:
+    if not (doc.mark or doc.row.is_code):
+        return "A selection starts on a line of code."
+    doc.mark = None if doc.mark else doc.cursor
+    return None
+
+
+def selected_rows(doc: Document) -> range:
+    """The selection, or else the cursor's row, with every piece of a wrapped line."""
+    rows = doc.section.rows
+    first, last = sorted((doc.cursor.row, (doc.mark or doc.cursor).row))
+    first -= rows[first].part * rows[first].is_code
+    while last + 1 < len(rows) and rows[last + 1].is_code and rows[last + 1].part:
+        last += 1
+    return range(first, last + 1)
+
+
+def selected_place(doc: Document) -> Place | None:
+    """A thread has one side. That is the old one only where the point is what was removed."""
+    section = doc.section
+    rows = [row for n in selected_rows(doc) if (row := section.rows[n]).is_code]
+    if not rows:
+        return None
+    changes = [row for row in rows if row.kind == "change"]
+    has_removed, has_added = any(r.old for r in changes), any(r.new for r in changes)
+    is_old = has_removed and not has_added
+    if section.split:
+        is_old = has_removed and (doc.side == "old" or not any(row.new for row in rows))
+    numbers = [number for row in rows if (number := row.old if is_old else row.new)]
+    return Place(section.file, "old" if is_old else "new", (min(numbers), max(numbers)))
+
+
+def line_to_edit(doc: Document) -> int:
+    """The line of the present file that is nearest to the cursor."""
+    rows, at = doc.section.rows, doc.cursor.row
+    if (current := doc.thread) and current.range and current.side == "new":
+        return current.range.start_line
+    ahead = (row for row in rows[at:] if row.new and (at or row.kind == "change"))
+    return next(ahead, next((row for row in reversed(rows[:at]) if row.new), Row("blank"))).new or 1

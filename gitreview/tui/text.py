@@ -1,0 +1,115 @@
+"""Build screen lines. Text is never read as markup, and comes in through `say` or `shown`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, groupby, pairwise
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+from textual.strip import Strip
+
+from gitreview.anchor.text import LINE_CHARS
+from gitreview.model.safety import safe
+from gitreview.tui.palette import Palette, ink
+
+Line = list[Segment]
+Span = tuple[int, int]
+Tint = tuple[int, int, str]
+"""A span, and the name of its colour in the palette."""
+
+TAB = 4
+
+
+def say(text: str, colour: str | None = None, on: str | None = None, bold: bool = False) -> Segment:
+    return Segment(safe(text.replace("\t", " ")), ink(colour, on, bold=bold))
+
+
+def shown(line: str) -> str:
+    """A line of code as it is drawn."""
+    if len(line) > LINE_CHARS:
+        line = f"{line[:LINE_CHARS]}… and {len(line) - LINE_CHARS:,} more characters"
+    return line if line.isascii() and line.isprintable() else safe(line.expandtabs(TAB))
+
+
+def masked(text: str) -> str:
+    """Safe text of the same length, for where positions matter."""
+    return text if safe(text) == text else "".join(c if safe(c) == c else "\ufffd" for c in text)
+
+
+def pieces(text: str, width: int) -> list[Span]:
+    """Where a line of code breaks to fit."""
+    if text.isascii():
+        return [(at, min(at + width, len(text))) for at in range(0, len(text) or 1, width)]
+    return list(pairwise(accumulate(map(len, chop_cells(text, width)), initial=0)))
+
+
+def code(
+    text: str,
+    piece: Span,
+    colours: Palette,
+    on: str | None,
+    tints: Iterable[Tint] = (),
+    marks: Iterable[tuple[Span, str]] = (),
+) -> Line:
+    """A piece of a line, with syntax colours in front and marked spans behind."""
+    front, back = [colours.text] * len(text), [on] * len(text)
+    for start, end, name in tints:
+        front[start:end] = [getattr(colours, name)] * (end - start)
+    for (start, end), colour in marks:
+        back[start:end] = [colour] * (end - start)
+    line, (at, stop) = [], piece
+    for look, run in groupby(zip(front[at:stop], back[at:stop], strict=True)):
+        start, at = at, at + len(list(run))
+        line.append(Segment(text[start:at], ink(*look)))
+    return line
+
+
+def found(line: Line, pattern: re.Pattern[str] | None, colours: Palette) -> Line:
+    """The line with the matches of a search lit up."""
+    spans = [match.span() for match in pattern.finditer(plain(line))] if pattern else []
+    if not spans:
+        return line
+    lit = {at for span in spans for at in range(*span)}
+    light = ink(colours.ground, colours.yellow)
+    cells = enumerate((char, segment.style) for segment in line for char in segment.text)
+    runs = groupby(cells, lambda cell: light if cell[0] in lit else cell[1][1])
+    return [Segment("".join(char for _, (char, _) in run), style) for style, run in runs]
+
+
+def plain(line: Iterable[Segment]) -> str:
+    return "".join(segment.text for segment in line)
+
+
+def width_of(line: Line) -> int:
+    return Segment.get_line_length(line)
+
+
+def dotted(parts: Iterable[Segment | None], colours: Palette) -> Line:
+    return [each for part in parts if part for each in (say(" · ", colours.dim), part)][1:]
+
+
+def fit(line: Line, width: int, on: str | None = None, right: Sequence[Segment] = ()) -> Line:
+    """Exactly this wide: padded, or cut with an ellipsis. `right` stands at the far end."""
+    room = width - width_of(list(right))
+    if room < 1:
+        return fit(line, width, on) if right else []
+    if width_of(line) > room:
+        line = Segment.adjust_line_length(line, room - 1)
+        line = [*line, Segment("…", line[-1].style if line else None)]
+    line = [*line, Segment(" " * (room - width_of(line))), *right]
+    return list(Segment.apply_style(line, ink(None, on)))
+
+
+def tail(text: str, width: int) -> str:
+    """The end of a path, which tells more than its start."""
+    text = safe(text)
+    if cell_len(text) <= width:
+        return text
+    text = text[-max(width, 1) :]
+    while text and cell_len(text) >= width:
+        text = text[1:]
+    return f"…{text}"
+
+
+def strip(line: Line, width: int, colours: Palette, on: str | None = None) -> Strip:
+    return Strip(Segment.apply_style(fit(line, width), ink(colours.text, on or colours.ground)))

@@ -1,0 +1,299 @@
+"""The commands that write: each gathers what the reader means, and calls a use case."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from gitreview.model import suggestion
+from gitreview.model.errors import ReviewError
+from gitreview.model.events import Side, Verdict
+from gitreview.model.requests import NewReply
+from gitreview.model.views import Range, Submission, Thread
+from gitreview.tui import motions, words
+from gitreview.tui.composer import Form, Option
+from gitreview.tui.dialogs import Question
+from gitreview.tui.excerpts import Excerpts
+from gitreview.tui.palette import Palette
+from gitreview.tui.syntax import language_of
+from gitreview.tui.text import Line, say
+from gitreview.workflow import amending, answering, browsing_writes, diffing
+from gitreview.workflow.browsing import Page
+from gitreview.workflow.browsing_writes import Place
+from gitreview.workflow.context import Context
+
+if TYPE_CHECKING:
+    from gitreview.tui.app import ReviewApp
+
+T = TypeVar("T")
+
+NO_THREAD = "Move to a thread first: m goes to the next."
+_DRAFT = Option("draft", "Draft", "Only you see it, until you submit.")
+
+
+class Writing:
+    def __init__(self, ui: "ReviewApp") -> None:
+        self._ui = ui
+        self._doc = ui.doc
+        self._as_draft: bool | None = None
+
+    def comment(self) -> str | None:
+        """On the selection or the line. Elsewhere, on what the cursor is in."""
+        doc = self._doc
+        if not self._ui.in_files and (place := motions.selected_place(doc)):
+            return self._open_thread(place)
+        if not self._ui.in_files and doc.thread:
+            return self._reply(doc.thread)
+        if self._ui.in_files or doc.row.kind != "gap":
+            return self.comment_on_file()
+        return "Enter shows these lines, and C comments on the file."
+
+    def comment_on_file(self) -> str | None:
+        file = self._doc.section.file
+        if file.form == "submodule" or file.status == "missing":
+            return "There is no file here to comment on. O comments on the whole review."
+        side: Side = "old" if file.status == "deleted" else "new"
+        return self._open_thread(Place(file, side) if file.path else None)
+
+    def comment_on_review(self) -> str | None:
+        return self._open_thread(None)
+
+    def suggest(self) -> str | None:
+        place = motions.selected_place(self._doc)
+        if place is None or place.lines is None or place.side == "old":
+            return "A suggestion replaces present lines. Move to one, or select some with v."
+        lines = self._doc.section.source.new.lines[place.lines[0] - 1 : place.lines[1]]
+        text = suggestion.fence("".join(f"{line}\n" for line in lines))
+        return self._open_thread(place, text, (1, len(lines[0])))
+
+    def _open_thread(
+        self, place: Place | None, text: str = "", cursor: tuple[int, int] | None = None
+    ) -> str | None:
+        seen = _Seen(self._ui)
+
+        async def save(body: str, mode: str) -> str:
+            thread = await seen.write(
+                lambda ctx, page: browsing_writes.comment(ctx, page, place, body, mode == "draft")
+            )
+            return await self._saved(thread, mode)
+
+        lines = Range(*place.lines) if place and place.lines else None
+        where = words.place(place.path if place else None, lines)
+        where += " (old side)" * bool(place and place.side == "old")
+        title = f"{'Suggest a change to' if text else 'Comment on'} {where}"
+        key: Hashable = title, place.data if place and lines else None
+        options = self._modes(self._doc.page.private)
+        self._ui.composer.open(Form(key, title, options, save, self._mode(), text, cursor))
+        return None
+
+    def _reply(self, thread: Thread) -> str | None:
+        async def save(body: str, mode: str) -> str:
+            item = NewReply(thread=thread.id, body=body, draft=mode == "draft")
+            (replied,) = await self._ui.backend.write(lambda ctx: answering.reply(ctx, [item]))
+            return await self._saved(replied, None if thread.draft else mode)
+
+        title = f"Reply on {words.place(thread.file, thread.range)}"
+        options = [_DRAFT] if thread.draft else self._modes(thread.private)
+        self._ui.composer.open(Form(thread.id, title, options, save, self._mode() % len(options)))
+        return None
+
+    def _modes(self, private: bool) -> list[Option]:
+        effect = "Private: it stays in this clone." if private else "Your agent sees it at once."
+        return [Option("now", "Send now", effect), _DRAFT]
+
+    def _mode(self) -> int:
+        """As the reader last chose. At first, drafts only if a round of them is under way."""
+        return int(self._doc.page.drafts > 0 if self._as_draft is None else self._as_draft)
+
+    async def _saved(self, thread: Thread, mode: str | None) -> str:
+        if mode:
+            self._as_draft = mode == "draft"
+        await self._ui.reload()
+        motions.to_thread(self._doc, thread.id, comment=-1)
+        self._ui.in_files = False
+        if thread.comments[-1].draft:
+            return "Saved as a draft. S submits your drafts."
+        return "Saved. It is private: it stays in this clone." if thread.private else "Sent."
+
+    def edit(self) -> str | None:
+        if (card := self._doc.row.card) is None:
+            return NO_THREAD
+        comment = card.comment
+        if comment.email.lower() != self._doc.page.caller.email.lower():
+            return f"That comment is {comment.author}'s. c replies to it."
+
+        async def save(body: str, _: str) -> str:
+            await self._write(lambda ctx: amending.edit(ctx, comment.id, body))
+            return "Edited."
+
+        kept = "It stays private." if comment.private else "The earlier wording stays in git."
+        title = f"Edit the comment by {words.who(comment)}"
+        options = [Option("", "", kept)]
+        self._ui.composer.open(Form(comment.id, title, options, save, text=comment.body))
+        return None
+
+    def delete(self) -> str | None:
+        if (card := self._doc.row.card) is None:
+            return NO_THREAD
+        comment = card.comment
+
+        def content(colours: Palette, width: int) -> Iterator[Line]:
+            yield from ([say(line)] for line in comment.body.split("\n")[:6])
+            yield from ([], [say("It is hidden, and its text stays in git.", colours.dim)])
+
+        async def then() -> str:
+            await self._write(lambda ctx: amending.delete(ctx, comment.id, force=False))
+            return "Deleted."
+
+        title = f"Delete the comment by {words.who(comment)}?"
+        self._ui.overlay.dialog = Question(title, content, "delete", then)
+        return None
+
+    def resolve(self) -> object:
+        if (thread := self._doc.thread) is None:
+            return NO_THREAD
+        if thread.waiting_on is None:
+            return "It is resolved already. X reopens it."
+        done = "Resolved. X reopens it."
+        return self._settle(
+            thread, lambda ctx: answering.resolve(ctx, [thread.id], False, ""), done
+        )
+
+    def reopen(self) -> object:
+        if (thread := self._doc.thread) is None:
+            return NO_THREAD
+        if thread.status == "open" and thread.waiting_on == "author":
+            return "It is open, and waits on the author."
+        done = "Reopened. It waits on the author."
+        return self._settle(thread, lambda ctx: answering.reopen(ctx, thread.id, ""), done)
+
+    def apply(self) -> str | None:
+        from gitreview.workflow import suggestions
+
+        if (thread := self._doc.thread) is None:
+            return NO_THREAD
+        if (new := thread.suggestion) is None:
+            return "This thread holds no suggestion."
+
+        def content(colours: Palette, width: int) -> Iterator[Line]:
+            old = (thread.code or "").split("\n")
+            excerpts = Excerpts(colours, width, language_of(thread.file or ""))
+            return excerpts.suggestion(old, new.split("\n") if new else [])
+
+        def then() -> object:
+            done = "Applied, and marked as addressed."
+            return self._settle(thread, lambda ctx: suggestions.apply(ctx, [thread.id]), done)
+
+        title = f"Change {words.place(thread.file, thread.range)}?"
+        self._ui.overlay.dialog = Question(title, content, "apply", then)
+        return None
+
+    async def _settle(self, thread: Thread, work: Callable[[Context], object], done: str) -> str:
+        def checked(ctx: Context) -> None:
+            browsing_writes.require_thread(ctx, thread)
+            work(ctx)
+
+        await self._write(checked)
+        return done
+
+    def mark_viewed(self) -> object:
+        doc, ui = self._doc, self._ui
+        indexes = ui.files.node.sections if ui.in_files else [doc.cursor.section]
+        sections = [doc.sections[n] for n in indexes if doc.sections[n].file.is_changed]
+        if not sections:
+            return "Only a changed file can be marked as viewed."
+        undo = all(section.viewed for section in sections)
+        # Shown at once, so that the next press of the key is about the next file.
+        with doc.changing(*sections):
+            for section in sections:
+                section.viewed, section.choices.folded = not undo, None
+        if not (undo or ui.in_files):
+            later = [*range(indexes[-1], len(doc.sections)), *range(indexes[-1])]
+            due = (
+                n for n in later if doc.sections[n].file.is_changed and not doc.sections[n].viewed
+            )
+            motions.to_file(doc, next(due, indexes[-1]))
+        blobs = {section.path: section.file.blob for section in sections}
+        return self._write(partial(diffing.mark, reader=doc.page.reader, blobs=blobs, undo=undo))
+
+    def submit(self) -> None:
+        doc, seen = self._doc, _Seen(self._ui)
+        page = doc.page
+
+        async def save(body: str, verdict: str) -> str:
+            result = await seen.write(
+                lambda ctx, page: browsing_writes.submit(
+                    ctx, None if seen.insists else page, cast(Verdict, verdict), body
+                )
+            )
+            await self._ui.reload()
+            return _receipt(result)
+
+        changed = [section for section in doc.sections if section.file.is_changed]
+        facts = ["Submit your round", words.count(page.drafts, "draft")]
+        facts.append(f"{sum(section.viewed for section in changed)}/{len(changed)} viewed")
+        if fresh := sum(section.choices.fresh for section in changed):
+            facts.append(f"{fresh} changed as you read (*)")
+        effect = "It stays in this clone." if page.private else "Add a summary if you like."
+        labels = {"comment": "Comment", "approve": "Approve", "request_changes": "Request changes"}
+        options = [Option(value, label, effect) for value, label in labels.items()]
+        form = Form("submit", " · ".join(facts), options, save, verb="submit")
+        form.may_be_empty = form.holds_page = True
+        self._ui.composer.open(form)
+
+    def resume(self) -> str | None:
+        if not (unsaved := self._ui.composer.unsaved):
+            return "There is no unsaved text."
+        if unsaved[-1].key == "submit":
+            self.submit()
+        else:
+            self._ui.composer.open(unsaved[-1])
+        return None
+
+    async def _write(self, work: Callable[[Context], object]) -> None:
+        try:
+            await self._ui.backend.write(work)
+        finally:
+            await self._ui.reload()
+
+
+class _Seen:
+    """The page on which typing began. Each way in which it is out of date stops one save."""
+
+    def __init__(self, ui: "ReviewApp") -> None:
+        self._ui = ui
+        self._page = ui.doc.page
+        self._warned: set[str] = set()
+
+    @property
+    def insists(self) -> bool:
+        return "code_changed" in self._warned
+
+    async def write(self, work: Callable[[Context, Page], T]) -> T:
+        def checked(ctx: Context) -> T:
+            if "review_changed" not in self._warned:
+                browsing_writes.require_review(ctx, self._page)
+            return work(ctx, self._page)
+
+        try:
+            return await self._ui.backend.write(checked)
+        except ReviewError as error:
+            self._warned.add(error.code)
+            raise
+
+
+def _receipt(result: Submission) -> str:
+    round = result.round
+    parts = [f"Submitted: you {words.VERDICTS[round.verdict]}."]
+    if round.comments:
+        parts.append(f"{words.count(len(round.comments), 'draft')} published.")
+    if round.private:
+        parts.append("It is private: it stays in this clone.")
+    if result.held_back:
+        parts.append(
+            f"Drafts stay private until `git review publish {' '.join(result.held_back)}`."
+        )
+    if result.uncommitted and round.verdict == "approve":
+        parts.append(f"That includes {words.count(len(result.uncommitted), 'uncommitted file')}.")
+    if result.changed_since_diff:
+        parts.append("The code has changed since you looked.")
+    return " ".join(parts)

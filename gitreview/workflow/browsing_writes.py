@@ -1,0 +1,107 @@
+"""Write about what a reader saw, though an agent may have changed it since."""
+
+from msgspec import Struct
+
+from gitreview.model import views
+from gitreview.model.errors import Refused
+from gitreview.model.events import Side, Verdict
+from gitreview.model.requests import NewComment
+from gitreview.workflow import active, lookup, loose, present, rounds
+from gitreview.workflow.browsing import File, Page
+from gitreview.workflow.capture import Capture, same_text
+from gitreview.workflow.changes import changes_of
+from gitreview.workflow.commenting import _Opener
+from gitreview.workflow.context import Context
+from gitreview.workflow.files import CommitFiles, WorkFiles, present_files
+from gitreview.workflow.writer import Writer
+
+
+class Place(Struct, frozen=True):
+    """Lines of a file as a page showed it, or all of that file."""
+
+    file: File
+    side: Side = "new"
+    lines: tuple[int, int] | None = None
+
+    @property
+    def path(self) -> str:
+        return self.file.old.path if self.side == "old" and self.file.old else self.file.path
+
+    @property
+    def data(self) -> bytes:
+        return self.file.old_data if self.side == "old" else self.file.new_data
+
+
+class _SeenFiles(CommitFiles):
+    def __init__(self, ctx: Context, commit: str | None, place: Place) -> None:
+        super().__init__(ctx, commit)
+        self._place = place
+
+    def _load(self, path: str) -> bytes | None:
+        return self._place.data if path == self._place.path else super()._load(path)
+
+
+def comment(ctx: Context, seen: Page, place: Place | None, body: str, draft: bool) -> views.Thread:
+    """Open a thread on the code that was shown. It follows later edits as any thread does."""
+    writer, review, now = Writer(ctx), active.for_new_work(ctx), present_files(ctx)
+    anchor, sensitive, uncommitted = None, False, True
+    if place:
+        files = _files(ctx, seen, place, now)
+        capture = Capture(ctx, files, [place.path], place.side)
+        anchor = capture.anchor(place.path, place.lines)
+        sensitive = capture.is_sensitive(place.path)
+        if place.side == "new" and files is not now and ctx.tree:
+            sensitive = bool(ctx.tree.ignored([place.path]) or ctx.tree.filtered([place.path]))
+        uncommitted = place.side == "new" and anchor.blob != now.committed(place.path)
+        writer.blobs += capture.blobs()
+    opener = _Opener(ctx, writer, review, set())
+    id = opener.add(NewComment(body=body, draft=draft), anchor, sensitive)
+    writer.commit("Comment")
+
+    active.stay_on(ctx, review)
+    if isinstance(now, WorkFiles) and (uncommitted or review.private):
+        opened = opener.opened if uncommitted else {}
+        work = {*filter(None, opened.values()), *(now.dirty if review.private else ())}
+        loose.note(ctx, now, review, work, opened)
+    return present.reloaded(ctx, [id], now)[0]
+
+
+def _files(ctx: Context, seen: Page, place: Place, now: CommitFiles) -> CommitFiles:
+    is_text = place.file.form == "text" and place.file.status != "missing"
+    if place.side == "old":
+        return _SeenFiles(ctx, seen.base, place) if is_text else CommitFiles(ctx, seen.base)
+    data = now.read(place.path)
+    if not is_text or (data is not None and same_text(data, place.data)):
+        return now
+    return _SeenFiles(ctx, seen.head, place)
+
+
+def submit(ctx: Context, seen: Page | None, verdict: Verdict, body: str) -> views.Submission:
+    """End the round, unless the code is no longer that of the page."""
+    if seen:
+        with changes_of(ctx, active.active(ctx)) as changes:
+            if changes.tree != seen.tree:
+                raise Refused(
+                    "code_changed",
+                    "the code changed while you were writing",
+                    "Look at it first, or submit again to give your verdict on it as it is.",
+                )
+    return rounds.submit(ctx, verdict, body, None)
+
+
+def require_review(ctx: Context, seen: Page) -> None:
+    """Text that was typed for one review must not slip into another, which may be shared."""
+    review = active.active(ctx)
+    if seen.review not in review.ids:
+        raise Refused(
+            "review_changed",
+            f"the active review changed from '{seen.name}' to '{review.name}'",
+            "Save again to write there.",
+        )
+
+
+def require_thread(ctx: Context, seen: views.Thread) -> None:
+    """To resolve or apply is to accept what was said, so it must all have been shown."""
+    comments = filter(ctx.may_see, lookup.thread(ctx, seen.id).comments)
+    if [(c.id, c.body) for c in comments] != [(c.id, c.body) for c in seen.comments]:
+        raise Refused("thread_changed", "the thread has just changed", "Read it, then try again.")
