@@ -1,0 +1,26 @@
+"""The language server. `docs/editors.md` describes what it offers."""
+
+import logging
+
+from pygls.exceptions import JsonRpcException
+
+from gitreview.lsp import commands, features
+from gitreview.lsp.server import Server
+
+
+def serve(review: str | None, agent: str | None) -> None:
+    """Speak the protocol on standard input and output, until the editor leaves."""
+    # A person types in an editor, even in one that was started from an agent's shell.
+    server = Server(review, agent or "")
+    features.register(server)
+    commands.register(server)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
+    try:
+        server.start_io()
+    finally:
+        server.forms.send_saved()
+
+
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    """A refusal reaches the editor as a response, and needs no traceback in its log."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
