@@ -1,0 +1,1 @@
+"""Other tools' files: the `.review/` folder, SARIF and Markdown."""

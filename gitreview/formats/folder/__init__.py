@@ -1,0 +1,1 @@
+"""The `.review/` folder of the CodeReview.json extension, in both directions."""

@@ -1,0 +1,193 @@
+"""The lines of a log: reading anyone's, and spelling our own."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gitreview.formats.folder.layout import LOG, Folder
+from gitreview.formats.folder.scanning import Found, scan
+from gitreview.model import events, limits
+from gitreview.model.ids import derived_id
+from gitreview.workflow import shapes
+from gitreview.workflow.inputs import encoding_of, plain_key, read_bytes
+
+Op = Literal["add_thread", "reply", "resolve", "reopen", "edit_comment"]
+REVIEWER, AGENT = "reviewer", "agent"
+
+# The field in which each operation names its thread.
+SUBJECTS: dict[Op, str] = {
+    "add_thread": "id",
+    "reply": "thread",
+    "resolve": "thread",
+    "reopen": "thread",
+    "edit_comment": "comment",
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Provenance(Struct, omit_defaults=True):
+    """What a line that we wrote stands for. The extension ignores the field."""
+
+    thread: events.Id
+    clock: Annotated[int, Meta(ge=0, le=2**32)]
+    by: events.Author
+    comment: events.Id | None = None
+    private: bool = False
+    whole: bool = False
+    """The thread is on the whole file, and the range only gives it a place."""
+    check: str = ""
+    """Tells our line from one that an agent modelled on it."""
+
+
+class _Range(Struct, rename="camel"):
+    start_line: events.LineNumber
+    end_line: events.LineNumber | None = None
+
+
+class _Text(Struct):
+    body: str
+    author: str = REVIEWER
+
+
+class Line(Struct):
+    number: int
+    op: Op
+    thread: str
+    is_plain: bool
+    """The extension reads it too."""
+    is_sound: bool = True
+    """An unsound line is not imported, but may still take up a comment's number."""
+    position: int = 0
+    """Of the comment that an edit names, from 1."""
+    author: str = ""
+    body: str = ""
+    ts: str | None = None
+    is_precise: bool = False
+    """Its time has a fraction of a second, as the extension's has and an agent's has not."""
+    file: str | None = None
+    lines: tuple[int, int] | None = None
+    snapshot: str | None = None
+    event: str | None = None
+    """The id of the event that we wrote it for."""
+    ours: Provenance | None = None
+
+
+class Log:
+    def __init__(self, folder: Folder, stem: str) -> None:
+        self.stem = stem
+        self.label = folder.shown(stem + LOG)
+        file = folder.file(stem + LOG)
+        data = read_bytes(str(file)) if file.exists() else b""
+        self.is_utf8 = encoding_of(data) == "utf-8-sig"
+        self.lines: list[Line] = []
+        self.plain: list[dict[str, Any]] = []
+        """The objects that the extension sees."""
+        self._problems: list[tuple[int, str]] = []
+        for found in scan(data):
+            if found.flaw:
+                self.skip(found.number, found.flaw)
+            if found.value is not None:
+                self.plain += [found.value] * found.is_plain
+                self._read(found, found.value)
+
+    def skip(self, number: int, cause: str) -> None:
+        self._problems.append((number, f"{cause}; skipped"))
+
+    def note(self, number: int, text: str) -> None:
+        self._problems.append((number, text))
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{self.label}, line {number}: {text}" for number, text in sorted(self._problems)]
+
+    def _read(self, found: Found, raw: Mapping[str, Any]) -> None:
+        fields = {plain_key(key): _mended(value) for key, value in raw.items()}
+        op = next(
+            (op for op in SUBJECTS if plain_key(op) == plain_key(str(fields.get("op")))), None
+        )
+        if op is None:
+            cause = f"'{fields['op']}' is no operation" if "op" in fields else "it has no `op`"
+            return self.skip(found.number, cause[:200])
+        subject = fields.get(SUBJECTS[op])
+        if isinstance(subject, bool) or not isinstance(subject, str | int):
+            return self.skip(found.number, f"it has no `{SUBJECTS[op]}`")
+        is_plain = found.is_plain and raw.get("op") == op and isinstance(raw.get(SUBJECTS[op]), str)
+        line = Line(found.number, op, str(subject), is_plain, is_sound=not found.flaw)
+        if op == "edit_comment":
+            if (match := re.fullmatch(r"(.*)\.c([1-9][0-9]{0,8})", line.thread, re.DOTALL)) is None:
+                return self.skip(found.number, "`comment` is not of the form THREAD.cN")
+            line.thread, line.position = match[1], int(match[2])
+        line.ts, line.is_precise = _time(fields.get("ts")), "." in str(fields.get("ts"))
+        if op not in ("resolve", "reopen"):
+            self._read_text(line, fields)
+        if op == "add_thread":
+            _read_place(line, fields)
+        with suppress(msgspec.ValidationError, UnicodeError):
+            ours = msgspec.convert(fields.get("gitreview"), Provenance, strict=False)
+            msgspec.json.encode(ours)
+            if ours.check == _check(op, str(subject), line.body, line.ts):
+                line.ours, line.event = ours, str(fields.get("eventid"))
+        self.lines.append(line)
+        return None
+
+    def _read_text(self, line: Line, fields: Mapping[str, Any]) -> None:
+        try:
+            text = shapes.convert(fields, _Text)
+            if len(text.body.encode()) > limits.BODY_BYTES:
+                limit = limits.size_text(limits.BODY_BYTES)
+                raise shapes.Misfit(f"its body is over the limit of {limit}")
+        except shapes.Misfit as error:
+            line.is_sound = False
+            self.skip(line.number, str(error))
+        else:
+            line.body = tidy(text.body)
+            line.author = text.author.strip()[: limits.NAME_CHARS] or REVIEWER
+            if line.author.lower() in (REVIEWER, AGENT):
+                line.author = line.author.lower()
+
+
+def tidy(body: str) -> str:
+    return re.sub(r"\r+\n", "\n", body).rstrip().lstrip("\n")
+
+
+def spell(op: Op, subject: str, ts: str, event: str, ours: Provenance, **fields: Any) -> bytes:
+    ours.clock = min(ours.clock, 2**32)
+    ours.check = _check(op, subject, tidy(fields.get("body", "")), _time(ts))
+    line = {"op": op, SUBJECTS[op]: subject, **fields, "ts": ts, "eventId": event}
+    line["gitReview"] = msgspec.to_builtins(ours)
+    text = json.dumps(line, ensure_ascii=False, separators=(",", ":"))
+    # Some readers take these for the end of a line.
+    return re.sub("[\x85\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text).encode() + b"\n"
+
+
+def _check(op: Op, subject: str, body: str, ts: str | None) -> str:
+    return derived_id("c", op, subject, body, ts or "")[2:]
+
+
+def _read_place(line: Line, fields: Mapping[str, Any]) -> None:
+    file, snapshot = fields.get("file"), fields.get("snapshot")
+    line.file = file if isinstance(file, str) and file.strip() else None
+    if isinstance(snapshot, str):
+        line.snapshot = re.sub(r"\r+(?=\n|\Z)", "", snapshot.removeprefix("\ufeff"))
+    with suppress(shapes.Misfit):
+        span = shapes.convert(fields.get("range"), _Range)
+        ends = span.start_line, span.end_line or span.start_line
+        line.lines = min(ends), max(ends)
+
+
+def _mended(value: Any) -> Any:
+    """JavaScript can write half of a surrogate pair, which UTF-8 cannot hold."""
+    return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def _time(value: object) -> str | None:
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(str(value).strip().upper())
+        return events.timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    return None

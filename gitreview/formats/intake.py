@@ -1,0 +1,64 @@
+"""What importers share: new threads get the privacy and the anchors that `comment` gives."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from gitreview.model.events import Anchor, SetPrivacy
+from gitreview.model.state import ReviewState
+from gitreview.workflow import active, loose
+from gitreview.workflow.capture import Capture
+from gitreview.workflow.context import Context
+from gitreview.workflow.files import WorkFiles, present_files
+from gitreview.workflow.writer import Writer
+
+
+class Intake:
+    def __init__(self, ctx: Context, wanted: Collection[str]) -> None:
+        """`wanted` are the paths that new threads name, whether or not the files exist."""
+        self._ctx = ctx
+        self.writer = Writer(ctx)
+        self.files = files = present_files(ctx)
+        files.download(wanted)
+        tree = ctx.tree
+        own = {path for path in wanted if not (tree and tree.nested_repository(path))}
+        self.present = {path for path in own if files.id_of(path)}
+        self.capture = Capture(ctx, files, self.present)
+        self._sensitive = set(filter(self.capture.is_sensitive, self.present))
+        if tree:
+            # An imported snapshot may quote an ignored file that is gone, or another repository.
+            gone = {path for path in own - self.present if tree.locate(path)}
+            self._sensitive |= tree.ignored(gone) | tree.filtered(gone) | (set(wanted) - own)
+        self._opened: dict[str, dict[str, str | None]] = defaultdict(dict)
+
+    def is_sensitive(self, anchor: Anchor | None) -> bool:
+        return anchor is not None and anchor.path in self._sensitive
+
+    def admit(
+        self, review: ReviewState, thread: str, anchor: Anchor | None, private: bool = False
+    ) -> bool:
+        """Prepare the review for a new thread, and say whether that is private."""
+        private = self.begin(review, private or self.is_sensitive(anchor))
+        if anchor is None or (
+            anchor.path in self.present and self.capture.is_uncommitted(anchor.path)
+        ):
+            self._opened[review.id][thread] = anchor.path if anchor else None
+        return private
+
+    def begin(self, review: ReviewState, private: bool = False) -> bool:
+        is_hidden = active.is_private(self._ctx, review)
+        self.writer.establish(review, private or is_hidden)
+        if is_hidden and review.private is None:
+            review.private = True
+            self.writer.add(SetPrivacy(**self.writer.stamp(review.id), private=True), private=True)
+        return private or is_hidden
+
+    def commit(self, message: str) -> None:
+        self.writer.blobs += self.capture.blobs()
+        self.writer.commit(message)
+
+    def tie_to_work(self) -> None:
+        """Let the active review's new threads follow uncommitted work to another branch."""
+        if self._opened and isinstance(self.files, WorkFiles):
+            review = active.of_checkout(self._ctx)
+            if opened := {t: at for id in review.ids for t, at in self._opened[id].items()}:
+                loose.note(self._ctx, self.files, review, {*filter(None, opened.values())}, opened)

@@ -1,0 +1,1 @@
+"""Findings in SARIF 2.1, as threads."""
