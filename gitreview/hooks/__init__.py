@@ -1,0 +1,1 @@
+"""Hooks for coding agents: `gitreview-hook NAME` reads a payload and answers it."""

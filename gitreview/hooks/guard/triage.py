@@ -1,0 +1,32 @@
+"""Tell cheaply that a line has nothing to do with git."""
+
+import os
+
+_APART = str.maketrans(dict.fromkeys(";&|()<>`={},'\"", " "))
+_NAMES_APART = str.maketrans(dict.fromkeys("/.-:*?[]\\", " ")) | _APART
+_UNQUOTED = str.maketrans("", "", "'\"\\")
+_REMOVERS = {"rm", "mv", "trash", "delete"}
+_MAX_LOOKS = 500
+
+
+def may_concern_git(line: str, cwd: str) -> bool:
+    spellings = f"{line} {line.translate(_UNQUOTED)} " + line.replace("\\n", " ")
+    names = set(spellings.translate(_NAMES_APART).split())
+    if "git" in names or "$GIT" in names or ".git" in cwd:
+        return True
+    if names.isdisjoint(_REMOVERS):
+        return False
+    # A repository also goes with the folder that holds it, or by a name that the shell fills in.
+    words = set(line.translate(_APART).split())
+    return len(words) > _MAX_LOOKS or any(_may_hold_repository(word, cwd) for word in words)
+
+
+def _may_hold_repository(word: str, cwd: str) -> bool:
+    name = word.rstrip("/").rpartition("/")[2]
+    is_glob = not set(name).isdisjoint("*?[")
+    if "$" in word or "\0" in word or word == "pwd" or (is_glob and name.startswith(".")):
+        return True
+    path = os.path.normpath(os.path.join(cwd, os.path.expanduser(word.removesuffix("*"))))
+    return os.path.join(cwd, "").startswith(os.path.join(path, "")) or any(
+        os.path.exists(os.path.join(path, sign)) for sign in (".git", "HEAD")
+    )

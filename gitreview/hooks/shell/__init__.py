@@ -1,0 +1,1 @@
+"""Read a shell line and follow what it would do, without running any of it."""
