@@ -13,31 +13,45 @@ from typer.core import TyperCommand, TyperGroup, TyperOption
 import gitreview
 from gitreview.cli.settings import shared_options
 
-# Heading in the help, module in `commands`, and commands. A function is named after its command.
-GROUPS = (
-    ("Reviews", "reviews", "status start switch close reviews"),
-    ("Threads", "threads", "comment reply address skip resolve reopen move edit delete"),
-    ("Reading", "reading", "list show log blame"),
-    ("Rounds", "rounds", "diff viewed submit publish apply check"),
-    ("Git remotes", "remotes", "init deinit push fetch doctor"),
-    ("GitHub", "github", "pr"),
-    ("For users of myk-claude-tools", "compat", "coderabbit"),
-    ("Help", "manual", "help completion"),
-)
-# For each command that has subcommands: those in each module.
+# For each heading in the help: modules in `commands`, and the commands that each one holds.
+# A function is named after its command.
+_ABOVE = {
+    "Reviews": {"reviews": "status start switch close reviews"},
+    "Threads": {"threads": "comment reply address skip resolve reopen move edit delete"},
+    "Reading": {"reading": "list show log blame"},
+    "Rounds": {"rounds": "diff viewed submit publish apply check"},
+    "Git remotes": {"remotes": "init deinit push fetch doctor"},
+    "GitHub": {"github": "pr"},
+    "History": {"history": "db", "formats": "import export"},
+    "Agents": {"hooks": "hooks"},
+    "Editors": {"editors": "ui lsp"},
+    "For users of myk-claude-tools": {"compat": "coderabbit"},
+    "Help": {"manual": "help completion"},
+}
+# The same for each command that has subcommands.
 _BELOW = {
     "reviews": {
         "reviews": "rename reopen delete",
         "compat": "fetch poll post pending-fetch pending-update",
+        "history": "store",
     },
     "pr": {"github": "pull push sync checkout parse", "compat": "diff post-comment claude-md"},
+    "db": {
+        "history": "report search stats patterns dismissed find-similar query sync rebuild",
+    },
+    "import": {"formats": "folder sarif", "history": "reviews-db"},
+    "export": {"formats": "folder markdown"},
+    "hooks": {"hooks": "install uninstall"},
     "coderabbit": {"compat": "check trigger"},
 }
-SUBCOMMANDS = {
-    name: {below: module for module, names in modules.items() for below in names.split()}
-    for name, modules in _BELOW.items()
-}
-_MODULES = {name: module for _, module, names in GROUPS for name in names.split()}
+GROUPS, SUBCOMMANDS = (
+    {
+        key: {name: module for module, names in modules.items() for name in names.split()}
+        for key, modules in table.items()
+    }
+    for table in (_ABOVE, _BELOW)
+)
+MODULES = {name: module for group in GROUPS.values() for name, module in group.items()}
 _CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 _ABOUT = """Code review that lives in the git repository, for people and their coding agents.
 
@@ -56,21 +70,21 @@ Command = TyperCommand | TyperGroup
 
 class _Root(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(_MODULES)
+        return list(MODULES)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Command | None:
         return load(cmd_name)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        if args[0] not in _MODULES:
+        if args[0] not in MODULES:
             # Typer suggests a near name from the keys alone.
-            self.commands = dict.fromkeys(_MODULES, self)
+            self.commands = dict.fromkeys(MODULES, self)
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        width = max(map(len, _MODULES))
-        for heading, _, names in GROUPS:
-            rows = [(name.ljust(width), summary(load(name))) for name in names.split()]
+        width = max(map(len, MODULES))
+        for heading, names in GROUPS.items():
+            rows = [(name.ljust(width), summary(load(name))) for name in names]
             with formatter.section(heading):
                 formatter.write_dl(rows)
 
@@ -94,7 +108,7 @@ def root() -> TyperGroup:
 
 
 def load(name: str) -> Command | None:
-    if (module := _MODULES.get(name)) is None:
+    if (module := MODULES.get(name)) is None:
         return None
     function = _function(module, name)
     if name not in SUBCOMMANDS:

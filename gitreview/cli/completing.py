@@ -61,7 +61,7 @@ def candidates(words: Sequence[str]) -> list[str]:
 
 def _choices(typed: Sequence[str], current: str) -> Iterable[str]:
     command: app.Command = app.root()
-    names = [name for _, _, names in app.GROUPS for name in names.split()]
+    names = list(app.MODULES)
     position = 0
     pending: TyperOption | None = None
     for word in typed:

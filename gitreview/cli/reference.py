@@ -52,9 +52,9 @@ def markdown() -> str:
 
 
 def _sections() -> Iterator[tuple[str, list[_Page]]]:
-    for heading, _, names in app.GROUPS:
+    for heading, names in app.GROUPS.items():
         pages = []
-        for name in names.split():
+        for name in names:
             command = app.load(name)
             assert command
             pages.append(_page(name, command))

@@ -18,7 +18,9 @@ from gitreview.model.safety import safe
 # The characters that `safe` spells out and JSON encoders leave as they are.
 _UNSAFE_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
-_PLAIN_SIGNS = str.maketrans({"│": "|", "┃": ">", "·": "-", "…": "...", "→": "->"})
+_PLAIN_SIGNS = str.maketrans(
+    {"│": "|", "┃": ">", "·": "-", "…": "...", "→": "->", "█": "#", "░": "."}
+)
 
 
 def prepare() -> None:

@@ -182,6 +182,26 @@ class Repository:
             )
         return is_new or not self.git.attempt("merge", "--quiet", "--ff-only", commit).returncode
 
+    @property
+    def main_root(self) -> Path | None:
+        """The top of the main work tree, if there is one and git knows where."""
+        if self.git_dir == self.common_dir and self.root:
+            return self.root
+        if chosen := self.setting("core.worktree"):
+            return (self.common_dir / chosen).resolve()
+        is_usual = self.common_dir.name == ".git" and not self.flag("core.bare")
+        return self.common_dir.parent if is_usual else None
+
+    def roots(self) -> list[Path]:
+        """The top of every work tree."""
+        records = self.git.run("worktree", "list", "--porcelain", "-z").split(b"\0")
+        listed = (Path(os.fsdecode(r[9:])) for r in records if r.startswith(b"worktree "))
+        return list(dict.fromkeys(filter(None, (self.main_root, *listed))))
+
+    def tracks(self, root: Path, path: str) -> bool:
+        """Whether the index of the work tree at `root` holds a path."""
+        return bool(Git(root, detached_environment()).answer("ls-files", "--", path))
+
     def hooks_dir(self) -> Path:
         found = self.git.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
         return Path(os.fsdecode(found).removesuffix("\n"))

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from gitreview.github import findings, locate
+from gitreview.analytics.database import History
+from gitreview.github import findings, locate, skipping
 from gitreview.github.api import PullApi, Snapshot
 from gitreview.github.client import Notify
 from gitreview.github.code import Code, commits_of
 from gitreview.github.importing import Importer
 from gitreview.github.ledger import SYSTEM, Ledger, thread_key
 from gitreview.github.receipts import Receipts
-from gitreview.github.results import Item, PullInfo, Received, Report
+from gitreview.github.results import Item, PullInfo, Received, Report, Skip
+from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Link, Origin, SetBase, StartReview
 from gitreview.model.ids import pull_review_id
 from gitreview.store import queries
@@ -33,6 +35,8 @@ class Bridge:
         self.code = Code(ctx, api)
         self.bots = findings.own_bots()
         self.warnings: list[str] = []
+        self.history = History(ctx, self.warn)
+        self._skips: list[Skip] = []
         self._counts: Counter[str] = Counter()
         # By GitHub's own id, which outlives a rename of the repository.
         self._origin = Origin(SYSTEM, api.pull.host, f"pull/{api.request.id}")
@@ -47,7 +51,7 @@ class Bridge:
     def warn(self, *messages: str) -> None:
         self.warnings += (message for message in messages if message not in self.warnings)
 
-    def pull(self) -> None:
+    def pull(self, *, auto_skip: bool = True) -> None:
         """Read all of the pull request, and store whatever is new."""
         earlier = set(self.ledger.known)
         self.snapshot = self.api.snapshot()
@@ -64,6 +68,32 @@ class Bridge:
         self.warn(*importer.warnings)
         if self.ledger.review.phase == "deleted":
             self.warn("its review was deleted here, so the threads that it had stay hidden")
+        self._note_merge()
+        if auto_skip:
+            self._skip_repeats()
+
+    def _note_merge(self) -> None:
+        """For the guard, which reads git's configuration and no events."""
+        repo, request = self.ctx.repo, self.api.request
+        branch, head = repo.head.branch, request.head_ref_oid
+        if branch is None or not locate.is_checked_out(repo, self.api):
+            return
+        with suppress(RepositoryError):
+            if request.state == "OPEN" and repo.setting(f"branch.{branch}.reviewmerged"):
+                repo.configure("--unset", f"branch.{branch}.reviewMerged")
+            elif request.state == "MERGED" and repo.is_ancestor(head, "HEAD"):
+                # A new branch may have the name of a merged one, and begin after its merge.
+                birth = repo.birth_of(branch) or head
+                if birth == head or not repo.is_ancestor(head, birth):
+                    repo.configure(f"branch.{branch}.reviewMerged", request.url)
+
+    def _skip_repeats(self) -> None:
+        try:
+            threads = self.ledger.review.threads
+            self._skips += skipping.skip_repeats(self.history, self.api.pull, threads)
+        except RepositoryError as error:
+            self.warn(f"nothing was auto-skipped: {error.message}")
+        self._refresh_ledger()
 
     @contextmanager
     def writing(self, message: str) -> Iterator[Writer]:
@@ -99,6 +129,7 @@ class Bridge:
             kept_local=kept_local,
             warnings=self.warnings,
             dry_run=dry_run,
+            auto_skipped=self._skips,
         )
 
     def _read_ledger(self) -> Ledger:
@@ -156,4 +187,6 @@ def open_bridge(session: Session, given: str | None, notify: Notify) -> Iterator
         ctx.store.refresh()
         carry.follow(ctx)
         with locate.find(ctx.repo, given, active.active(ctx), notify) as api:
-            yield Bridge(ctx, api)
+            bridge = Bridge(ctx, api)
+            yield bridge
+        bridge.history.keep_up()

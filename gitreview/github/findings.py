@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
+from gitreview.analytics.keys import SUMMARY as SUMMARY
 from gitreview.git import preferences
 from gitreview.github import bots, wire, wording
 from gitreview.github.api import Snapshot
 from gitreview.github.ledger import key_of
 from gitreview.model.ids import derived_id
 
-SUMMARY = "review_summary"
 UNPARSED = "unparsed_section"
 
 

@@ -39,6 +39,19 @@ class Item(View, frozen=True):
     """Why it could not be sent."""
 
 
+class Skip(View, frozen=True):
+    """A bot's finding that was skipped unasked, as one like it had been dismissed."""
+
+    thread: str
+    file: str | None
+    reason: str
+    original_status: str
+    earlier_thread: str | None
+    """None if only a stored pass has the earlier finding."""
+    earlier: str
+    """Which finding that was, who dismissed it and how alike they are, in words."""
+
+
 class Report(View, frozen=True):
     pull: PullInfo
     review: str
@@ -52,3 +65,4 @@ class Report(View, frozen=True):
     """Ids of the caller's open threads that are not on GitHub, and were not asked for."""
     warnings: list[str]
     dry_run: bool
+    auto_skipped: list[Skip]

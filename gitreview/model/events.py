@@ -17,6 +17,7 @@ ObjectId = Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{40}|[0-9a-f]{64})\Z")]
 Timestamp = Annotated[str, Meta(pattern=r"(?a)^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z\Z")]
 Count = Annotated[int, Meta(ge=0, le=limits.CLOCK)]
 LineNumber = Annotated[int, Meta(ge=1, lt=2**31)]
+Integer = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARS)]
 
 Side = Literal["new", "old"]
@@ -95,6 +96,36 @@ class Pull(Record, frozen=True):
     @property
     def name(self) -> str:
         return f"pr-{self.number}"
+
+
+class Pass(Record, frozen=True):
+    """One run through a pull request's findings: a row of the history's `reviews` table."""
+
+    pr_number: Integer
+    owner: str
+    repo: str
+    commit_sha: str
+    created_at: str
+
+
+class PassItem(Record, frozen=True):
+    """A finding as a pass left it: a row of the history's `comments` table."""
+
+    source: str
+    thread_id: str | None = None
+    node_id: str | None = None
+    comment_id: Integer | None = None
+    author: str | None = None
+    path: str | None = None
+    line: Integer | None = None
+    body: str | None = None
+    priority: str | None = None
+    status: str | None = None
+    reply: str | None = None
+    skip_reason: str | None = None
+    posted_at: str | None = None
+    resolved_at: str | None = None
+    type: str | None = None
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="op"):
@@ -178,6 +209,15 @@ class Purge(Event, frozen=True, kw_only=True, tag="purge"):
     events: tuple[ObjectId, ...]
 
 
+class Stored(Event, frozen=True, kw_only=True, tag="stored"):
+    """One item of a pass, whose id stands in `review`. It is part of no review."""
+
+    header: Pass
+    position: Count = 0
+    item: PassItem | None = None
+    subject: Id | None = None
+
+
 class ThreadEvent(Event, frozen=True, kw_only=True):
     thread: Id
 
@@ -259,6 +299,7 @@ _DECODER = msgspec.json.Decoder(
     | Withdraw
     | Delivered
     | Purge
+    | Stored
     | AddThread
     | Reply
     | Outcome

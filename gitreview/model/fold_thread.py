@@ -177,6 +177,7 @@ def _settle(
                 closing = at
             case Reopen() | Observe():
                 outcome = question = closing = None
+                thread.overruled = event.ts
             case Move():
                 thread.anchor, thread.sensitive, thread.fix = event.anchor, event.sensitive, None
             case Transfer():
@@ -211,10 +212,14 @@ def _settle(
         answer = timeline[outcome].event
         assert isinstance(answer, Outcome)
         thread.outcome = answer
+    elif outcome is not None:
+        thread.overruled = max(timeline[at].event.ts for at in (outcome, *unseen(outcome)))
     if thread.outcome or (question is not None and stands(question)):
         thread.waiting_on = "reviewer"
     if closing is not None:
-        thread.resolver = timeline[closing].event.author
+        ending = timeline[closing].event
+        assert isinstance(ending, Decision)
+        thread.closing = ending
         thread.unseen = tuple(made_by[timeline[at].id].id for at in unseen(closing))
         if not thread.unseen:
             thread.waiting_on = None

@@ -8,6 +8,7 @@ from gitreview.model.events import (
     AddThread,
     Anchor,
     Author,
+    Decision,
     Entry,
     Fix,
     Origin,
@@ -55,8 +56,11 @@ class ThreadState(Struct):
     """Its file's content is not for sharing: git ignores or encrypts it."""
     branch: str | None = None
     """The branch that it followed out of the review in which it began."""
-    resolver: Author | None = None
+    closing: Decision | None = None
+    """The event that resolved it."""
     outcome: Outcome | None = None
+    overruled: str | None = None
+    """When it was last reopened, or an outcome last objected to."""
     fix: Fix | None = None
     """The latest fix recorded at this anchor, whether or not its outcome still stands."""
     fix_clock: int = 0
@@ -66,7 +70,11 @@ class ThreadState(Struct):
 
     @property
     def resolved(self) -> bool:
-        return self.resolver is not None
+        return self.closing is not None
+
+    @property
+    def resolver(self) -> Author | None:
+        return self.closing.author if self.closing else None
 
     @property
     def draft(self) -> bool:

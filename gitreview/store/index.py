@@ -18,12 +18,13 @@ from gitreview.model.events import (
     Purge,
     RenameReview,
     StartReview,
+    Stored,
     thread_of,
 )
 from gitreview.model.ids import imported_id
 
 # Raise this whenever the schema changes, or the set of events that can be read does.
-VERSION = 1
+VERSION = 2
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE trees (name TEXT PRIMARY KEY, tip TEXT NOT NULL) WITHOUT ROWID;
@@ -34,7 +35,8 @@ CREATE TABLE events (
 CREATE INDEX by_review ON events (review, clock, thread);
 CREATE INDEX headers ON events (review) WHERE thread IS NULL;
 CREATE INDEX by_thread ON events (thread, review) WHERE thread IS NOT NULL;
--- Ways to a review (name, branch, origin, link) or thread (alias, comment, key, path, line).
+-- Ways to a review (name, branch, origin, link), a thread (alias, comment, key, path, line)
+-- or a pass.
 CREATE TABLE leads (kind TEXT, key TEXT, target TEXT, PRIMARY KEY (kind, key, target))
     WITHOUT ROWID;
 CREATE TABLE purged (id BLOB PRIMARY KEY) WITHOUT ROWID;
@@ -112,7 +114,8 @@ class Index:
             if isinstance(event, str):
                 flaws.append((key, private, event))
                 continue
-            rows.append((key, private, event.op, event.review, thread_of(event), event.clock))
+            review = "" if isinstance(event, Stored) else event.review
+            rows.append((key, private, event.op, review, thread_of(event), event.clock))
             leads += _leads(event)
             if isinstance(event, Purge):
                 purges += [(bytes.fromhex(id),) for id in event.events]
@@ -173,9 +176,9 @@ class Index:
     def reviews(self) -> list[str]:
         # One seek for each review, where DISTINCT would read every event's row.
         return self._column(
-            "WITH RECURSIVE next(id) AS (SELECT min(review) FROM events UNION ALL"
+            "WITH RECURSIVE next(id) AS (SELECT '' UNION ALL"
             " SELECT (SELECT min(review) FROM events WHERE review > next.id) FROM next"
-            " WHERE id IS NOT NULL) SELECT id FROM next WHERE id IS NOT NULL"
+            " WHERE id IS NOT NULL) SELECT id FROM next WHERE id > ''"
         )
 
     def has_review(self, review: str) -> bool:
@@ -188,6 +191,15 @@ class Index:
     def threads_in(self, reviews: Collection[str]) -> set[str]:
         query = f"SELECT thread FROM events WHERE review IN {_ANY}"
         return set(self._column(query, _array(reviews))) - {None}
+
+    def about(self, ids: Collection[str]) -> list[tuple[str, str, str, str | None]]:
+        """Id, op, review and thread of those shared events that can be read."""
+        query = "SELECT lower(hex(id)), op, review, thread FROM events WHERE id = ? AND NOT private"
+        return [row for id in ids for row in self._db.execute(query, (bytes.fromhex(id),))]
+
+    def stored_events(self) -> list[Located]:
+        """The items of passes, which are in no review."""
+        return self.header_events([""])
 
     def header_events(self, reviews: Collection[str]) -> list[Located]:
         where = f"INDEXED BY headers WHERE review IN {_ANY} AND thread IS NULL"
@@ -221,6 +233,8 @@ def _leads(event: Event) -> Iterator[tuple[str, str, str]]:
             yield "branch", event.branch, event.review
         if event.origin:
             yield "origin", f"{event.origin.host} {event.origin.id}", event.review
+    elif isinstance(event, Stored):
+        yield "pass", event.review, event.review
     elif isinstance(event, Link):
         yield "link", event.review, event.other
         yield "link", event.other, event.review

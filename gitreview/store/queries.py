@@ -53,18 +53,23 @@ def load_header(store: Store, review: str) -> ReviewState:
 
     A closed or deleted one may still be held open by a thread: only `load_review` can tell.
     """
-    return fold(_header_entries(store, [review]), review)
+    return fold(header_entries(store, [review]), review)
 
 
 def load_threads(store: Store, ids: Collection[str]) -> list[ThreadState]:
     """The named threads, less those that are deleted, alone or with their review."""
+    return fold_threads(thread_entries(store, ids))
+
+
+def thread_entries(store: Store, ids: Collection[str]) -> list[Entry]:
+    """The events of these threads, under any of their names, and those of their reviews."""
     threads = store.query(lambda index: index.reachable("alias", ids))
     reviews = store.query(lambda index: index.reviews_of(threads))
     entries = store.entries(lambda index: index.thread_events(threads))
-    return fold_threads(entries + _header_entries(store, reviews))
+    return entries + header_entries(store, reviews)
 
 
-def _header_entries(store: Store, reviews: Collection[str]) -> list[Entry]:
+def header_entries(store: Store, reviews: Collection[str]) -> list[Entry]:
     return store.entries(lambda index: index.header_events(index.reachable("link", reviews)))
 
 

@@ -82,6 +82,9 @@ class Store:
     def entries(self, find: Callable[[Index], Sequence[Located]]) -> list[Entry]:
         return self.query(lambda index: self._mirror.read(find(index)))
 
+    def read(self, located: Sequence[Located]) -> list[Entry]:
+        return self.entries(lambda _: located)
+
     def rebuild_index(self) -> None:
         with self._best_effort_lock():
             self._mirror.discard()

@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 from gitreview.cli import app, reference
 
 DOCS = Path(__file__).parents[2] / "docs"
-NAMES = [name for _, _, names in app.GROUPS for name in names.split()]
+NAMES = list(app.MODULES)
 
 
 def unknown_words(words):
@@ -29,7 +29,7 @@ def unknown_words(words):
 def test_the_help_is_grouped(repo):
     text = repo.review("-h")
     assert text == repo.review("help")
-    assert all(f"\n{heading}:\n" in text for heading, _, _ in app.GROUPS)
+    assert all(f"\n{heading}:\n" in text for heading in app.GROUPS)
     assert "Examples:" in repo.review("help", "reviews", "rename")
 
 

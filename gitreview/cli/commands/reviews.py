@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.render import summaries
-from gitreview.cli.settings import workspace
-from gitreview.cli.terminal import emit
+from gitreview.cli.settings import session, workspace
+from gitreview.cli.terminal import emit, warn
 from gitreview.model.views import Review
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A review's name or id.")]
@@ -67,7 +67,11 @@ def close(name: OptionalName = None) -> None:
     Examples:
       git review close
     """
+    from gitreview.analytics.database import History
+
     _report("Closed", workspace().close_review(name))
+    with session().reading() as ctx:
+        History(ctx, warn).keep_up()
 
 
 def reviews() -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gitreview.cli.render.words import count, joined
+from gitreview.cli.render.words import count, first_line, joined
 from gitreview.cli.terminal import paint
 from gitreview.model.safety import safe
 
@@ -40,6 +40,12 @@ def report(result: "Report") -> Iterator[str]:
     if news:
         chosen = "" if result.branch else f" --review {safe(result.review)}"
         yield f"Read them with {paint(f'git review list{chosen}', 'cyan')}"
+    for skip in result.auto_skipped:
+        place = skip.file and paint(skip.file, "cyan")
+        yield f"Auto-skipped {joined(paint(skip.thread, 'yellow'), place)}"
+        yield f"    It repeats {safe(skip.earlier)}: {safe(first_line(skip.reason))}"
+    if result.auto_skipped:
+        yield f"Undo a skip with {paint('git review reopen THREAD', 'cyan')}"
     if result.dry_run:
         yield from preview(result)
     elif result.sent:

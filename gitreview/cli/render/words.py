@@ -33,10 +33,31 @@ def when(timestamp: str) -> str:
         return timestamp[:10]
     if not -1 <= age.days < _RECENT_DAYS:
         return timestamp[:10]
-    for unit, seconds in _UNITS:
-        if (amount := int(age.total_seconds() // seconds)) > 0:
-            return f"{count(amount, unit)} ago"
-    return "just now"
+    return f"{duration(age.total_seconds())} ago" if age.total_seconds() >= 60 else "just now"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in _UNITS:
+        if (amount := int(seconds // length)) > 0:
+            return count(amount, unit)
+    return "under a minute"
+
+
+def first_line(text: str) -> str:
+    return text.strip().partition("\n")[0]
+
+
+def width(text: str) -> int:
+    """How many cells of a terminal the text takes."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(1 + (east_asian_width(char) in "WF") for char in text if not combining(char))
+
+
+def padded(text: str, cells: int) -> str:
+    return text + " " * (cells - width(text))
 
 
 def joined(*parts: str | None) -> str:

@@ -7,18 +7,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gitreview.github import findings, wire, wording
+from gitreview.analytics import keys, precedents
+from gitreview.github import findings, skipping, wire, wording
 from gitreview.github.bridge import Bridge, open_bridge
 from gitreview.github.client import Notify
 from gitreview.github.compat import coderabbit, handoff
+from gitreview.github.compat.items import ARRAYS
 from gitreview.github.ledger import thread_key
 from gitreview.github.locate import connect
-from gitreview.model.errors import InvalidInput, RemoteError
+from gitreview.model.errors import InvalidInput, RemoteError, RepositoryError
 from gitreview.model.events import Pull, timestamp
 from gitreview.model.state import ThreadState
 from gitreview.workflow.session import Session
 
-ARRAYS = ("human", "qodo", "coderabbit")
 _DECISION = ("status", "reply", "skip_reason")
 _FRAGMENT = re.compile(r"#(pullrequestreview-|discussion_r|r)(\d+)\Z")
 
@@ -32,6 +33,7 @@ def fetch(session: Session, given: str | None, notify: Notify) -> tuple[Document
     with open_bridge(session, given, notify) as bridge:
         bridge.pull()
         items = [*_thread_items(bridge, kind, number), *_buried_items(bridge)]
+        _mark_fixed(bridge, items)
         file, earlier = _file_for(bridge.api.pull)
         document: Document = {"metadata": handoff.metadata_of(bridge.api.pull, file)}
         document |= {name: [] for name in ARRAYS}
@@ -42,13 +44,31 @@ def fetch(session: Session, given: str | None, notify: Notify) -> tuple[Document
         return document, bridge.warnings
 
 
+def _mark_fixed(bridge: Bridge, items: list[Item]) -> None:
+    """A finding with no thread cannot be resolved, so only the history knows of an old answer."""
+    pending = {i["local_id"]: i for i in items if i.get("type") and i["status"] == "pending"}
+    with suppress(RepositoryError):
+        known = bridge.history.ask(lambda db: precedents.of_threads(db, list(pending)))
+        for own in known:
+            if own.thread in pending and own.status == "addressed" and own.posted_at:
+                answer = {"reply": own.reply, "posted_at": handoff.whole_seconds(own.posted_at)}
+                pending[own.thread] |= {"status": own.status, **answer}
+
+
 def _keep_decision(bridge: Bridge, item: Item, before: Item) -> None:
     """One that was made but never posted outlives another fetch, unless more has been said."""
     if item.get("posted_at") or before.get("posted_at"):
         return
+    status = handoff.word(str(before.get("status") or "pending"))
+    if before.get("is_auto_skipped") and status == "skipped":
+        return  # The thread says whether that still stands.
+    if item.get("is_auto_skipped") and status == "pending":
+        return
     if before.get("replies") == item["replies"]:
+        if item.pop("is_auto_skipped", False):
+            item |= {"reply": None, "skip_reason": None}
         item |= {field: before[field] for field in _DECISION if field in before}
-    elif before.get("status") not in (None, "pending"):
+    elif status != "pending":
         bridge.warn(f"thread {item['local_id']} has new replies, so it is pending again")
 
 
@@ -166,6 +186,16 @@ def _item(bridge: Bridge, local: ThreadState, text: wire.Text, body: str) -> Ite
         field = "skip_reason" if outcome.outcome == "skipped" else "reply"
         item |= {"status": outcome.outcome, field: outcome.body or None}
         item["posted_at"] = handoff.whole_seconds(delivery.ts)
+    elif skip := skipping.described(local, outcome):
+        item |= {
+            "status": "skipped",
+            "reply": f"{keys.AUTO_SKIPPED}{skip.original_status}): {skip.reason}",
+            "skip_reason": skip.reason,
+            "original_status": skip.original_status,
+            "is_auto_skipped": True,
+            "earlier_thread": skip.earlier_thread,
+            "earlier": skip.earlier,
+        }
     return item
 
 

@@ -2,15 +2,13 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
-
-import msgspec
+from typing import Any, NamedTuple
 
 from gitreview.github import sync, wording
 from gitreview.github.bridge import Bridge, open_bridge
 from gitreview.github.client import Notify
 from gitreview.github.compat import handoff
-from gitreview.github.compat.fetching import ARRAYS
+from gitreview.github.compat.items import OUTCOMES, Entry, read_items
 from gitreview.github.ledger import thread_key
 from gitreview.github.outbox import Outbox
 from gitreview.github.sending import Sender
@@ -23,34 +21,6 @@ from gitreview.workflow.session import Session
 from gitreview.workflow.writer import Writer
 
 _COUNTED_APART = ("replied_only", "outside_diff_comment", "nitpick_comment", "duplicate_comment")
-_OUTCOMES: dict[str, events.OutcomeKind] = {name: name for name in get_args(events.OutcomeKind)}
-
-
-class Entry(msgspec.Struct):
-    """The fields of an item that posting reads."""
-
-    status: str = "pending"
-    reply: str = ""
-    skip_reason: str = ""
-    local_id: str | None = None
-    thread_id: str | None = None
-    node_id: str | None = None
-    comment_id: int | None = None
-    type: str | None = None
-    path: str | None = None
-    line: int | None = None
-    body: str = ""
-    replies: list[Any] = []
-    is_auto_skipped: bool = False
-    posted_at: str | None = None
-    resolved_at: str | None = None
-
-    def __post_init__(self) -> None:
-        self.status = handoff.word(self.status) or "pending"
-        if self.status not in ("pending", "failed", *_OUTCOMES):
-            raise ValueError(
-                f"'{self.status}' is no status; use addressed, skipped, not_addressed or pending"
-            )
 
 
 class Decision(NamedTuple):
@@ -70,15 +40,11 @@ class Tally(NamedTuple):
 
 def post(session: Session, source: str, notify: Notify) -> Tally:
     document, metadata = handoff.read(source)
-    items = [
-        (name, raw, handoff.convert(source, f"{name}[{index}]", raw, Entry))
-        for name in ARRAYS
-        for index, raw in enumerate(handoff.entries(source, document, name))
-    ]
+    items = read_items(source, document)
     counts = Counter(total=len(items))
     failures: list[str] = []
     with open_bridge(session, metadata.url, notify) as bridge:
-        bridge.pull()
+        bridge.pull(auto_skip=False)
         decisions: dict[str, Decision] = {}
         with bridge.writing("Answer review threads") as writer:
             for name, raw, entry in items:
@@ -93,6 +59,9 @@ def post(session: Session, source: str, notify: Notify) -> Tally:
                 elif (thread := _thread_of(bridge, entry)) is None:
                     counts["no_thread"] += 1
                     failures.append(f"{_place(entry)}: it matches no thread of the pull request")
+                elif entry.is_auto_skipped and thread.overruled and not thread.outcome:
+                    counts["pending"] += 1
+                    bridge.warn(f"thread {thread.id} was reopened, so its auto-skip is not posted")
                 elif thread.id in decisions:
                     counts["already_posted"] += 1
                 elif entry.status == "failed" and not (thread.outcome or entry.reply):
@@ -160,7 +129,7 @@ def _record(bridge: Bridge, writer: Writer, thread: ThreadState, entry: Entry) -
     """Store a decision under an id that a second run derives again. Returns that id."""
     if entry.status == "failed" and thread.outcome and thread.outcome.comment:
         return thread.outcome.comment
-    outcome = _OUTCOMES.get(entry.status)
+    outcome = OUTCOMES.get(entry.status)
     reply, reason = entry.reply.strip(), entry.skip_reason.strip()
     leads_with_reason = outcome == "skipped" and not entry.type
     text = (reason or reply) if leads_with_reason else (reply or reason)
@@ -179,6 +148,7 @@ def _record(bridge: Bridge, writer: Writer, thread: ThreadState, entry: Entry) -
     else:
         addressed = [thread] if outcome == "addressed" else []
         fixes = fixes_of(bridge.ctx, writer, addressed, present_files(bridge.ctx))
+        facts = {"verbatim": text == wording.cut(reply), "auto": entry.is_auto_skipped}
         event = events.Outcome(
             **writer.on(thread),
             seen=_seen(thread, entry),
@@ -186,7 +156,7 @@ def _record(bridge: Bridge, writer: Writer, thread: ThreadState, entry: Entry) -
             body=text,
             outcome=outcome,
             fix=fixes.get(thread.id),
-            meta={"verbatim": "yes"} if text == wording.cut(reply) else None,
+            meta={name: "yes" for name, holds in facts.items() if holds} or None,
         )
     writer.add(event, private=False)
     return id

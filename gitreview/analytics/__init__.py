@@ -1,0 +1,1 @@
+"""The review history: a SQLite mirror of the notes, and the questions that it answers."""

@@ -1,0 +1,170 @@
+"""The `findings` and `search` tables: each finding once, from its thread and its stored rows."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from gitreview.analytics import keys, passes, schema, search, similarity
+from gitreview.model.events import Pass, PassItem, timestamp
+
+DISMISSALS = ("skipped", "not_addressed")
+_DECISIONS = ("addressed", *DISMISSALS)
+_DECISION_FIELDS = ("status", "auto_skipped", "decided_by", "decided_at", "reply", "skip_reason")
+
+
+class Finding(Struct):
+    """A row of `findings`, less its id."""
+
+    key: str
+    thread: str | None
+    owner: str | None
+    repo: str | None
+    pr_number: int | None
+    source: str
+    author: str | None
+    path: str | None
+    line: int | None
+    type: str | None
+    comment_id: int | None
+    status: str
+    auto_skipped: bool
+    decided_by: str | None
+    decided_at: str | None
+    posted_at: str | None
+    overruled_at: str | None
+    created_at: str
+    resolved_at: str | None
+    comments: int
+    words: str | None
+    reply: str | None
+    skip_reason: str | None
+    body: str | None
+
+    @property
+    def reason(self) -> str | None:
+        return (self.skip_reason or "").strip() or (self.reply or "").strip() or None
+
+
+COLUMNS = ", ".join(Finding.__struct_fields__)
+_FROM_THREADS = f"""
+    SELECT t.finding, t.id, r.owner, r.repo, r.pr_number, t.source,
+        coalesce(c.agent, c.author), t.path, t.line, t.type, t.comment_id,
+        coalesce(t.outcome, iif(t.status = 'resolved', 'resolved', 'pending')),
+        t.auto_skipped, t.decided_by, t.decided_at, NULL, t.overruled_at, t.created_at,
+        t.resolved_at, (SELECT count(*) FROM thread_comments WHERE thread = t.id), NULL,
+        iif(t.outcome = 'skipped', NULL, t.reason), iif(t.outcome = 'skipped', t.reason, NULL),
+        c.body,
+        (SELECT group_concat(body, char(10)) FROM thread_comments WHERE thread = t.id AND position)
+    FROM threads t JOIN thread_comments c ON c.thread = t.id AND c.position = 0
+    LEFT JOIN review_info r ON r.id = t.review WHERE t.finding IN {schema.ANY}
+    ORDER BY t.created_at DESC, t.id DESC
+"""
+
+
+def refresh(db: sqlite3.Connection, changed: Collection[str]) -> None:
+    chosen = (schema.array(changed),)
+    old = f"FROM findings WHERE key IN {schema.ANY}"
+    db.execute(f"DELETE FROM search WHERE rowid IN (SELECT id {old})", chosen)
+    db.execute(f"DELETE {old}", chosen)
+    threads = {row[0]: (Finding(*row[:-1]), row[-1]) for row in db.execute(_FROM_THREADS, chosen)}
+    stored: dict[str, list[Finding]] = defaultdict(list)
+    for finding in _stored(db, chosen):
+        # An unanswered summary may have come with an approval. Only its thread can tell.
+        if finding.type != keys.SUMMARY or finding.decided_at:
+            stored[finding.key].append(finding)
+    last = db.execute("SELECT coalesce(max(id), 0) FROM findings").fetchone()[0]
+    rows, texts = [], []
+    for id, key in enumerate(sorted(threads.keys() | stored.keys()), last + 1):
+        thread, replies = threads.get(key, (None, None))
+        finding = _merged(thread, stored.get(key, ()))
+        if finding.status in _DECISIONS or finding.overruled_at:
+            finding.words = " ".join(sorted(similarity.words(finding.body or "")))
+        said = [replies or ""]
+        said += (
+            text for text in (finding.skip_reason, finding.reply) if text and text not in said[0]
+        )
+        rows.append((id, *astuple(finding)))
+        texts.append((id, *map(search.spaced, (finding.body or "", "\n".join(said), finding.path))))
+    schema.insert(db, "findings", rows)
+    db.executemany("INSERT INTO search (rowid, body, discussion, path) VALUES (?, ?, ?, ?)", texts)
+
+
+def _stored(db: sqlite3.Connection, chosen: tuple[str]) -> Iterator[Finding]:
+    for row in db.execute(
+        f"SELECT s.finding, {passes.ROWS} JOIN sync_rows s ON s.comment_id = c.id"
+        f" WHERE s.finding IN {schema.ANY} ORDER BY c.id",
+        chosen,
+    ):
+        yield _of_row(row[0], *passes.split(row[1:]))
+
+
+def _of_row(key: str, header: Pass, item: PassItem) -> Finding:
+    status = "_".join((item.status or "").lower().split()) or "pending"
+    stored, posted = _time(header.created_at) or "", _time(item.posted_at)
+    return Finding(
+        key=key,
+        thread=None,
+        owner=header.owner,
+        repo=header.repo,
+        pr_number=header.pr_number,
+        source=item.source,
+        author=item.author,
+        path=item.path,
+        line=item.line,
+        type=item.type,
+        comment_id=item.comment_id,
+        status=status,
+        auto_skipped=status == "skipped" and (item.reply or "").startswith(keys.AUTO_SKIPPED),
+        decided_by=None,
+        decided_at=(posted or stored) if status in _DECISIONS else None,
+        posted_at=posted,
+        overruled_at=None,
+        created_at=stored,
+        resolved_at=_time(item.resolved_at),
+        comments=1 + bool(item.reply or item.skip_reason),
+        words=None,
+        reply=item.reply,
+        skip_reason=item.skip_reason,
+        body=item.body,
+    )
+
+
+def _merged(thread: Finding | None, rows: Sequence[Finding]) -> Finding:
+    """The latest decision counts. A pass that left the finding pending decided nothing."""
+    if not rows:
+        assert thread
+        return thread
+    # Of two rows that say the same, the one that a person decided is worth more.
+    by_hand = {row.status for row in rows if not row.auto_skipped}
+    ordered = sorted(
+        (row for row in rows if not (row.auto_skipped and row.status in by_hand)),
+        key=lambda row: (row.decided_at is not None, row.decided_at or "", row.created_at),
+    )
+    latest = ordered[-1]
+    if thread is None:
+        latest.created_at = min(row.created_at for row in rows)
+        return latest
+    settled = max(thread.decided_at or "", thread.overruled_at or "")
+    is_news = latest.status != thread.status or (thread.auto_skipped and not latest.auto_skipped)
+    is_undone = latest.auto_skipped and (thread.overruled_at or thread.decided_at)
+    if is_news and not is_undone and (latest.decided_at or "") > settled:
+        for field in _DECISION_FIELDS:
+            setattr(thread, field, getattr(latest, field))
+    if latest.status == thread.status:
+        thread.posted_at = latest.posted_at
+        thread.reply = latest.reply or thread.reply
+        thread.skip_reason = latest.skip_reason or thread.skip_reason
+    thread.resolved_at = thread.resolved_at or latest.resolved_at
+    return thread
+
+
+def _time(text: str | None) -> str | None:
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text or "")
+        return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    return None

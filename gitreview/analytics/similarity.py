@@ -1,0 +1,96 @@
+"""How alike two findings are: the share of their words that they have in common."""
+
+import math
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+THRESHOLD = 0.6
+_MOST_WORDS = 2000
+# Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, kana and Han.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+    "\uf900-\ufaff\U00020000-\U0002ffff"
+)
+# `\w` leaves out vowel signs and accents, which would cut Indic and Arabic words to pieces.
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_PLAIN_WORD = re.compile("[a-z0-9]+")
+_WORD = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[{_MARKS}])+")
+# What a bot wraps around every finding would make all of them look alike.
+_WRAPPING = re.compile(r"<!--|-->|<details\b|</details>")
+_DECORATION = re.compile(
+    r"\A\s*_[^_\n]{1,40}_(?: *\| *_[^_\n]{1,40}_)* *$|!\[[^\]\n]{0,80}\]\([^)\s]{0,400}\)"
+    r"|</?(?:img|sub|sup|a|br)\b[^<>]{0,400}>|https?://\S+|^ *Useful\? React with.*",
+    re.MULTILINE,
+)
+
+Words = frozenset[str]
+
+
+def gist(text: str) -> str:
+    """Without badges, links, hidden comments and folded sections, unless that is all there is."""
+    rest = _DECORATION.sub(" ", _unwrapped(text))
+    return rest if any(map(str.isalnum, rest)) else text
+
+
+def words(text: str) -> Words:
+    """In a script without spaces, each pair of neighbouring characters counts as a word."""
+    found = _split(gist(text))
+    return frozenset(sorted(found)[:_MOST_WORDS] if len(found) > _MOST_WORDS else found)
+
+
+def similarity(one: Words, other: Collection[str]) -> float:
+    shared = len(one.intersection(other))
+    return shared / (len(one) + len(other) - shared) if shared else 0.0
+
+
+class Sieve:
+    """Finds the members that are like a text, without comparing it with them all.
+
+    To be alike, a text must hold most of a member's words, and so one of its rarest few.
+    """
+
+    def __init__(self, sample: Iterable[Collection[str]]) -> None:
+        self._counts = Counter(word for text in sample for word in text)
+        self._members: list[Words] = []
+        self._by_word: dict[str, list[int]] = defaultdict(list)
+
+    def add(self, member: Words) -> None:
+        spare = len(member) - math.ceil(THRESHOLD * len(member) - 1e-9)
+        for word in sorted(member, key=self._counts.__getitem__)[: spare + 1]:
+            self._by_word[word].append(len(self._members))
+        self._members.append(member)
+
+    def matches(self, text: Collection[str]) -> Iterator[tuple[int, float]]:
+        """Position and similarity of each member that is alike, first added first."""
+        if hits := self._by_word.keys() & text:
+            for position in sorted({at for word in hits for at in self._by_word[word]}):
+                if (score := similarity(self._members[position], text)) >= THRESHOLD:
+                    yield position, score
+
+
+def _split(text: str) -> set[str]:
+    if text.isascii():
+        return set(_PLAIN_WORD.findall(text.lower()))
+    found: set[str] = set()
+    for match in _WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
+        if run := match[1]:
+            found.update(run[at : at + 2] for at in range(max(len(run) - 1, 1)))
+        else:
+            found.add(match[0])
+    return found
+
+
+def _unwrapped(text: str) -> str:
+    kept, start, depth = [], 0, 0
+    for mark in _WRAPPING.finditer(text) if "<" in text else ():
+        if mark[0] in ("<!--", "<details"):
+            if not depth:
+                kept.append(text[start : mark.start()])
+                start = mark.start()
+            depth += 1
+        elif depth:
+            depth -= 1
+            start = start if depth else mark.end()
+    return " ".join([*kept, text[start:]])

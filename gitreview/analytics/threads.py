@@ -1,0 +1,103 @@
+"""The `review_info`, `threads` and `thread_comments` tables, from shared events alone."""
+
+import re
+import sqlite3
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from gitreview.analytics import keys, schema
+from gitreview.model.events import Author, Entry, Observe
+from gitreview.model.fold import fold, fold_threads
+from gitreview.model.state import ReviewState, ThreadState
+from gitreview.store import queries
+from gitreview.store.store import Store
+
+_ON_GITHUB = re.compile(r"comment/([0-9]{1,18})\Z|(?:review|remark)/([0-9]{1,18})(?!/part/|[0-9])")
+
+
+def mirror_review(db: sqlite3.Connection, store: Store, id: str) -> ReviewState:
+    review = fold(_shared(queries.header_entries(store, [id])), id)
+    if review.phase != "open" or not review.created:
+        review = fold(_shared(queries.review_entries(store, id)), id)
+    db.execute(f"DELETE FROM review_info WHERE id IN {schema.ANY}", (schema.array(review.ids),))
+    if review.created and review.phase != "deleted":
+        pull = review.pull
+        where = (pull.host, *pull.repository.partition("/")[::2], pull.number) if pull else ()
+        named = review.id, review.name, review.phase, review.branch, review.base
+        schema.insert(db, "review_info", [(*named, *(where or [None] * 4), review.created)])
+    review.threads = review.departed = []
+    return review
+
+
+def mirror_threads(
+    db: sqlite3.Connection, store: Store, ids: Collection[str], reviews: Mapping[str, ReviewState]
+) -> set[str]:
+    """Write these threads afresh. Returns the findings that they had or have."""
+    chosen = (schema.array(ids),)
+    changed = {
+        k for (k,) in db.execute(f"SELECT finding FROM threads WHERE id IN {schema.ANY}", chosen)
+    }
+    db.execute(f"DELETE FROM threads WHERE id IN {schema.ANY}", chosen)
+    db.execute(f"DELETE FROM thread_comments WHERE thread IN {schema.ANY}", chosen)
+    threads = [t for t in fold_threads(_shared(queries.thread_entries(store, ids))) if t.id in ids]
+    rows = [_row(thread, reviews[thread.review]) for thread in threads]
+    schema.insert(db, "threads", rows)
+    comments = [
+        (t.id, n, c.id, _name(by), by.email or None, by.agent, by.bot, c.body, made.ts, c.edited)
+        for t in threads
+        for n, c in enumerate(t.comments)
+        for made, by in [(c.entry.event, c.author)]
+    ]
+    schema.insert(db, "thread_comments", comments)
+    return (changed | {row[2] for row in rows}) - {None}
+
+
+def _shared(entries: Iterable[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not entry.private]
+
+
+def _name(author: Author) -> str:
+    return author.login or author.name
+
+
+def _row(thread: ThreadState, review: ReviewState) -> tuple[Any, ...]:
+    opening, anchor, outcome = thread.opening, thread.anchor, thread.outcome
+    lines = anchor.lines if anchor else None
+    number, key = _identity(thread, review)
+    texts = {comment.id: comment.body for comment in thread.comments}
+    reason = texts.get(outcome.comment or "") if outcome else None
+    return (
+        *(thread.id, review.id, key, thread.source, opening.priority),
+        *(anchor.path if anchor else None, *(lines or (None, None))),
+        *(opening.fact("type"), number, opening.fact("url")),
+        *("resolved" if thread.resolved else "open", thread.waiting_on),
+        *((outcome.outcome, reason, _name(outcome.author), outcome.ts) if outcome else [None] * 4),
+        *(bool(outcome and outcome.fact("auto")), thread.overruled),
+        *(opening.ts, _resolved_at(thread)),
+    )
+
+
+def _identity(thread: ThreadState, review: ReviewState) -> tuple[int | None, str | None]:
+    """GitHub's number for it, and its finding. What comes with an approval is no finding."""
+    opening, first = thread.opening, thread.comments[0]
+    kind, remote = opening.fact("type"), opening.origin or first.remote
+    match = _ON_GITHUB.match(remote.id) if remote and remote.system == "github" else None
+    if match is None or review.pull is None:
+        return None, thread.id
+    number = int(match[1] or match[2])
+    if kind == keys.SUMMARY and thread.resolver and thread.resolver.bot and not thread.outcome:
+        return number, None
+    line = opening.fact("line") or ""
+    place = (
+        opening.anchor.path if opening.anchor else None,
+        int(line) if line.isascii() and line.isdecimal() and len(line) < 19 else None,
+    )
+    pull = review.pull
+    return number, keys.on_github(pull.repository, pull.number, number, kind, place, opening.body)
+
+
+def _resolved_at(thread: ThreadState) -> str | None:
+    """GitHub does not say when a thread was resolved. Its last reply is the nearest sign."""
+    if isinstance(thread.closing, Observe):
+        return thread.comments[-1].entry.event.ts if len(thread.comments) > 1 else None
+    return thread.closing.ts if thread.closing else None
