@@ -74,7 +74,7 @@ def _item(file: JsonFile, way: tuple[Step, ...], number: int, kind: type[Item]) 
     try:
         yield
     except Misfit as error:
-        message = f"{file.place((*way, *error.way))}, item {number}: {error}"
+        message = f"{file.place(way + error.way)}, item {number}: {error}"
         raise InvalidInput("bad_batch", message, _HINTS[kind]) from error
 
 
@@ -93,9 +93,9 @@ def _convert(raw: Any, kind: type[Item]) -> tuple[Item, list[str]]:
             _refuse_near_miss(key, word, names)
             unknown.append(key)
         elif (value := _trimmed(name, value)) is not None:
-            if fields.setdefault(name, value) != value:
+            if name in fields and fields[name] != value:
                 raise Misfit(f"it gives `{name}` twice", key)
-            keys[name] = key
+            fields[name], keys[name] = value, key
     try:
         return shapes.convert(fields, kind), unknown
     except Misfit as error:

@@ -118,6 +118,8 @@ class JsonFile:
                 if not text[at:].strip():
                     at = len(text.rstrip())
                     cause = "the file ends too soon" if at else "the file is empty"
+                elif text[at] in "]}" and (before := text[:at].rstrip()).endswith(","):
+                    at, cause = len(before), "a comma with nothing after it"
             message = f"{self._place(at)}: not valid JSON ({cause})"
             raise InvalidInput("bad_json", message, hint) from error
 

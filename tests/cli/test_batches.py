@@ -62,6 +62,8 @@ def test_backslashes_in_a_path(repo):
         (CLEAN.replace("[", "[ // mine"), "line 1: not valid JSON"),
         (CLEAN.replace('"end_line": 8', '"End Line": "x"'), "line 5, item 1: Expected `int"),
         ("", "not valid JSON"),
+        ('[{"body": "x"},\n]', "line 1: not valid JSON"),
+        ('[{"path": "a", "line": NaN, "body": "x"}]', "got `float` in `line`"),
         ("[" * 100_000, "too deep"),
         (CLEAN.encode("latin-1"), "line 6: the text is neither UTF-8"),
         ('[{"body": "x"},\n3]', "line 2, item 2: it is not an object"),
