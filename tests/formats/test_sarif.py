@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -106,6 +107,17 @@ def test_no_duplicates_after_a_rename_an_edit_or_from_an_old_report(repo, ruff):
     repo.git("mv", NAME, "lib/new.py")
     repo.replace("lib/new.py", "return value ==", "return  value.real ==")
     assert take_in(repo, ruff(repo)).added == []
+
+
+def test_an_old_report_of_equal_findings_in_a_row(repo, ruff):
+    code = "print(1)\nprint(2)\nprint(3)\n"
+    first = ruff(repo.write(NAME, code))
+    take_in(repo, first)
+    second = ruff(repo.write(NAME, "#\n" + code))
+    assert take_in(repo, first).added == take_in(repo, second).added == []
+    repo.write(NAME, "#\n#\n#\n#\n" + code)
+    os.utime(repo.path.parent / "in.sarif", (1, 1))
+    assert take_in(repo, None).known == 3
 
 
 def test_two_clones_converge_and_a_report_from_ci_fits(repo, bob, ruff):

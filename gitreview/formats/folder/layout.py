@@ -84,6 +84,8 @@ class Folder:
     def file(self, name: str) -> Path:
         """A checkout can bring links with it, and one could lead anywhere."""
         file = self.path / name
+        if self.path.is_symlink():
+            raise _link(self.path)
         with suppress(FileNotFoundError):
             if not stat.S_ISREG(file.lstat().st_mode):
                 raise _link(file)

@@ -71,8 +71,7 @@ class Reader:
                 report.ignored += 1
                 continue
             finding = self._finding(tool, run, result, _rule(run, rules, result), path, uri)
-            columns = place.region.start_column, place.region.char_offset, place.region.byte_offset
-            yield (finding, columns), finding
+            yield (finding, repr(place.region)), finding
 
     def _finding(
         self, tool: str, run: Run, result: Result, rule: Rule, path: str | None, uri: str | None
@@ -87,7 +86,7 @@ class Reader:
             parts.append(f"Reported at line {stated[0]}.")
         if re.fullmatch(r"https?://\S{1,2000}", rule.help_uri):
             parts.append(rule.help_uri)
-        if path and lines and self._is_current(path, text, region.snippet.text):
+        if path and self._is_current(path, text, region.snippet.text) and lines:
             parts += self._suggestion(run, result, uri, path, lines)
         # A message may count things, or name another line, and both change as the code moves.
         gist = re.sub(r"\b\d+\b", "#", message)

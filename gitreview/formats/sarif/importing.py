@@ -1,7 +1,7 @@
 """Open a thread for each finding that has none."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import count
 
 from gitreview.formats.intake import Intake
@@ -22,7 +22,7 @@ def import_sarif(ctx: Context, source: str, runs: Sequence[Run]) -> SarifImport:
     report = SarifImport(review.name)
     reader = Reader(ctx, files, source, report)
     findings = reader.findings(runs)
-    new = _Matcher(ctx, review, files).unknown(findings)
+    new = _Matcher(ctx, review, files).unknown(findings, reader.stale)
     report.known = len(findings) - len(new)
     if not new:
         return report
@@ -56,7 +56,7 @@ def import_sarif(ctx: Context, source: str, runs: Sequence[Run]) -> SarifImport:
     active.stay_on(ctx, review)
     intake.tie_to_work()
     for path in sorted(reader.stale & {finding.path for finding in new}):
-        report.warnings.append(f"{path} changed after the report, so its threads may be misplaced")
+        report.warnings.append(f"{path} is newer than the report: threads may be misplaced")
     return report
 
 
@@ -75,13 +75,19 @@ class _Matcher:
         self._listed = set(self._free)
         self._places = present.placements(ctx, list(self._free.values()), files)
 
-    def unknown(self, findings: Sequence[Finding]) -> list[Finding]:
+    def unknown(self, findings: Sequence[Finding], stale: Collection[str]) -> list[Finding]:
+        # A report that was imported before goes first: by its old lines, equal findings would
+        # take each other's threads.
+        unheard = Counter(map(_stated, findings)) - Counter(map(_then, self._free.values()))
+        rest = list(findings) if unheard else self._pair(findings, _stated, _then)
         # On the line to which the thread's code has moved.
-        rest = self._pair(findings, lambda f: (f.kind, f.path, f.lines and f.lines[0]), self._now)
+        rest = self._pair(rest, lambda f: (f.kind, f.path, f.lines and f.lines[0]), self._now)
         # On the same text, where that could not be followed.
         rest = self._pair(rest, lambda f: f.key, lambda t: t.opening.key)
-        # On the line that was reported before: the report is older than the code.
-        rest = self._pair(rest, lambda f: (f.kind, f.path, str(f.stated)), _then)
+        # On the line that was reported before.
+        rest = self._pair(rest, _stated, _then)
+        # Anywhere in a file that is newer than the report, as its lines then say little.
+        rest = self._pair(rest, lambda f: f.path in stale and (f.kind, f.path), self._file)
         dismissed = {key: self._gone(key) for key in {finding.key for finding in rest}}
         new = []
         for finding in rest:
@@ -112,6 +118,10 @@ class _Matcher:
             return None
         return _kind(thread), at.path, at.lines and at.lines[0]
 
+    def _file(self, thread: ThreadState) -> Hashable:
+        at = self._places.get(thread.id)
+        return _kind(thread), at and at.path
+
     def _gone(self, key: str) -> int:
         """How many threads with this key were deleted, or went to another review."""
         gone, numbers = 0, count(1)
@@ -122,6 +132,10 @@ class _Matcher:
 
 def _kind(thread: ThreadState) -> str:
     return (thread.opening.key or "").rpartition("/")[0] + "/"
+
+
+def _stated(finding: Finding) -> Hashable:
+    return finding.kind, finding.path, str(finding.stated)
 
 
 def _then(thread: ThreadState) -> Hashable:
