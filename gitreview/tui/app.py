@@ -1,6 +1,9 @@
 """The screen, and the way from a key to its command."""
 
 import inspect
+import os
+import signal
+import sys
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
@@ -37,7 +40,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     Screen { layers: panes overlay; overflow: hidden; }
     TitleBar, HintBar, Heading, Options { height: 1; }
     Horizontal { height: 1fr; }
-    FileTree { width: 22%; min-width: 20; max-width: 40; height: 100%; }
+    FileTree { width: 22%; min-width: 20; max-width: 34; height: 100%; }
     DiffView { width: 1fr; height: 100%; }
     Composer { height: auto; }
     Field, Field:focus {
@@ -56,6 +59,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.writing: Writing = Writing(self)
         self.looking: Looking = Looking(self)
         self.in_files = False
+        self.commands_run = 0
         self.search: Search | None = None
         self.notice: Notice | None = None
         self.trouble: Notice | None = None
@@ -72,6 +76,12 @@ class ReviewApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self.run_worker(following.follow_events(self))
         self.run_worker(following.follow_files(self))
+        self.set_interval(60, self._age)
+
+    def _age(self) -> None:
+        """Keep times such as "2m ago" true."""
+        self.doc.show(self.doc.page, self.doc.look)
+        self.redraw()
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.arrange)
@@ -80,19 +90,17 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are run here, in order, so that those typed ahead go where the earlier ones lead."""
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            key = keys.name(event)
-            if key == "Ctrl-q":
-                self.do(self.leave)
-                return
-            if self.overlay.dialog or not self.composer.display:
-                self.press(key)
-                return
-            self.screen.set_focus(self.composer.field, scroll_visible=False)
-        elif isinstance(event, events.Paste) and (self.search or self.overlay.takes_text):
-            for char in event.text.partition("\n")[0][:200]:
-                self.press(char)
+        is_typing = self.composer.display and not self.overlay.dialog
+        if isinstance(event, events.Key) and not (event.is_forwarded or is_typing):
+            self.press(keys.name(event))
             return
+        if isinstance(event, events.Paste) and not is_typing:
+            if self.search or self.overlay.takes_text:
+                for char in "".join(event.text.splitlines()[:1])[:200]:
+                    self.press(char)
+            return
+        if is_typing and isinstance(event, events.Key | events.Paste):
+            self.screen.set_focus(self.composer.field, scroll_visible=False)
         await super().on_event(event)
 
     def press(self, key: str) -> None:
@@ -105,6 +113,8 @@ class ReviewApp(App[None], inherit_bindings=False):
                 partial(self.looking.search_key, self.search, "Esc" if key == "Ctrl-c" else key)
             )
         elif command := keys.COMMANDS.get(key):
+            if self.doc.cursor not in self.doc.window():
+                self.doc.go(self.doc.cursor)
             self.do(partial(command, self))
 
     def takes_clicks(self) -> bool:
@@ -123,6 +133,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     def do(self, command: Callable[[], object]) -> None:
         """Run a command. It may return something to say, or slow work that will."""
         self.notice = None
+        self.commands_run += 1
         result = command()
         if inspect.isawaitable(result):
             self.run_worker(self._finish(result))
@@ -153,16 +164,17 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.backend.watch.changed()
         try:
             page = await self.backend.page()
+            # A write that was asked for meanwhile may be on the screen already.
+            while self.backend.writes:
+                page = await self.backend.page()
         except ReviewError as error:
             self.trouble = _complaint(error, "not up to date: ")
             self.redraw()
             return
         self.trouble = None
-        # A write that is still under way is on the screen already, and a reload follows it.
-        if not self.backend.writes:
-            news = following.news(self.doc.page, page)
-            self.doc.show(page, self.doc.look)
-            self._tell(None if self.notice and self.notice.is_error else news)
+        news = following.news(self.doc.page, page)
+        self.doc.show(page, self.doc.look)
+        self._tell(None if self.notice and self.notice.is_error else news)
 
     def redraw(self) -> None:
         is_wide = self.size.width >= _FEWEST_COLUMNS_WITH_FILES
@@ -215,6 +227,11 @@ class ReviewApp(App[None], inherit_bindings=False):
         return colours
 
     # Leaving
+
+    def stop_job(self) -> None:
+        # Textual would stop this process alone, and the shell would go on waiting for git.
+        if sys.platform != "win32" and not self.is_headless:
+            os.kill(0, signal.SIGTSTP)
 
     def leave(self) -> None:
         def content(colours: Palette, width: int) -> Iterator[Line]:

@@ -26,6 +26,9 @@ class Notice(NamedTuple):
 
 
 class TitleBar(Pane):
+    def state(self) -> object:
+        return self.doc.revision
+
     def draw(self, width: int, height: int) -> list[Strip]:
         page, colours = self.doc.page, self.colours
         changed = [section for section in self.doc.sections if section.file.is_changed]
@@ -61,6 +64,10 @@ class HintBar(Pane):
     def __init__(self) -> None:
         super().__init__()
         self._buttons: list[tuple[int, str]] = []
+
+    def state(self) -> object:
+        ui = self.ui
+        return self.colours, ui.notice, ui.trouble, ui.search and [ui.search.text], ui.hints()
 
     def draw(self, width: int, height: int) -> list[Strip]:
         ui, colours = self.ui, self.colours

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import TextArea
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from gitreview.tui.app import ReviewApp
 
 _NEW_LINE = ("Ctrl-j", "shift+enter", "alt+enter")
+_EDITING = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
 
 
 class Option(NamedTuple):
@@ -35,15 +37,13 @@ class Form:
     """What the text is about. Asking for the same again brings unsaved text back."""
     title: str
     options: Sequence[Option]
-    save: Callable[[str, str], Awaitable[object]]
-    """Takes the text and the chosen option's value."""
+    save: Callable[[str, str], Awaitable[Awaitable[str]]]
+    """Stores the text with the chosen option's value. Returns the work of showing the result."""
     choice: int = 0
     text: str = ""
     cursor: tuple[int, int] | None = None
     verb: str = "save"
     may_be_empty: bool = False
-    holds_page: bool = False
-    """What is typed is about the page as it was, so no newer one counts as having been seen."""
 
     def __post_init__(self) -> None:
         self.template = self.text
@@ -60,9 +60,13 @@ class Field(TextArea):
 
     async def _on_key(self, event: events.Key) -> None:
         # Here and not in the app, so that Enter comes after the letters typed before it.
-        if cast("ReviewApp", self.app).composer.press(keys.name(event)):
-            event.stop()
-            event.prevent_default()
+        if not cast("ReviewApp", self.app).composer.press(keys.name(event)):
+            # Left to Textual, Backspace and its like would fall behind letters typed after them.
+            if event.key not in _EDITING:
+                return
+            await self.run_action(_EDITING[event.key])
+        event.stop()
+        event.prevent_default()
 
 
 class Heading(Pane):
@@ -156,9 +160,11 @@ class Composer(Widget):
     def press(self, key: str) -> bool:
         """Whether the key was one of ours."""
         form = self.form
-        if form is None or self.is_saving:
-            return True
-        if key in ("Enter", "Ctrl-s"):
+        if key == "Ctrl-q":
+            self._ui.do(self._ui.leave)
+        elif form is None or self.is_saving:
+            pass
+        elif key in ("Enter", "Ctrl-s"):
             self._ui.do(lambda: self._begin_saving(form))
         elif key in _NEW_LINE:
             self.field.replace("\n", *sorted(self.field.selection), maintain_selection_offset=False)
@@ -188,14 +194,16 @@ class Composer(Widget):
 
     async def _save(self, form: Form) -> object:
         try:
-            result = await form.save(form.text, form.options[form.choice].value)
+            showing = await form.save(form.text, form.options[form.choice].value)
         except ReviewError as error:
             raise ReviewError(error.code, f"not saved: {error.message}", error.hint) from error
         finally:
             self.field.read_only = False
         self._close()
-        return result
+        self._ui.redraw()
+        return await showing
 
     def _close(self) -> None:
         self.form, self.display = None, False
         self.screen.set_focus(None)
+        self._ui.doc.go(self._ui.doc.cursor)

@@ -176,7 +176,7 @@ class Overlay(Pane):
         if self.dialog is None:
             return
         colours, (columns, rows) = self.colours, self.app.size
-        width = max(12, min(columns - 4, self.dialog.widest))
+        width = max(12, min(columns, self.dialog.widest))
         lines = self.dialog.lines(width - 4, max(rows - 4, 1), colours)
         title = [say(f" {tail(self.dialog.title, width - 8)} ", bold=True)]
         edge = say("│", colours.blue)

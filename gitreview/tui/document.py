@@ -34,6 +34,8 @@ class Document:
         self.page = page
         self.look = look
         self.height = 1
+        self.revision = 0
+        """Counts the changes of layout, each of which voids all positions."""
         self.side: Side = "new"
         """The half of a split diff that the cursor is in."""
         self.pattern: re.Pattern[str] | None = None
@@ -152,6 +154,7 @@ class Document:
             for at in (pivot, self.cursor, self.mark or self.cursor)
         ]
         yield
+        self.revision += 1
         for section in sections:
             section.invalidate()
         self._measure()

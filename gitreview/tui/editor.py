@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 
 from textual.app import App, SuspendNotSupported
@@ -50,8 +51,11 @@ def edit(app: App[None], file: str, line: int) -> None:
 
 
 def _wait(command: str) -> int:
-    """Textual does not take the terminal back if this raises."""
+    """Textual does not take the terminal back if this raises. Ctrl-c is for the editor."""
+    before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         return subprocess.run(command, shell=True, check=False).returncode
-    except (OSError, KeyboardInterrupt):
+    except OSError:
         return 1
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -66,6 +66,7 @@ class Excerpts:
             else (colours.green, colours.added, colours.added_word)
         )
         digits = 0 if first is None else max(4, len(str(first + len(lines)))) + 1
+        room = max(self._width - digits - 2, 4)
         for index, text in enumerate(map(shown, lines)):
             on = tint if index in changed else colours.ground
             marks = [(span, word) for span in changed.get(index, ())]
@@ -74,10 +75,10 @@ class Excerpts:
                 say(number, colours.dim),
                 say(f"{sign if index in changed else ' '} ", colour),
             ]
-            for piece in pieces(text, max(self._width - digits - 2, 4)):
-                drawn = code(text, piece, colours, on, highlighter.tints(index), marks)
+            for piece in pieces(text, room):
+                drawn = code(text, piece, room, colours, on, highlighter.tints(index), marks)
                 yield fit([*margin, *drawn], self._width, on)
-                margin = [say(" " * (digits + 2))]
+                margin = [say("↪ ".rjust(digits + 2), colours.dim)]
 
 
 def then_and_now(thread: Thread, colours: Palette, width: int) -> Iterator[Line]:

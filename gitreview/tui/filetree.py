@@ -91,6 +91,10 @@ class FileTree(Pane):
         self._on_folder = node.path if node.is_folder else None
         motions.to_file(self.doc, node.sections[0])
 
+    def state(self) -> object:
+        doc, choices = self.doc, (self.ui.in_files, self._on_folder, self._top, len(self._folded))
+        return doc.revision, doc.cursor.section, doc.section.choices.fresh, choices
+
     def draw(self, width: int, height: int) -> list[Strip]:
         nodes, current, colours = self.nodes, self.node, self.colours
         if current != self._followed:

@@ -24,10 +24,9 @@ async def follow_events(ui: "ReviewApp") -> None:
     noted: Page | None = None
     while True:
         await asyncio.sleep(_EVENT_SECONDS)
-        if ui.backend.watch.changed():
+        if not ui.backend.writes and ui.backend.watch.changed():
             await ui.reload()
-        page, form = ui.doc.page, ui.composer.form
-        if page is not noted and not (form and form.holds_page):
+        if (page := ui.doc.page) is not noted:
             noted = page
             with suppress(ReviewError):
                 await ui.backend.read(

@@ -124,13 +124,13 @@ GROUPS = {
         Keys("copy", {"y": lambda ui: ui.looking.copy()}),
         Keys("cancel", {"Esc": _cancel}),
         Keys("this help", {"?": lambda ui: ui.looking.help()}),
-        Keys("suspend", {"Ctrl-z": lambda ui: ui.action_suspend_process()}),
+        Keys("suspend", {"Ctrl-z": lambda ui: ui.stop_job()}),
         Keys("quit", {"q": lambda ui: ui.leave()}),
     ],
 }
 COMMANDS = {k: c for group in GROUPS.values() for keys in group for k, c in keys.commands.items()}
 _SAME = {"Down": "j", "Up": "k", "Left": "h", "Right": "l", "Home": "g", "End": "G", "V": "v"}
-_SAME |= {"shift+tab": "Tab", "Ctrl-p": "o", "Ctrl-c": "q"}
+_SAME |= {"shift+tab": "Tab", "Ctrl-p": "o", "Ctrl-c": "q", "Ctrl-q": "q"}
 COMMANDS |= {key: COMMANDS[other] for key, other in _SAME.items()}
 for _down, _up in (("PgDn", "PgUp"), ("Ctrl-f", "Ctrl-b"), (" ", "Backspace")):
     COMMANDS |= _both(_down, _up, lambda ui, way: _page(ui, 0.9 * way))
@@ -141,7 +141,8 @@ def help_lines(colours: Palette, width: int) -> Iterator[Line]:
         for title in titles:
             yield [say(title, bold=True)]
             for meaning, commands in GROUPS[title]:
-                yield [say(f"{' '.join(commands):<7} ", colours.blue, bold=True), say(meaning)]
+                label = " ".join(commands).replace(" Ctrl-", "/")
+                yield [say(f"{label:<9}", colours.blue, bold=True), say(meaning)]
             yield []
 
     columns = [("Move", "Other"), ("Review", "Show")] if width >= 2 * _COLUMN - 8 else [(*GROUPS,)]
@@ -164,7 +165,8 @@ def hints(ui: "ReviewApp") -> list[Hint]:
         pairs += [("X", "reopen")] * (thread.waiting_on != "author")
         pairs += [("a", "apply")] * (thread.suggestion is not None and not thread.outcome)
         pairs += [("t", "then and now")] * thread.code_changed
-        pairs += [("i", "edit"), ("Enter", "fold" if doc.section.is_open(thread) else "open")]
+        pairs += [("i", "edit")] * ui.writing.may_edit
+        pairs += [("Enter", "fold" if doc.section.is_open(thread) else "open")]
     elif doc.row.is_code:
         pairs += [("c", "comment"), ("s", "suggest"), ("v", "select"), ("r", "viewed")]
     elif doc.row.kind == "gap":

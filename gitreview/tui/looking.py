@@ -24,8 +24,9 @@ class Search:
 
     cursor: Position
     top: Position
-    page: object
+    revision: int
     text: str = ""
+    is_found: bool = True
 
 
 class Looking:
@@ -45,21 +46,21 @@ class Looking:
 
     def begin_search(self) -> None:
         doc = self._doc
-        self._ui.search, self._ui.in_files = Search(doc.cursor, doc.top, doc.sections), False
+        self._ui.search, self._ui.in_files = Search(doc.cursor, doc.top, doc.revision), False
 
     def search_key(self, search: Search, key: str) -> str | None:
         doc = self._doc
         if key in ("Enter", "Esc") or (key == "Backspace" and not search.text):
             self._ui.search = None
-        # The positions are void once the files have been laid out anew.
-        if search.page is doc.sections:
+        if key == "Enter":
+            return None if search.is_found else motions.NOT_FOUND
+        if search.revision == doc.revision:
             doc.cursor, doc.top = search.cursor, search.top
-        elif key == "Enter":
-            return None
         text = search.text = "" if key == "Esc" else typed(search.text, key)
         flags = re.IGNORECASE if text == text.lower() else re.NOFLAG
         doc.pattern = re.compile(re.escape(text), flags) if text else None
-        return motions.search(doc, 1) if text else None
+        search.is_found = not (text and motions.search(doc, 1))
+        return None if search.is_found else motions.NOT_FOUND
 
     def threads(self) -> str | None:
         doc = self._doc

@@ -7,6 +7,7 @@ from gitreview.tui.sections import Row, Section
 from gitreview.tui.text import plain, shown
 from gitreview.workflow.browsing_writes import Place
 
+NOT_FOUND = "Not found. What is folded is not searched."
 _EXPANSION = 10
 
 
@@ -52,18 +53,17 @@ def to_file(doc: Document, index: int) -> None:
 
 
 def thread(doc: Document, way: int, ids: Collection[str] | None = None) -> str | None:
-    """The next thread in sight, or the next of these."""
+    """Go to the start of the next thread, or to the last word in the next of these."""
     here = doc.thread
 
     def fits(_: Section, row: Row) -> bool:
-        card = row.card
-        is_start = card is not None and not row.part and card.thread is not here
-        return is_start and card is not None and (ids is None or card.thread.id in ids)
+        other = row.card.thread if row.card else here
+        return other is not here and other is not None and (ids is None or other.id in ids)
 
     found = doc.find(way, fits, lambda s: any(ids is None or t.id in ids for t in s.threads))
     if found is None or (card := doc.at(found).card) is None:
-        return "There is no other thread." if here else "There are no threads."
-    to_thread(doc, card.thread.id, opening=card.thread.waiting_on is not None)
+        return "There is no other thread." if here else "There are no threads in sight."
+    to_thread(doc, card.thread.id, opening=bool(card.thread.waiting_on), at_end=ids is not None)
     return None
 
 
@@ -74,29 +74,26 @@ def waiting(doc: Document, way: int) -> str | None:
         return "No thread waits on you."
     if thread(doc, way, ids):
         return "This is the only one that waits."
-    return (
-        None if doc.page.to_review else "Nothing waits on you as a reviewer. This is the author's."
-    )
+    return None if doc.page.to_review else "None waits on you as a reviewer. This is the author's."
 
 
-def to_thread(doc: Document, id: str, *, opening: bool = True, comment: int | None = None) -> None:
+def to_thread(doc: Document, id: str, *, opening: bool = True, at_end: bool = False) -> None:
+    """Show as much of a thread as fits, with the code above it."""
     for index, section in enumerate(doc.sections):
         if target := next((t for t in section.threads if t.id == id), None):
             if section.folded or (opening and not section.is_open(target)):
                 with doc.changing(section):
                     section.choices.folded = False
                     section.set_open(target, opening)
-            own = {
-                n: r.card for n, r in enumerate(section.rows) if r.card and r.card.thread is target
-            }
-            wanted = target.comments[comment or 0]
-            first = next((n for n, card in own.items() if card.comment is wanted), min(own))
-            # The first line of a reply is the gap above it.
-            doc.mark, position = None, Position(index, first + (first != min(own)))
-            if not {position, Position(index, max(own))} <= set(doc.window()[2:]):
-                spare = doc.height - (max(own) - first) - 3
-                doc.go(position, from_top=max(2, min(doc.height // 3, spare)))
-            doc.go(position)
+            own = [
+                n for n, row in enumerate(section.rows) if row.card and row.card.thread is target
+            ]
+            first, last = Position(index, own[0]), Position(index, own[-1])
+            is_in_sight = {first, last} <= set(doc.window()[2:])
+            doc.mark = None
+            doc.go(first, from_top=None if is_in_sight else doc.height // 3)
+            doc.go(last)
+            doc.go(Position(index, max(own[0], own[-1] - 1)) if at_end else first)
 
 
 def search(doc: Document, way: int) -> str | None:
@@ -113,7 +110,10 @@ def search(doc: Document, way: int) -> str | None:
             return pattern.search(section.path)
         return pattern.search(plain(row.card.line if row.card else row.note or []))
 
-    return _jump(doc, doc.find(way, fits), "Not found. Folded files and lines are not searched.")
+    def may_hold(section: Section) -> object:
+        return section.threads or not section.path or pattern.search(section.source.searchable)
+
+    return _jump(doc, doc.find(way, fits, may_hold), NOT_FOUND)
 
 
 def _jump(doc: Document, position: Position | None, otherwise: str) -> str | None:

@@ -69,8 +69,10 @@ def _code(section: Section, row: Row, side: Side, accent: Accent, width: int) ->
     label = " ".join(f"{n if n and not row.part else '':>{section.digits}}" for n in numbers)
     is_threaded = accent.in_thread == side or (accent.in_thread and not section.split)
     margin_on = colours.selection if kind else on
+    edge = "▌" if kind else "┃" if is_threaded else ""
+    divider = "▏" if section.split and side == "new" else " "
     line = [
-        say("▌" if kind else "┃" if is_threaded else " ", colours.blue, margin_on),
+        say(edge or divider, colours.blue if edge else colours.line, margin_on),
         say(f"{label} ", colours.text if kind else colour or colours.dim, margin_on, bool(kind)),
         say("↪ " if row.part else f"{sign} ", colours.dim if row.part else colour),
     ]
@@ -93,7 +95,8 @@ def _code(section: Section, row: Row, side: Side, accent: Accent, width: int) ->
         matches = [match.span() for match in accent.pattern.finditer(text)]
         tints = [*tints, *((*span, "ground") for span in matches)]
         marks += ((span, colours.yellow) for span in matches)
-    return fit(line + code(text, parts[row.part], colours, on, tints, marks), width, on)
+    line += code(text, parts[row.part], section.code_width, colours, on, tints, marks)
+    return fit(line, width, on)
 
 
 def _tint(colours: Palette, side: Side) -> tuple[str, str | None, str | None, str]:
@@ -107,7 +110,7 @@ def _header(section: Section) -> Line:
     threads = len(section.open_threads)
     facts = [
         say(words.count(threads, "thread"), colours.dim) if threads else None,
-        say("changed just now", colours.orange) if section.choices.fresh else None,
+        say("changed as you read", colours.orange) if section.choices.fresh else None,
         say("✓ viewed", colours.green) if section.viewed else None,
     ]
     right = [say(" "), *dotted(facts, colours)]

@@ -2,15 +2,18 @@
 
 from typing import TYPE_CHECKING, cast
 
+from textual.color import Color
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from gitreview.tui.document import Document
-from gitreview.tui.palette import Palette
+from gitreview.tui.palette import Palette, ink
 
 if TYPE_CHECKING:
     from gitreview.tui.app import ReviewApp
+
+_BLACK = Color(0, 0, 0)
 
 
 class Pane(Widget):
@@ -19,6 +22,7 @@ class Pane(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._strips: list[Strip] = []
+        self._drawn_from: object = None
 
     @property
     def ui(self) -> "ReviewApp":
@@ -35,10 +39,17 @@ class Pane(Widget):
     def draw(self, width: int, height: int) -> list[Strip]:
         raise NotImplementedError
 
+    def state(self) -> object:
+        """All that the drawing depends on. While it stays equal, nothing is drawn."""
+        return object()
+
     def redraw(self) -> None:
         width, height = self.size
         if not (self.display and width and height):
             return
+        if (state := (width, height, self.state())) == self._drawn_from:
+            return
+        self._drawn_from = state
         before, self._strips = self._strips, self.draw(width, height)
         for y in range(height):
             if before[y : y + 1] != self._strips[y : y + 1]:
@@ -47,6 +58,14 @@ class Pane(Widget):
     def on_resize(self) -> None:
         self.redraw()
 
-    def render_line(self, y: int) -> Strip:
-        line = self._strips[y] if y < len(self._strips) else Strip([])
-        return line.adjust_cell_length(self.size.width, self.rich_style)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """A pane has no border or padding, so it can skip Textual's work on each line's style."""
+        lines = self._strips[crop.y : crop.bottom]
+        lines += [Strip([])] * (crop.height - len(lines))
+        ground = ink(None, self.colours.ground)
+        if any(line.cell_length != crop.width for line in lines) or crop.x:
+            lines = [line.crop_extend(crop.x, crop.right, ground) for line in lines]
+        # This is how NO_COLOR is honoured.
+        for effect in self.get_line_filters():
+            lines = [line.apply_filter(effect, _BLACK) for line in lines]
+        return lines

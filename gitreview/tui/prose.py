@@ -1,9 +1,12 @@
 """A comment's Markdown as screen lines. Nothing in it is hidden, and nothing in it acts."""
 
+import html
 import io
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import ClassVar
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -22,6 +25,7 @@ from gitreview.tui.text import TAB, Line, masked, say
 _LONGEST = 20_000
 # Rich leaves no room for text that is nested much deeper.
 _DEEPEST = 12
+_WORD = re.compile(r"[^\W\d_]{2,}")
 # An agent reads the raw text. So the reader too must see HTML, link definitions and images.
 _PARSER = (
     MarkdownIt("commonmark", {"html": False})
@@ -37,7 +41,7 @@ def prose(
     """`replaced` is the code that a suggestion in the text would replace."""
     text = "\n".join(safe(line.expandtabs(TAB)) for line in body.split("\n"))
     tokens = _PARSER.parse(text) if len(text) <= _LONGEST else []
-    is_plain = not tokens or any(token.level > _DEEPEST for token in tokens)
+    is_plain = not tokens or _would_hide(text, tokens)
     document = Text(text) if is_plain else _Document(tokens, colours, language, replaced)
     console = _console(colours)
     options = console.options.update(width=width, overflow="fold")
@@ -47,6 +51,23 @@ def prose(
         for line in console.render_lines(document, options, pad=False)
     ]
     return lines[1:] if lines and not lines[0] else lines
+
+
+def _would_hide(text: str, tokens: list[Token]) -> bool:
+    """Markdown drops a link's title, a table's spare cells and the words after a fence."""
+    kept = []
+    for token in tokens:
+        if token.level > _DEEPEST:
+            return True
+        kept += token.info.split()[:1]
+        for part in token.children or [token]:
+            kept += (part.content, str(part.attrs.get("href", "")))
+    drawn = _decoded(" ".join(kept))
+    return any(word not in drawn for word in _WORD.findall(_decoded(text)))
+
+
+def _decoded(text: str) -> str:
+    return unquote(html.unescape(text))
 
 
 class _Heading(Heading):

@@ -5,7 +5,7 @@ from functools import cached_property
 from gitreview.anchor.text import split_lines
 from gitreview.model.events import Side
 from gitreview.tui.syntax import Highlighter, language_of
-from gitreview.tui.text import Tint, shown
+from gitreview.tui.text import TAB, Tint, shown
 from gitreview.workflow.browsing import File
 
 
@@ -60,6 +60,12 @@ class Source:
     @cached_property
     def new(self) -> Version:
         return Version(self.file.path, self.file.new_data, self._has_mixed_endings)
+
+    @cached_property
+    def searchable(self) -> str:
+        """A search lays out only the files in which this matches."""
+        removed = (self.old.lines[n - 1] for edit in self.file.edits for n in edit.old)
+        return "\n".join((self.file.path, *removed, *self.new.lines)).expandtabs(TAB)
 
     def on(self, side: Side) -> Version:
         return self.old if side == "old" else self.new

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby
 
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
@@ -37,15 +37,29 @@ def masked(text: str) -> str:
 
 
 def pieces(text: str, width: int) -> list[Span]:
-    """Where a line of code breaks to fit."""
-    if text.isascii():
-        return [(at, min(at + width, len(text))) for at in range(0, len(text) or 1, width)]
-    return list(pairwise(accumulate(map(len, chop_cells(text, width)), initial=0)))
+    """Where a line of code breaks to fit: after a space or an opening bracket, if one is near."""
+    spans: list[Span] = []
+    start, room, later = 0, width, width - _hang(text, width)
+    while True:
+        rest = text[start : start + room]
+        end = start + len(rest if cell_len(rest) <= room else chop_cells(rest, room)[0] or rest[0])
+        if end == len(text):
+            return [*spans, (start, end)]
+        soft = max(text.rfind(sign, (start + end) // 2, end) for sign in " ([{") + 1
+        end = soft if text[start:soft].strip() else end
+        spans.append((start, end))
+        start, room = end, later
+
+
+def _hang(text: str, width: int) -> int:
+    """The later pieces of a line keep its indent, so that the code keeps its shape."""
+    return min(len(text) - len(text.lstrip(" ")), width // 3)
 
 
 def code(
     text: str,
     piece: Span,
+    width: int,
     colours: Palette,
     on: str | None,
     tints: Iterable[Tint] = (),
@@ -57,7 +71,8 @@ def code(
         front[start:end] = [getattr(colours, name)] * (end - start)
     for (start, end), colour in marks:
         back[start:end] = [colour] * (end - start)
-    line, (at, stop) = [], piece
+    at, stop = piece
+    line = [Segment(" " * _hang(text, width))] if at else []
     for look, run in groupby(zip(front[at:stop], back[at:stop], strict=True)):
         start, at = at, at + len(list(run))
         line.append(Segment(text[start:at], ink(*look)))

@@ -1,6 +1,6 @@
 """The commands that write: each gathers what the reader means, and calls a use case."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -63,6 +63,8 @@ class Writing:
             return "A suggestion replaces present lines. Move to one, or select some with v."
         lines = self._doc.section.source.new.lines[place.lines[0] - 1 : place.lines[1]]
         text = suggestion.fence("".join(f"{line}\n" for line in lines))
+        if text.splitlines() != text.split("\n"):
+            return "These lines hold a character that the text box would turn into a line break."
         return self._open_thread(place, text, (1, len(lines[0])))
 
     def _open_thread(
@@ -70,11 +72,11 @@ class Writing:
     ) -> str | None:
         seen = _Seen(self._ui)
 
-        async def save(body: str, mode: str) -> str:
+        async def save(body: str, mode: str) -> Awaitable[str]:
             thread = await seen.write(
                 lambda ctx, page: browsing_writes.comment(ctx, page, place, body, mode == "draft")
             )
-            return await self._saved(thread, mode)
+            return self._saved(thread, mode)
 
         lines = Range(*place.lines) if place and place.lines else None
         where = words.place(place.path if place else None, lines)
@@ -86,18 +88,23 @@ class Writing:
         return None
 
     def _reply(self, thread: Thread) -> str | None:
-        async def save(body: str, mode: str) -> str:
+        async def save(body: str, mode: str) -> Awaitable[str]:
             item = NewReply(thread=thread.id, body=body, draft=mode == "draft")
             (replied,) = await self._ui.backend.write(lambda ctx: answering.reply(ctx, [item]))
-            return await self._saved(replied, None if thread.draft else mode)
+            return self._saved(replied, None if thread.draft else mode)
 
+        motions.to_thread(self._doc, thread.id, at_end=True)
         title = f"Reply on {words.place(thread.file, thread.range)}"
         options = [_DRAFT] if thread.draft else self._modes(thread.private)
         self._ui.composer.open(Form(thread.id, title, options, save, self._mode() % len(options)))
         return None
 
     def _modes(self, private: bool) -> list[Option]:
-        effect = "Private: it stays in this clone." if private else "Your agent sees it at once."
+        effect = (
+            "Private: it stays in this clone."
+            if private
+            else "Agents see it now, others after a push."
+        )
         return [Option("now", "Send now", effect), _DRAFT]
 
     def _mode(self) -> int:
@@ -107,23 +114,33 @@ class Writing:
     async def _saved(self, thread: Thread, mode: str | None) -> str:
         if mode:
             self._as_draft = mode == "draft"
+        before, self._doc.mark = self._ui.commands_run, None
         await self._ui.reload()
-        motions.to_thread(self._doc, thread.id, comment=-1)
-        self._ui.in_files = False
+        # A reader who has gone on already is not pulled back.
+        if self._ui.commands_run == before:
+            motions.to_thread(self._doc, thread.id, at_end=True)
+            self._ui.in_files = False
         if thread.comments[-1].draft:
             return "Saved as a draft. S submits your drafts."
         return "Saved. It is private: it stays in this clone." if thread.private else "Sent."
+
+    @property
+    def may_edit(self) -> bool:
+        card = self._doc.row.card
+        return (
+            card is not None and card.comment.email.lower() == self._doc.page.caller.email.lower()
+        )
 
     def edit(self) -> str | None:
         if (card := self._doc.row.card) is None:
             return NO_THREAD
         comment = card.comment
-        if comment.email.lower() != self._doc.page.caller.email.lower():
+        if not self.may_edit:
             return f"That comment is {comment.author}'s. c replies to it."
 
-        async def save(body: str, _: str) -> str:
-            await self._write(lambda ctx: amending.edit(ctx, comment.id, body))
-            return "Edited."
+        async def save(body: str, _: str) -> Awaitable[str]:
+            await self._ui.backend.write(lambda ctx: amending.edit(ctx, comment.id, body))
+            return self._show("Edited.")
 
         kept = "It stays private." if comment.private else "The earlier wording stays in git."
         title = f"Edit the comment by {words.who(comment)}"
@@ -135,6 +152,8 @@ class Writing:
         if (card := self._doc.row.card) is None:
             return NO_THREAD
         comment = card.comment
+        if not self.may_edit:
+            return f"That comment is {comment.author}'s. x resolves the thread."
 
         def content(colours: Palette, width: int) -> Iterator[Line]:
             yield from ([say(line)] for line in comment.body.split("\n")[:6])
@@ -219,14 +238,13 @@ class Writing:
         doc, seen = self._doc, _Seen(self._ui)
         page = doc.page
 
-        async def save(body: str, verdict: str) -> str:
+        async def save(body: str, verdict: str) -> Awaitable[str]:
             result = await seen.write(
                 lambda ctx, page: browsing_writes.submit(
-                    ctx, None if seen.insists else page, cast(Verdict, verdict), body
+                    ctx, page, cast(Verdict, verdict), body, insist=seen.insists
                 )
             )
-            await self._ui.reload()
-            return _receipt(result)
+            return self._show(_receipt(result))
 
         changed = [section for section in doc.sections if section.file.is_changed]
         facts = ["Submit your round", words.count(page.drafts, "draft")]
@@ -236,8 +254,7 @@ class Writing:
         effect = "It stays in this clone." if page.private else "Add a summary if you like."
         labels = {"comment": "Comment", "approve": "Approve", "request_changes": "Request changes"}
         options = [Option(value, label, effect) for value, label in labels.items()]
-        form = Form("submit", " · ".join(facts), options, save, verb="submit")
-        form.may_be_empty = form.holds_page = True
+        form = Form("submit", " · ".join(facts), options, save, verb="submit", may_be_empty=True)
         self._ui.composer.open(form)
 
     def resume(self) -> str | None:
@@ -248,6 +265,10 @@ class Writing:
         else:
             self._ui.composer.open(unsaved[-1])
         return None
+
+    async def _show(self, receipt: str) -> str:
+        await self._ui.reload()
+        return receipt
 
     async def _write(self, work: Callable[[Context], object]) -> None:
         try:

@@ -6,7 +6,7 @@ from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewComment
-from gitreview.workflow import active, lookup, loose, present, rounds
+from gitreview.workflow import active, diffing, lookup, loose, present, rounds
 from gitreview.workflow.browsing import File, Page
 from gitreview.workflow.capture import Capture, same_text
 from gitreview.workflow.changes import changes_of
@@ -76,9 +76,11 @@ def _files(ctx: Context, seen: Page, place: Place, now: CommitFiles) -> CommitFi
     return _SeenFiles(ctx, seen.head, place)
 
 
-def submit(ctx: Context, seen: Page | None, verdict: Verdict, body: str) -> views.Submission:
-    """End the round, unless the code is no longer that of the page."""
-    if seen:
+def submit(
+    ctx: Context, seen: Page, verdict: Verdict, body: str, *, insist: bool
+) -> views.Submission:
+    """End the round. If the code is no longer that of the page, the caller must insist."""
+    if not insist:
         with changes_of(ctx, active.active(ctx)) as changes:
             if changes.tree != seen.tree:
                 raise Refused(
@@ -86,16 +88,18 @@ def submit(ctx: Context, seen: Page | None, verdict: Verdict, body: str) -> view
                     "the code changed while you were writing",
                     "Look at it first, or submit again to give your verdict on it as it is.",
                 )
+    diffing.note_shown(ctx, seen.reader, seen.tree)
     return rounds.submit(ctx, verdict, body, None)
 
 
 def require_review(ctx: Context, seen: Page) -> None:
-    """Text that was typed for one review must not slip into another, which may be shared."""
+    """Text that was typed for one review must not slip into another, or be shared unawares."""
     review = active.active(ctx)
-    if seen.review not in review.ids:
+    privacy = "private" if active.is_private(ctx, review) else "shared"
+    if seen.review not in review.ids or (seen.private and privacy == "shared"):
         raise Refused(
             "review_changed",
-            f"the active review changed from '{seen.name}' to '{review.name}'",
+            f"the active review is now '{review.name}', which is {privacy}",
             "Save again to write there.",
         )
 
