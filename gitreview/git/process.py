@@ -51,8 +51,8 @@ class Git:
         result = self.attempt(*args)
         return None if result.returncode else os.fsdecode(result.stdout).removesuffix("\n")
 
-    def records(self, *args: str) -> Iterator[bytes]:
-        """Stream NUL-terminated output, which may be too long to hold at once."""
+    def records(self, *args: str, end: bytes = b"\0") -> Iterator[bytes]:
+        """Stream output record by record, as it may be too long to hold at once."""
         with subprocess.Popen(
             ["git", *args],
             cwd=self.folder,
@@ -64,7 +64,7 @@ class Git:
             assert process.stdout
             rest = b""
             while chunk := process.stdout.read(1 << 16):
-                *records, rest = (rest + chunk).split(b"\0")
+                *records, rest = (rest + chunk).split(end)
                 yield from records
         if process.returncode:
             # A second pipe could fill up and block git, so the cause takes a second run.

@@ -42,11 +42,17 @@ def fetch_commits(repo: Repository, source: str, refspec: str) -> Result:
     return repo.git.attempt(*_QUIET_FETCH, "--refmap=", "--", source, refspec, env=_prompting())
 
 
-def push(repo: Repository, remote: str, commit: str, ref: str) -> Result:
-    """Push one commit without force. Hooks are skipped: ours would call itself."""
+def push(
+    repo: Repository, remote: str, commit: str, ref: str, replacing: str | None = None
+) -> Result:
+    """Push one commit, by force only over the tip `replacing`.
+
+    Hooks are skipped: ours would call itself.
+    """
     return repo.git.attempt(
         *("-c", f"remote.{remote}.mirror=false"),
         *("push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"),
+        *([] if replacing is None else [f"--force-with-lease={ref}:{replacing}"]),
         *("--", remote, f"{commit}:{ref}"),
         env=_prompting(),
     )

@@ -143,7 +143,8 @@ class Importer:
         if body == known.text or text.version < known.version:
             return
         # Times are whole seconds, so a second edit within one shows only in the text.
-        if text.version == known.version and (known.text is None or not text.version):
+        is_unknown = known.text in (None, events.PURGED)
+        if text.version == known.version and (is_unknown or not text.version):
             return
         event = events.Edit(
             **self._stamp(self._author(text), text.last_edited_at),

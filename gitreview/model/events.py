@@ -27,6 +27,10 @@ Verdict = Literal["comment", "approve", "request_changes"]
 StoredVerdict = Literal["comment", "approve", "request_changes", "dismissed"]
 
 
+PURGED = "[purged]"
+"""The text that stands in for one that was purged."""
+
+
 class Record(Struct, frozen=True, omit_defaults=True):
     """A part of an event."""
 

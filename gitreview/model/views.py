@@ -106,6 +106,15 @@ class Round(View, frozen=True):
     private: bool
 
 
+class News(Listing, frozen=True):
+    """What `wait` found: the threads on which it is the caller's turn, and more."""
+
+    state: Phase
+    verdicts: list[Round]
+    """Others' rounds that the caller has not been told of."""
+    timed_out: bool
+
+
 class Review(View, frozen=True):
     id: str
     name: str
@@ -148,6 +157,19 @@ class Activity(View, frozen=True):
     detail: str | None
     body: str | None
     private: bool
+
+
+class Purged(View, frozen=True):
+    id: str
+    kind: Literal["comment", "thread", "round"]
+    thread: str | None
+    events: int
+    erased: bool
+    """No object in this clone has the text."""
+    remotes: list[str]
+    """Those whose notes history has purged text, as last seen."""
+    rewritten: str | None
+    on_github: bool
 
 
 class Exchange(View, frozen=True):

@@ -12,12 +12,12 @@ from gitreview.store.store import Store
 _DEADLINE_SECONDS = 120
 _FETCH_ATTEMPTS = 20
 # A server that is still applying another clone's push declines ours before its tip has moved.
-_RACE_WORDS = (b"cannot lock", b"failed to update ref", b"failed to lock", b"already exists")
+RACE_WORDS = (b"cannot lock", b"failed to update ref", b"failed to lock", b"already exists")
 _RACE_ATTEMPTS = 3
 
 
 def fetch(store: Store, remote: str) -> Exchange:
-    _download(store, remote)
+    download(store, remote)
     with store.writing(except_remote=remote):
         return Exchange(remote, received=store.absorb(remote), sent=0)
 
@@ -28,7 +28,7 @@ def push(store: Store, remote: str, *, dry_run: bool = False) -> Exchange:
     received = attempts = stalled = 0
     # The tip to build on is that of the repository which takes the push.
     source = store.repo.setting(f"remote.{remote}.pushurl")
-    _download(store, remote, source)
+    download(store, remote, source)
     while True:
         with store.writing(except_remote=remote):
             received += store.absorb(remote, squash=not dry_run)
@@ -44,10 +44,10 @@ def push(store: Store, remote: str, *, dry_run: bool = False) -> Exchange:
 
         attempts += 1
         time.sleep(random.uniform(0, min(2.0, 0.05 * 2**attempts)))
-        _download(store, remote, source)
+        download(store, remote, source)
         moved = store.log.tips().remotes.get(remote) != theirs
         stalled = 0 if moved else stalled + 1
-        raced = any(word in result.stdout + result.stderr for word in _RACE_WORDS)
+        raced = any(word in result.stdout + result.stderr for word in RACE_WORDS)
         if stalled > (_RACE_ATTEMPTS if raced else 0):
             raise network.declined(remote, result)
         if time.monotonic() > deadline:
@@ -67,7 +67,7 @@ def unpushed(store: Store, remote: str) -> int:
     return len(store.log.notes.compare(store.tips.ref, theirs)[0].events)
 
 
-def _download(store: Store, remote: str, url: str | None = None) -> None:
+def download(store: Store, remote: str, url: str | None = None) -> None:
     for _ in range(_FETCH_ATTEMPTS):
         result = network.fetch(store.repo, url or remote, store.log.refspec(remote))
         if not result.returncode:

@@ -123,7 +123,6 @@ class Index:
         self._db.executemany("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", leads)
         self._db.executemany("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", flaws)
         self._db.executemany("INSERT OR IGNORE INTO purged VALUES (?)", purges)
-        # A purge cannot be purged, or the outcome would depend on which arrived first.
         dropped = self._db.execute(
             "DELETE FROM events WHERE id IN (SELECT id FROM purged) AND op != 'purge'"
         )
@@ -196,6 +195,10 @@ class Index:
         """Id, op, review and thread of those shared events that can be read."""
         query = "SELECT lower(hex(id)), op, review, thread FROM events WHERE id = ? AND NOT private"
         return [row for id in ids for row in self._db.execute(query, (bytes.fromhex(id),))]
+
+    def of_kinds(self, ops: Collection[str]) -> list[Located]:
+        """This reads the whole table."""
+        return self._located(f"WHERE op IN {_ANY}", ops)
 
     def stored_events(self) -> list[Located]:
         """The items of passes, which are in no review."""

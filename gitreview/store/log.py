@@ -4,14 +4,13 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from gitreview.git.commits import TreeEntry, write_commit
+from gitreview.git.commits import TreeEntry
 from gitreview.git.refs import read_refs, swap_refs
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError
-from gitreview.store.notes import MERGER, Delta, Notes
+from gitreview.store.notes import MESSAGE, Delta, Notes
 
 DEFAULT_REF = "refs/notes/review"
-_MESSAGE = "Add review events"
 _SEGMENT = re.compile(r"\w[\w.+-]*(?<!\.)(?<!\.lock)")
 
 
@@ -81,12 +80,6 @@ class SharedLog:
         purged = self.notes.purged_by(gained.events)
         return self.notes.unite(tips.ref, lost.events, "Restore review events", purged=purged)
 
-    def restarted(self, local: str, purged: Collection[str]) -> str:
-        """Our tree as a commit with no history, for a remote that has no tip to build on."""
-        tree = self.repo.objects.tree_id(self.notes.unite(local, (), _MESSAGE, purged=purged))
-        root = TreeEntry(b"", "040000", tree or "")
-        return write_commit(self.repo.git, None, MERGER, _MESSAGE, entries=[root])
-
     def rebased(
         self, local: str, remote: str, theirs: Delta, ours: Delta, purged: Collection[str]
     ) -> str:
@@ -103,7 +96,7 @@ class SharedLog:
         return self.notes.unite(
             remote,
             ours.events,
-            _MESSAGE,
+            MESSAGE,
             foreign=foreign.values(),
             replaced=[theirs.foreign[name] for name in foreign.keys() & theirs.foreign.keys()],
             purged=purged,

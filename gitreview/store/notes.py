@@ -13,6 +13,7 @@ from gitreview.model.events import Author, Event, Flaw, Purge, decode
 
 # Commits that only combine events have no author of their own, and need no identity set up.
 MERGER = Author("git review", "git-review@localhost")
+MESSAGE = "Add review events"
 _OBJECT_NAME = re.compile(rb"[0-9a-f]{40,64}")
 
 
@@ -82,6 +83,10 @@ class Notes:
         purges = (event for event in map(self.read, ids) if isinstance(event, Purge))
         return {id for purge in purges for id in purge.events}
 
+    def purgeable(self, ids: Iterable[str]) -> set[str]:
+        """A purge cannot be purged, or the outcome would depend on which arrived first."""
+        return {id for id in ids if not isinstance(self.read(id), Purge)}
+
     def paths_of(self, commit: str | None, id: str) -> list[bytes]:
         """Where a tree files an event, at any depth of fan-out."""
         found, folder, rest = [], b"", id.encode()
@@ -113,7 +118,7 @@ class Notes:
         purged: Collection[str] = (),
     ) -> str:
         """Commit stored entries on top of a parent. With no change, that is the parent itself."""
-        purged = {id for id in purged if not isinstance(self.read(id), Purge)}
+        purged = self.purgeable(purged)
         removed = [entry.path for entry in replaced]
         removed += (path for id in purged for path in self.paths_of(parent, id))
         layout = _Layout(self.objects, parent, removed)
@@ -124,6 +129,12 @@ class Notes:
         if not entries and not removed:
             return parent
         return write_commit(self.git, parent, MERGER, message, entries=entries, removed=removed)
+
+    def flattened(self, tip: str, parent: str | None, purged: Collection[str]) -> str:
+        """A tip's tree, less the purged events, as one commit on `parent` or with no history."""
+        tree = self.objects.tree_id(self.unite(tip, (), MESSAGE, purged=purged))
+        root = TreeEntry(b"", "040000", tree or "")
+        return write_commit(self.git, parent, MERGER, MESSAGE, entries=[root])
 
 
 class _Layout:

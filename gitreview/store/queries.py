@@ -1,6 +1,6 @@
 """Find reviews, threads and comments in the store, and fold them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import msgspec
 
@@ -9,6 +9,8 @@ from gitreview.model.fold import fold, fold_threads
 from gitreview.model.state import Phase, ReviewState, ThreadState
 from gitreview.store.index import Index, Located, line_key
 from gitreview.store.store import Store
+
+_BATCH = 2_000
 
 
 class Summary(msgspec.Struct, array_like=True):
@@ -71,6 +73,13 @@ def thread_entries(store: Store, ids: Collection[str]) -> list[Entry]:
 
 def header_entries(store: Store, reviews: Collection[str]) -> list[Entry]:
     return store.entries(lambda index: index.header_events(index.reachable("link", reviews)))
+
+
+def of_kinds(store: Store, *ops: str) -> Iterator[Entry]:
+    """Every event with one of these operations, in whatever review."""
+    found = store.query(lambda index: index.of_kinds(ops))
+    for start in range(0, len(found), _BATCH):
+        yield from store.read(found[start : start + _BATCH])
 
 
 def leads(store: Store, kind: str, keys: Collection[str]) -> set[str]:

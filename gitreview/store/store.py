@@ -3,7 +3,7 @@
 import random
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
@@ -139,7 +139,7 @@ class Store:
         def union() -> str | None:
             ours = self.tips.ref
             if theirs is None:
-                return self.log.restarted(ours, purged) if squash and ours else None
+                return self.log.notes.flattened(ours, None, purged) if squash and ours else None
             only_ours, only_theirs = self.log.notes.compare(ours, theirs)
             if only_ours.events:
                 fetch_missing(self.repo, only_theirs.events)
@@ -152,6 +152,16 @@ class Store:
         self._advance(union)
         self._reflect({f"remote/{remote}": theirs})
         return len(received)
+
+    def replace_history(self, build: Callable[[str], str]) -> None:
+        """Inside `writing()`, move to a commit made from our tip that need not descend from it."""
+        self._advance(lambda: self.tips.ref and build(self.tips.ref))
+        self._reflect()
+
+    def replace_private_history(self, purged: Collection[str]) -> None:
+        if self._private_tip and any(map(self.private.has, purged)):
+            self._move_private(self.private.notes.flattened(self._private_tip, None, purged))
+            self._reflect()
 
     def _advance(self, build: Callable[[], str | None]) -> None:
         """Move the shared ref to a commit built on it, again if plain git moves it meanwhile."""

@@ -1,11 +1,13 @@
 """Find a thread or a comment, in any review, by its id or a unique prefix."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeVar
 
 from gitreview.model.errors import InvalidInput, NotFound
 from gitreview.model.state import CommentState, ThreadState
 from gitreview.store import queries
+from gitreview.store.index import Index
 from gitreview.workflow.context import Context
 
 T = TypeVar("T")
@@ -30,6 +32,21 @@ def comments(ctx: Context, given: str) -> tuple[ThreadState, list[CommentState]]
     found = {id: (t, [comment]) for id, (t, comment) in _comments(ctx, given).items()}
     for id, t in _threads(ctx, given).items():
         found[id] = t, list(filter(ctx.may_see, t.comments))
+    return _only(found, given, "comment")
+
+
+def anything(ctx: Context, given: str) -> tuple[str, str | None]:
+    """The id and thread of a comment, a thread or a round, even one that is deleted."""
+    found: dict[str, tuple[str, str | None]] = {}
+    for prefix in _prefixes(given, "c"):
+        rows = ctx.store.query(partial(Index.comments_starting, prefix=prefix))
+        found |= {id: (id, thread) for id, thread in rows}
+    for prefix in _prefixes(given, "t"):
+        ids = ctx.store.query(partial(Index.threads_starting, prefix=prefix))
+        found |= {id: (id, id) for id in ids}
+    if given.startswith("s_") and given != "s_":
+        rounds = (getattr(e.event, "round", "") for e in queries.of_kinds(ctx.store, "submit"))
+        found |= {id: (id, None) for id in rounds if id.startswith(given)}
     return _only(found, given, "comment")
 
 

@@ -199,3 +199,17 @@ def test_a_merge_is_noted_for_the_guard(repo, pr):
     pr.merge()
     repo.review("pr", "pull")
     assert repo.git("config", "branch.fix.reviewMerged") == pr.url
+
+
+def test_a_purge_reaches_stored_passes_and_no_pull_brings_the_text_back(repo, pr):
+    remote = pr.add_thread("bob", "lib/cart.py", 12, "Empty cart?")
+    remote.comments[0].edit("Try hunter2")
+    remote.reply("carol", "Oops.")
+    old_pass(repo.path / DATABASE, [finding(remote.comments[0].id, "Try hunter2")], pr=pr.number)
+    hand_over(repo, "store", fetch(repo))
+    [thread] = repo.api.threads().threads
+    assert repo.json("purge", thread.comments[0].id, "--yes")["onGithub"]
+    repo.review("pr", "pull")
+    assert repo.bodies() == ["Oops."]
+    assert "hunter2" not in repo.every_object()
+    assert b"hunter2" not in (repo.path / DATABASE).read_bytes()

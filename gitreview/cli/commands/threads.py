@@ -229,7 +229,7 @@ def delete(
 ) -> None:
     """Hide a comment, or a whole thread.
 
-    The text stays in git, and in every clone that has fetched it.
+    The text stays in git, and in every clone that has fetched it. For a secret, use `purge`.
 
     Examples:
       git review delete c_0f8e

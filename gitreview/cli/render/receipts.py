@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from gitreview.cli.render.words import Places, joined
 from gitreview.cli.terminal import emit, paint
-from gitreview.model.views import Thread
+from gitreview.model.safety import safe
+from gitreview.model.views import Purged, Thread
 
 if TYPE_CHECKING:
     from gitreview import Workspace
@@ -40,3 +41,29 @@ def _receipt(places: Places, verb: str, thread: Thread) -> Iterator[str]:
     )
     if thread.addressed_without_change:
         yield paint("  It is marked addressed, but its lines have not changed.", "red")
+
+
+def purged(result: Purged) -> Iterator[str]:
+    yield f"Purged {result.kind} {paint(result.id, 'yellow')}."
+    if result.rewritten:
+        yield f"The notes history on {safe(result.rewritten)} is replaced."
+    for remote in map(safe, result.remotes):
+        yield f"It was pushed: the notes history on {remote}, and our copy of it, still hold it."
+        again = f"git review purge {result.id} --rewrite-remote {remote}"
+        yield f"  {paint(f'git review push {remote}', 'cyan')} makes every clone drop it on fetch."
+        yield f"  {paint(again, 'cyan')} also replaces that history."
+    if result.erased:
+        yield "It is gone from this clone."
+    elif not result.remotes:
+        yield "Another ref, a kept pack or a borrowed object folder still holds it in this clone."
+    if result.kind == "comment":
+        yield f"The thread keeps the code that it quotes. Purge {result.thread} to erase that too."
+    yield "A purge cannot undo:"
+    if result.remotes or result.rewritten:
+        yield "  - what others have fetched, and what a server keeps until it collects garbage"
+    else:
+        yield "  - a push or a copy that this clone has no record of"
+    if result.on_github:
+        yield "  - the text on GitHub and in its emails: delete it there, with its edit history"
+    yield "  - exported files, backups, shell history and agents' transcripts"
+    yield "If it was a secret and may have been seen, change it."
