@@ -17,13 +17,16 @@ from gitreview.cli.settings import shared_options
 # A function is named after its command.
 _ABOVE = {
     "Reviews": {"reviews": "status start switch close reviews"},
-    "Threads": {"threads": "comment reply address skip resolve reopen move edit delete"},
+    "Threads": {
+        "threads": "comment reply address skip resolve reopen move edit delete",
+        "purge": "purge",
+    },
     "Reading": {"reading": "list show log blame"},
     "Rounds": {"rounds": "diff viewed submit publish apply check"},
     "Git remotes": {"remotes": "init deinit push fetch doctor"},
     "GitHub": {"github": "pr"},
     "History": {"history": "db", "formats": "import export"},
-    "Agents": {"hooks": "hooks"},
+    "Agents": {"agents": "wait next unclaim mcp", "hooks": "hooks"},
     "Editors": {"editors": "ui lsp"},
     "For users of myk-claude-tools": {"compat": "coderabbit"},
     "Help": {"manual": "help completion"},

@@ -34,6 +34,8 @@ class LocalState(msgspec.Struct, omit_defaults=True):
     """For each review and participant, the blob at which each file was marked."""
     shown: dict[str, str] = {}
     """For each review and participant, the tree that their last `diff` showed."""
+    reported: dict[str, list[str]] = {}
+    """For each review and participant, the rounds that `wait` has told them of."""
 
 
 class Local:

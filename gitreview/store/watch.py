@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gitreview.store import claims
 from gitreview.store.store import Store
 
 # A loose ref or HEAD is this small, and can change twice within one tick of the file clock.
@@ -21,11 +22,12 @@ class Watch:
             *(repo.common_dir / name for name in (*refs, "config", "reftable/tables.list")),
             *(store.private.path / name for name in (log.ref, "packed-refs")),
             *(repo.git_dir / name for name in ("HEAD", "reftable/tables.list")),
+            store.folder.path / claims.FILE,
         ]
         self._seen = self._look()
 
     def changed(self) -> bool:
-        """Whether events, the branch or the active review may differ from the last time."""
+        """Whether events, claims, the branch or the active review may differ from the last time."""
         before, self._seen = self._seen, self._look()
         return before != self._seen
 

@@ -31,7 +31,7 @@ class Context:
     @cached_property
     def caller(self) -> Author:
         """Who is asking. Name and email are empty where git has none."""
-        return Author(self._identity("name"), self._identity("email"), self._agent_name())
+        return Author(self._identity("name"), self._identity("email"), agent_name(self._agent))
 
     @property
     def author(self) -> Author:
@@ -65,13 +65,14 @@ class Context:
         )
         return _readable(value or "")
 
-    def _agent_name(self) -> str | None:
-        """An empty name says that a person is typing, even in an agent's shell."""
-        name = self._agent if self._agent is not None else os.environ.get("GIT_REVIEW_AGENT")
-        if name is None:
-            known = (name for variable, name in _AGENT_VARIABLES.items() if os.getenv(variable))
-            name = next(known, "")
-        return _readable(name) or None
+
+def agent_name(given: str | None) -> str | None:
+    """An empty name says that a person is typing, even in an agent's shell."""
+    name = given if given is not None else os.environ.get("GIT_REVIEW_AGENT")
+    if name is None:
+        known = (name for variable, name in _AGENT_VARIABLES.items() if os.getenv(variable))
+        name = next(known, "")
+    return _readable(name) or None
 
 
 def _readable(text: str) -> str:

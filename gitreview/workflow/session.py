@@ -1,5 +1,6 @@
 """Run use cases against a repository: each gets a fresh context and an up-to-date store."""
 
+import copy
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -28,6 +29,12 @@ class Session:
         with _own_errors():
             self.repo = Repository(Path.cwd() if path is None else Path(path), inherit=path is None)
         self._settings = review, agent, progress
+
+    def on(self, review: str | None) -> "Session":
+        """The same repository and caller, with another review chosen."""
+        other = copy.copy(self)
+        other._settings = review, *self._settings[1:]
+        return other
 
     @contextmanager
     def context(self) -> Iterator[Context]:

@@ -253,6 +253,27 @@ class Workspace:
         with self._session.reading() as ctx:
             return gate.check(ctx, require_approval, at)
 
+    # Taking turns
+
+    def wait(self, *, role: Party = "author", timeout: float | None = None) -> views.News:
+        """Block until it is the caller's turn, or for `timeout` seconds."""
+        from gitreview.workflow import waiting
+
+        return waiting.wait(self._session, role, timeout)
+
+    def claim_next(self, *paths: PathLike, ttl: float = 1800) -> views.Thread | None:
+        """The `next` command: claim a thread for `ttl` seconds, so that no other caller gets it."""
+        from gitreview.workflow import turns
+
+        with self._session.writing() as ctx:
+            return turns.take_next(ctx, _names(paths), ttl)
+
+    def unclaim(self, thread: str) -> views.Thread:
+        from gitreview.workflow import turns
+
+        with self._session.writing() as ctx:
+            return turns.unclaim(ctx, thread)
+
     # Remotes
 
     def fetch(self, remote: str | None = None) -> views.Exchange:

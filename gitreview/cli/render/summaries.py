@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from gitreview.cli.render.threads import ThreadPrinter, indented
 from gitreview.cli.render.words import VERDICTS, count, joined, when, who
 from gitreview.cli.terminal import paint
 from gitreview.model import views
@@ -25,6 +26,7 @@ _ACTIONS = {
     "transfer": "took it to branch",
     "edit": "edited a comment",
     "delete": "deleted a comment",
+    "purge": "purged text",
 }
 _PER_THREAD = ("open_thread", "unseen_reply")
 _LEVELS = {"error": "red", "warning": "yellow", "note": "dim"}
@@ -43,14 +45,29 @@ def status(result: views.Status) -> Iterator[str]:
     if result.drafts:
         yield f"  {count(result.drafts, 'draft')} of yours"
     for round in result.verdicts:
-        yield f"  {safe(who(round))} {VERDICTS[round.verdict]} {when(round.created_at)}"
-        yield from (f"    {safe(line)}".rstrip() for line in round.body.splitlines()[:3])
+        yield from indented(_verdict(round, most=3))
     yield ""
     yield "Next:"
     steps = list(_next_steps(result))
     width = max(len(command) for command, _ in steps)
     for command, purpose in steps:
         yield f"  {paint(f'git review {command:<{width}}', 'cyan')}  {safe(purpose)}"
+
+
+def news(result: views.News, printer: ThreadPrinter) -> Iterator[str]:
+    if result.timed_out:
+        yield "Nothing came."
+    for round in result.verdicts:
+        yield from _verdict(round, most=None)
+    if result.threads:
+        yield from printer.listing(result, "waiting ")
+    if result.state != "open":
+        yield f"Review {paint(result.name, 'bold')} is {result.state}."
+
+
+def _verdict(round: views.Round, most: int | None) -> Iterator[str]:
+    yield f"{safe(who(round))} {VERDICTS[round.verdict]} {when(round.created_at)}"
+    yield from indented([safe(line) for line in round.body.splitlines()[:most]])
 
 
 def _next_steps(result: views.Status) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,1 @@
+"""The review loop as tools of the Model Context Protocol."""

@@ -1,0 +1,94 @@
+"""Whose turn it is, and which of several agents takes a thread."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+from gitreview.model import paths, views
+from gitreview.model.errors import InvalidInput, Refused
+from gitreview.model.state import Party, ReviewState, ThreadState
+from gitreview.store import claims
+from gitreview.store.claims import Claim
+from gitreview.workflow import lookup, present, reading
+from gitreview.workflow.context import Context
+from gitreview.workflow.files import present_files
+from gitreview.workflow.userpaths import from_root
+
+_RANKS = {"HIGH": 0, "MEDIUM": 1, "LOW": 2}
+_LONGEST_CLAIM = 30 * 86_400
+
+
+def awaiting(ctx: Context, review: ReviewState, party: Party) -> list[ThreadState]:
+    """The threads on which it is the caller's turn, less those that another agent has claimed."""
+    held = claims.read(ctx.store.folder) if party == "author" else {}
+    return [
+        thread
+        for thread in _waiting_on(ctx, review, party)
+        if not _has_last_word(ctx, thread)
+        and ((claim := _claim_on(thread, held)) is None or _is_callers(ctx, claim))
+    ]
+
+
+def take_next(ctx: Context, under: Sequence[str], seconds: float) -> views.Thread | None:
+    """Claim the most urgent free thread, inside `store.writing()`.
+
+    Not even its holder is given a thread twice, as several agents may go by one name. The caller's
+    own findings are work too, until it replies to them.
+    """
+    if not 0 < seconds <= _LONGEST_CLAIM:
+        raise InvalidInput("bad_duration", "a claim lasts up to 30 days", "Give seconds above 0.")
+    folders, files = [from_root(ctx, path) for path in under], present_files(ctx)
+    held = claims.read(ctx.store.folder)
+    free = [
+        thread
+        for thread in _waiting_on(ctx, reading.review_to_read(ctx), "author")
+        if not _claim_on(thread, held)
+        and (len(thread.comments) == 1 or not _has_last_word(ctx, thread))
+    ]
+    free.sort(key=lambda thread: _RANKS[thread.opening.priority])
+    shown = present.threads(ctx, free if folders else free[:1], files)
+    for thread, view in zip(free, shown, strict=False):
+        if not folders or paths.is_under(view.file or "", *folders):
+            worktree, expires = str(ctx.repo.git_dir), time.time() + seconds
+            held[thread.id] = Claim(ctx.caller.agent, worktree, expires, thread.overruled)
+            claims.write(ctx.store.folder, held)
+            return view
+    return None
+
+
+def unclaim(ctx: Context, id: str) -> views.Thread:
+    """An agent gives up its own claim. A person may end anyone's."""
+    thread, held = lookup.thread(ctx, id), claims.read(ctx.store.folder)
+    if claim := _claim_on(thread, held):
+        if ctx.caller.agent and not _is_callers(ctx, claim):
+            holder = claim.agent or "a person"
+            raise Refused(
+                "not_yours",
+                f"thread {thread.id} is claimed by {holder}, in {claim.worktree}",
+                "Take another with `git review next`. That claim expires by itself.",
+            )
+        del held[thread.id]
+        claims.write(ctx.store.folder, held)
+    return present.threads(ctx, [thread])[0]
+
+
+def _waiting_on(ctx: Context, review: ReviewState, party: Party) -> list[ThreadState]:
+    """A closed review asks nothing more of anyone."""
+    threads = reading.threads_of(ctx, review) if review.phase == "open" else ()
+    return [thread for thread in threads if thread.waiting_on == party and not thread.draft]
+
+
+def _has_last_word(ctx: Context, thread: ThreadState) -> bool:
+    if thread.outcome:
+        return ctx.is_mine(thread.outcome.author)
+    last = [comment for comment in thread.comments if not comment.draft][-1]
+    # To reopen a thread without a word is to answer it.
+    return ctx.is_mine(last.author) and last.entry.event.ts >= (thread.overruled or "")
+
+
+def _claim_on(thread: ThreadState, held: Mapping[str, Claim]) -> Claim | None:
+    claim = held.get(thread.id)
+    return claim if claim and claim.overruled == thread.overruled else None
+
+
+def _is_callers(ctx: Context, claim: Claim) -> bool:
+    return (claim.agent, claim.worktree) == (ctx.caller.agent, str(ctx.repo.git_dir))

@@ -1,0 +1,132 @@
+"""Block until there is something for the caller to do."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+
+from gitreview.model import views
+from gitreview.model.errors import InvalidInput, ReviewError
+from gitreview.model.state import Party, ReviewState, RoundState
+from gitreview.store import claims, exchange, queries
+from gitreview.workflow import present, reading, turns
+from gitreview.workflow.context import Context
+from gitreview.workflow.session import Session
+
+_POLL_SECONDS = 0.05
+_FIRST_FETCH_GAP, _LONGEST_FETCH_GAP = 2.0, 15.0
+
+
+def wait(
+    session: Session,
+    party: Party,
+    timeout: float | None,
+    *,
+    remote: str | None = None,
+    warn: Callable[[str], None] = lambda message: None,
+    cancelled: threading.Event | None = None,
+) -> views.News:
+    """With no news by the timeout, the result has `timed_out` set. It holds no lock meanwhile."""
+    if party not in ("author", "reviewer") or not (timeout or 0) >= 0:
+        raise InvalidInput(
+            "bad_options", "cannot wait in that way", "Wait as author or reviewer, for 0 s or more."
+        )
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    cancelled = cancelled or threading.Event()
+    watch, lookout = session.watch(), _Lookout(party)
+    if remote and timeout == 0:
+        _fetch(session, remote)
+    news = lookout.look(session)
+    is_far = remote and news.timed_out and timeout != 0
+    with _fetching(session, remote, warn) if remote and is_far else nullcontext():
+        while news.timed_out and time.monotonic() < deadline and not cancelled.wait(_POLL_SECONDS):
+            if watch.changed() or time.time() > lookout.next_expiry:
+                news = lookout.look(session)
+    return news
+
+
+class _Lookout:
+    def __init__(self, party: Party) -> None:
+        self._party = party
+        self._known: set[str] | None = None
+        self._open: str | None = None
+        self.next_expiry = math.inf
+        """When a claim ends, and may leave a thread to the caller."""
+
+    def look(self, session: Session) -> views.News:
+        with session.reading() as ctx:
+            review = reading.review_to_read(ctx)
+            threads = present.threads(ctx, turns.awaiting(ctx, review, self._party))
+            rounds = self._new_rounds(ctx, review) if self._party == "author" else []
+            expiries = (claim.expires for claim in claims.read(ctx.store.folder).values())
+            self.next_expiry = min(expiries, default=math.inf)
+        has_closed = review.phase != "open" and review.id == self._open
+        self._open = review.id if review.phase == "open" else None
+        return views.News(
+            version=reading.JSON_VERSION,
+            name=review.name,
+            created_at=review.created,
+            threads=threads,
+            state=review.phase,
+            verdicts=[present.round(round) for round in rounds],
+            timed_out=not (threads or rounds or has_closed),
+        )
+
+    def _new_rounds(self, ctx: Context, review: ReviewState) -> list[RoundState]:
+        """Each is reported once, even if it came while the caller was busy."""
+        theirs = [round for round in review.rounds if not ctx.is_mine(round.event.author)]
+        ids, key = [r.event.round for r in theirs], f"{review.id} {ctx.caller.participant}"
+        reported = ctx.local.read().reported.get(key)
+        if self._known is None:
+            self._known = {*_read_before(ctx, review, theirs, reported is None), *(reported or ())}
+        if reported != ids and (review.created or reported is not None):
+            with suppress(ReviewError, OSError), ctx.store.writing(), ctx.local.editing() as state:
+                state.reported[key] = ids
+        return [round for round in theirs if round.event.round not in self._known]
+
+
+def _read_before(
+    ctx: Context, review: ReviewState, rounds: list[RoundState], is_first: bool
+) -> list[str]:
+    """Rounds that the caller has written since, or all of them if it is new to the review."""
+    entries = queries.review_entries(ctx.store, review.id) if rounds else ()
+    own = (entry.event.clock for entry in entries if ctx.is_mine(entry.event.author))
+    since = max(own, default=math.inf if is_first else 0)
+    # An approval may have come while the caller was answering something else.
+    return [
+        round.event.round
+        for round in rounds
+        if round.event.clock < since and (is_first or round.event.verdict != "approve")
+    ]
+
+
+def _fetch(session: Session, remote: str) -> None:
+    with session.context() as ctx:
+        exchange.fetch(ctx.store, remote)
+
+
+@contextmanager
+def _fetching(session: Session, remote: str, warn: Callable[[str], None]) -> Iterator[None]:
+    """Fetch in the background, less and less often, so that a slow remote delays nothing."""
+    done = threading.Event()
+
+    def keep_fetching() -> None:
+        gap, complaint = _FIRST_FETCH_GAP, None
+        while True:
+            try:
+                _fetch(session, remote)
+                complaint = None
+            except ReviewError as error:
+                if error.message != complaint and not done.is_set():
+                    warn(f"{error.message}; trying again")
+                complaint = error.message
+            if done.wait(gap):
+                return
+            gap = min(gap * 1.25, _LONGEST_FETCH_GAP)
+
+    threading.Thread(target=keep_fetching, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,93 @@
+"""The MCP server, through the official SDK's client."""
+
+import asyncio
+import json
+import os
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from gitreview import NewComment
+
+from sandbox import AVERAGE, GUARDED
+
+
+def talk(folder, script, **options):
+    async def run():
+        server = StdioServerParameters(
+            command="gitreview", args=["mcp"], env=dict(os.environ), cwd=folder
+        )
+        async with Client(server, **options) as client:
+
+            async def call(name, **arguments):
+                result = await client.call_tool(name, arguments)
+                if result.is_error:
+                    return result.content[0].text
+                assert json.loads(result.content[0].text) == result.structured_content
+                return result.structured_content
+
+            await script(client, call)
+
+    asyncio.run(run())
+
+
+@pytest.mark.parametrize("options", [{}, {"mode": "legacy"}], ids=["current", "legacy"])
+def test_the_loop(repo, origin, options):
+    async def script(client, call):
+        tools = (await client.list_tools()).tools
+        assert len(tools) == 7
+        assert all(tool.description and not tool.annotations.open_world_hint for tool in tools)
+
+        waiting = asyncio.ensure_future(call("wait", timeout=120))
+        assert await call("next_thread") == {"thread": None}
+        id = repo.api.comment("lib/cart.py", lines=12, body="Empty?").id
+        assert (await waiting)["threads"][0]["id"] == id
+        place = {"id": id, "file": "lib/cart.py", "lines": [12, 12], "status": "open"}
+        assert (await call("next_thread", paths=["lib"]))["thread"] == place | {
+            "waitingOn": "author",
+            "code": AVERAGE,
+            "comments": [{"by": "Ada", "body": "Empty?"}],
+        }
+        repo.replace("lib/cart.py", AVERAGE, GUARDED)
+        answer = await call("reply", thread=id, body="Guarded.", outcome="addressed")
+        assert answer == place | {"waitingOn": "reviewer", "outcome": "addressed"}
+        shown = await call("show_thread", thread=id[:6])
+        assert (shown["code"], shown["codeThen"]) == (GUARDED, AVERAGE)
+        assert (await call("wait", timeout=0))["timedOut"]
+
+        own = await call("comment", body="Say more.", path="README.md", line=1, suggest="# Store")
+        assert (await call("resolve", thread=own["id"]))["status"] == "resolved"
+        assert (await call("resolve", thread=own["id"], reopen=True))["status"] == "open"
+        assert repo.api.show(own["id"]).comments[0].agent == "agent"
+
+    talk(repo.path / "lib", script, **options)
+    assert origin.tip() is None
+
+
+def test_results_are_short_and_errors_say_what_to_do(repo, tmp_path):
+    threads = repo.api.comment_batch([NewComment(body="x" * 5000)] * 30)
+    for number in range(6):
+        repo.api.reply(threads[0].id, f"Reply {number}")
+    (tmp_path / "outside.txt").write_text("hush\n")
+
+    async def script(_client, call):
+        page = await call("list_threads")
+        first = page["threads"][0]
+        assert (len(page["threads"]), page["more"], first["commentsOmitted"]) == (25, 5, 3)
+        assert first["comments"][0]["body"].endswith("[cut: see show_thread]")
+        assert first["comments"][-1]["body"] == "Reply 5"
+        assert len((await call("list_threads", offset=25))["threads"]) == 5
+        assert len((await call("show_thread", thread=first["id"]))["comments"]) == 7
+        assert "unknown_thread" in await call("reply", thread="t_none", body="Hello.")
+        assert "which has 16 lines" in await call("comment", body="?", path="lib/cart.py", line=99)
+        assert "outside" in await call("comment", body="?", path="../outside.txt", line=1)
+
+    talk(repo.path, script)
+
+
+def test_it_starts_outside_a_repository_and_says_so(tmp_path):
+    async def script(_client, call):
+        assert "not in a git repository" in await call("list_threads")
+
+    (tmp_path / "plain").mkdir()
+    talk(tmp_path / "plain", script)
