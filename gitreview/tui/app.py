@@ -1,9 +1,6 @@
 """The screen, and the way from a key to its command."""
 
 import inspect
-import os
-import signal
-import sys
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
@@ -227,11 +224,6 @@ class ReviewApp(App[None], inherit_bindings=False):
         return colours
 
     # Leaving
-
-    def stop_job(self) -> None:
-        # Textual would stop this process alone, and the shell would go on waiting for git.
-        if sys.platform != "win32" and not self.is_headless:
-            os.kill(0, signal.SIGTSTP)
 
     def leave(self) -> None:
         def content(colours: Palette, width: int) -> Iterator[Line]:

@@ -10,6 +10,7 @@ from gitreview.workflow.browsing import File
 
 class Bookmark(NamedTuple):
     file: File
+    number: int
     row: Row
     code: Row | None
     """The row itself or else the nearest above it that has a line number."""
@@ -21,11 +22,15 @@ class Bookmark(NamedTuple):
 
 def note(section: Section, number: int) -> Bookmark:
     above = (section.rows[n] for n in range(number, -1, -1))
-    return Bookmark(section.file, section.rows[number], next(filter(_has_line, above), None))
+    return Bookmark(
+        section.file, number, section.rows[number], next(filter(_has_line, above), None)
+    )
 
 
 def recall(section: Section, mark: Bookmark) -> int:
     rows, was = section.rows, mark.row
+    if mark.number < len(rows) and rows[mark.number] is was:
+        return mark.number
     if mark.thread:
         own = [n for n, row in enumerate(rows) if row.card and row.card.thread.id == mark.thread]
         if own:

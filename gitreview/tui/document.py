@@ -149,16 +149,15 @@ class Document:
         window = self.window()
         pivot = self.cursor if self.cursor in window else self.top
         from_top, order = window.index(pivot), self.sections
-        held = [
-            (at.section, bookmarks.note(order[at.section], at.row))
-            for at in (pivot, self.cursor, self.mark or self.cursor)
-        ]
+        kept = pivot, self.cursor, self.mark or self.cursor
+        held = {at: bookmarks.note(order[at.section], at.row) for at in kept}
         yield
         self.revision += 1
         for section in sections:
             section.invalidate()
         self._measure()
-        pivot, self.cursor, mark = (self._recall(order, *each) for each in held)
+        found = {at: self._recall(order, at.section, mark) for at, mark in held.items()}
+        pivot, self.cursor, mark = (found[at] for at in kept)
         self.mark = mark if self.mark and mark.section == self.cursor.section else None
         self.top = self.step(pivot, -from_top)
         self.scroll(0)
@@ -197,7 +196,7 @@ class Document:
 
     def _build(self) -> None:
         page = self.page
-        sources = {section.path: section.source for section in self.sections}
+        earlier = {section.path: section for section in self.sections}
         renamed = {file.old.path: file.path for file in page.files if file.old}
         threads: dict[str, list[Thread]] = defaultdict(list)
         for thread in page.threads:
@@ -205,10 +204,12 @@ class Document:
             threads[renamed.get(path, path) if thread.side == "old" else path].append(thread)
         self.sections = []
         for file in (File("", "unchanged"), *sorted(page.files, key=_folders_first)):
-            source = sources.get(file.path)
-            source = source if source and source.file == file else Source(file)
-            choices = self.choices[file.path]
-            self.sections.append(Section(source, threads[file.path], choices, page, self.look))
+            before = earlier.get(file.path)
+            source = before.source if before and before.file == file else Source(file)
+            section = Section(source, threads[file.path], self.choices[file.path], page, self.look)
+            if before:
+                section.inherit(before)
+            self.sections.append(section)
         self._measure()
 
     def _measure(self) -> None:

@@ -1,10 +1,13 @@
-"""Hand the terminal to git's editor, at a line of a file."""
+"""Hand the terminal to git's editor at a line of a file, or back to the shell."""
 
 import os
 import re
 import shlex
 import signal
 import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from textual.app import App, SuspendNotSupported
 
@@ -41,21 +44,28 @@ def edit(app: App[None], file: str, line: int) -> None:
         quoted = " ".join(f'"{word}"' for word in words)
     else:
         quoted = shlex.join(words)
-    try:
-        with app.suspend():
-            status = _wait(f"{editor} {quoted}")
-    except SuspendNotSupported:
-        status = _wait(f"{editor} {quoted}")
+    status = 1
+    with _handing_over(app), suppress(OSError):
+        status = subprocess.run(f"{editor} {quoted}", shell=True, check=False).returncode
     if status:
         raise InvalidInput("editor_failed", f"the editor ({editor}) failed", hint)
 
 
-def _wait(command: str) -> int:
-    """Textual does not take the terminal back if this raises. Ctrl-c is for the editor."""
-    before = signal.signal(signal.SIGINT, lambda *_: None)
-    try:
-        return subprocess.run(command, shell=True, check=False).returncode
-    except OSError:
-        return 1
-    finally:
-        signal.signal(signal.SIGINT, before)
+def stop_job(app: App[None]) -> None:
+    # Textual would stop this process alone, and the shell would go on waiting for git.
+    if sys.platform != "win32" and not app.is_headless:
+        with _handing_over(app):
+            os.kill(0, signal.SIGTSTP)
+
+
+@contextmanager
+def _handing_over(app: App[None]) -> Iterator[None]:
+    """Meanwhile Ctrl-c is for the other program, and Ctrl-z stops us with it."""
+    with ExitStack() as stack:
+        with suppress(SuspendNotSupported):
+            stack.enter_context(app.suspend())
+        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: None))
+        if sys.platform != "win32":
+            before = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+            stack.callback(signal.signal, signal.SIGTSTP, before)
+        yield

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textual import events
 
-from gitreview.tui import motions
+from gitreview.tui import editor, motions
 from gitreview.tui.bars import Hint
 from gitreview.tui.palette import Palette
 from gitreview.tui.text import Line, fit, say
@@ -124,7 +124,7 @@ GROUPS = {
         Keys("copy", {"y": lambda ui: ui.looking.copy()}),
         Keys("cancel", {"Esc": _cancel}),
         Keys("this help", {"?": lambda ui: ui.looking.help()}),
-        Keys("suspend", {"Ctrl-z": lambda ui: ui.stop_job()}),
+        Keys("suspend", {"Ctrl-z": lambda ui: editor.stop_job(ui)}),
         Keys("quit", {"q": lambda ui: ui.leave()}),
     ],
 }

@@ -99,7 +99,7 @@ class Section:
     def digits(self) -> int:
         return max(2, len(str(max(len(self.source.old.lines), len(self.source.new.lines)))))
 
-    @property
+    @cached_property
     def split(self) -> bool:
         """A file with one version only would waste half of the screen."""
         return self.look.split and bool(self.file.edits and self.file.old and self.file.new)
@@ -128,6 +128,20 @@ class Section:
     def set_open(self, thread: Thread, wanted: bool) -> None:
         self.choices.threads[thread.id, thread.waiting_on is not None] = wanted
 
+    def inherit(self, earlier: "Section") -> None:
+        """Take over the rows of a file to which nothing has happened, as it may be very long."""
+
+        def facts(s: Section) -> object:
+            return s.source, s.look, s.viewed, s.path in s.page.viewed, s.threads
+
+        if (
+            self.path
+            and not self.threads
+            and "rows" in vars(earlier)
+            and facts(self) == facts(earlier)
+        ):
+            self.rows = earlier.rows
+
     def invalidate(self) -> None:
         self.__dict__.pop("rows", None)
 
@@ -148,18 +162,15 @@ class Section:
                 wanted.update(range(first - 2, last + 3))
             else:
                 rows += self._card(thread, quoting=True)
+        old_wide, new_wide = (self.source.on(side).wide(self.code_width) for side in ("old", "new"))
         for row in self._code(sorted(wanted)):
             rows.append(row)
-            if row.is_code:
-                rows += (
-                    row._replace(part=n, starts_hunk=False) for n in range(1, self._height(row))
-                )
-                if under:
-                    for thread in (
-                        *under.get(("old", row.old), ()),
-                        *under.get(("new", row.new), ()),
-                    ):
-                        rows += self._card(thread)
+            if (row.old in old_wide or row.new in new_wide) and row.is_code:
+                parts = range(1, self._height(row))
+                rows += (row._replace(part=n, starts_hunk=False) for n in parts)
+            if under and row.is_code:
+                for thread in under.get(("old", row.old), []) + under.get(("new", row.new), []):
+                    rows += self._card(thread)
         return [*rows, Row("blank")]
 
     def lines_of(self, thread: Thread) -> range:
@@ -189,41 +200,43 @@ class Section:
         return (Row("card", part=n, card=line) for n, line in enumerate(lines))
 
     def _height(self, row: Row) -> int:
-        width, changed, height = self.code_width, row.kind == "change", 1
-        for version, number in ((self.source.old, changed * row.old), (self.source.new, row.new)):
-            if number and not (
-                len(text := version.text(number, changed)) <= width and text.isascii()
-            ):
-                height = max(height, len(pieces(text, width)))
-        return height
+        changed = row.kind == "change"
+        sides = (self.source.old, changed * row.old), (self.source.new, row.new)
+        texts = (version.text(number, changed) for version, number in sides if number)
+        return max(len(pieces(text, self.code_width)) for text in texts)
 
     def _code(self, wanted: list[int]) -> Iterator[Row]:
         start = shift = 0
         for edit in self.file.edits:
             lines = range(start or 1, edit.new.start)
             yield from self._context(lines, shift, wanted, after=bool(start), before=True)
-            first, *rest = self._changes(edit)
-            yield first._replace(starts_hunk=not start or len(lines) > 2 * CONTEXT)
-            yield from rest
+            yield from self._changes(edit, starts_hunk=not start or len(lines) > 2 * CONTEXT)
             start, shift = edit.new.stop, edit.old.stop - edit.new.stop
         lines = range(start or 1, len(self.source.new.lines) + 1)
         yield from self._context(lines, shift, wanted, after=bool(start), before=False)
 
-    def _changes(self, edit: Edit) -> list[Row]:
+    def _changes(self, edit: Edit, starts_hunk: bool) -> list[Row]:
         pairs = list(aligned(edit, self.source.old.lines, self.source.new.lines))
         if self.split:
-            return [Row("change", old, new) for old, new in pairs]
-        removed = [Row("change", old, 0, mate=new) for old, new in pairs if old]
-        return removed + [Row("change", 0, new, mate=old) for old, new in pairs if new]
+            rows = [Row("change", old, new) for old, new in pairs]
+        else:
+            rows = [Row("change", old, 0, mate=new) for old, new in pairs if old]
+            rows += (Row("change", 0, new, mate=old) for old, new in pairs if new)
+        if starts_hunk:
+            rows[0] = rows[0]._replace(starts_hunk=True)
+        return rows
 
     def _context(
         self, lines: range, shift: int, wanted: list[int], *, after: bool, before: bool
     ) -> Iterator[Row]:
         """Unchanged lines, which may come after an edit and before one."""
+        if self.choices.whole or len(lines) <= CONTEXT * (after + before):
+            yield from (Row("context", n + shift, n) for n in lines)
+            return
         shown = {*(lines[:CONTEXT] if after else ()), *(lines[-CONTEXT:] if before else ())}
         shown.update(wanted[bisect_left(wanted, lines.start) : bisect_left(wanted, lines.stop)])
         at = lines.start
-        for number in (*(lines if self.choices.whole else sorted(shown)), lines.stop):
+        for number in (*sorted(shown), lines.stop):
             # A row that stands for one line saves nothing.
             if number - at > 1:
                 yield Row("gap", at + shift, at, hidden=number - at)

@@ -32,6 +32,14 @@ class Version:
             return [*tints, (end - len(ending), end, "dim")]
         return tints
 
+    def wide(self, width: int) -> set[int]:
+        """The lines that may need more than one row. It is quicker than measuring each."""
+        return {len(self.lines)} | {
+            number
+            for number, line in enumerate(self.lines, 1)
+            if len(line) + len("^M") > width or not (line.isascii() and line.isprintable())
+        }
+
     def _ending(self, number: int) -> str:
         if number == len(self.lines) and not self._data.endswith(b"\n"):
             return " (no newline at the end)"

@@ -11,7 +11,7 @@ from gitreview.model.requests import NewReply
 from gitreview.model.views import Range, Submission, Thread
 from gitreview.tui import motions, words
 from gitreview.tui.composer import Form, Option
-from gitreview.tui.dialogs import Question
+from gitreview.tui.dialogs import Item, Picker, Question
 from gitreview.tui.excerpts import Excerpts
 from gitreview.tui.palette import Palette
 from gitreview.tui.syntax import language_of
@@ -260,10 +260,19 @@ class Writing:
     def resume(self) -> str | None:
         if not (unsaved := self._ui.composer.unsaved):
             return "There is no unsaved text."
-        if unsaved[-1].key == "submit":
-            self.submit()
+
+        def reopen(form: Form) -> None:
+            # A verdict is on the code as it is now, and a comment on the code as it was.
+            self.submit() if form.key == "submit" else self._ui.composer.open(form)
+
+        if len(unsaved) == 1:
+            reopen(unsaved[0])
         else:
-            self._ui.composer.open(unsaved[-1])
+            items = [
+                Item(f"{form.title}: {' '.join(form.text.split())[:40]}", partial(reopen, form))
+                for form in unsaved
+            ]
+            self._ui.overlay.dialog = Picker("Unsaved text", items[::-1])
         return None
 
     async def _show(self, receipt: str) -> str:

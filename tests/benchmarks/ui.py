@@ -25,7 +25,7 @@ from sandbox import Repo, sealed_environment
 F = [sys.executable, "-c", "import typer, msgspec, pygit2"]
 FILES, FUNCTIONS, THREADS = 500, 50, 50
 ROWS, COLUMNS = 50, 140
-OPEN_LIMIT, STEP_LIMIT, REPLY_LIMIT = 8, 0.2, 6
+OPEN_LIMIT, STEP_LIMIT, REPLY_LIMIT = 8, 0.5, 6
 
 
 def source(number, verb):

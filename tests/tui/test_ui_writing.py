@@ -160,6 +160,16 @@ async def test_no_stray_key_drops_text(changed):
     assert changed.bodies() == []
 
 
+async def test_each_unsaved_text_can_be_reached(changed):
+    async with reading(changed) as ui:
+        for key, text in (("C", "Earlier"), ("O", "Later")):
+            await ui.press(key, *text, "escape")
+            await ui.sees("u brings it back")
+        await ui.press("u", "down", "enter", "enter")
+        await ui.sees("Sent.")
+    assert (only(changed).file, only(changed).body) == ("lib/cart.py", "Earlier")
+
+
 async def test_drafts_are_mine_until_i_submit(changed):
     async with reading(changed) as ui:
         await ui.press("C", *"First")
