@@ -1,15 +1,23 @@
 """The language server. `docs/editors.md` describes what it offers."""
 
 import logging
+import sys
 
 from pygls.exceptions import JsonRpcException
 
 from gitreview.lsp import commands, features
 from gitreview.lsp.server import Server
+from gitreview.model.errors import InvalidInput
 
 
 def serve(review: str | None, agent: str | None) -> None:
     """Speak the protocol on standard input and output, until the editor leaves."""
+    if sys.stdin.isatty():
+        raise InvalidInput(
+            "not_an_editor",
+            "`lsp` is for an editor to start, not for a terminal",
+            "See docs/editors.md for the set-up, or run `git review ui` here.",
+        )
     # A person types in an editor, even in one that was started from an agent's shell.
     server = Server(review, agent or "")
     features.register(server)

@@ -1,0 +1,87 @@
+// How threads are worded, and how other people's text is kept from acting.
+
+import * as vscode from "vscode";
+import type { Comment, Thread } from "./server";
+
+const SUGGESTION = /^( {0,3}(?:`{3,}|~{3,})) *suggestion *$/gm;
+const CODE_OR_TAG =
+  /^ {0,3}(`{3,}|~{3,})[^]*?(?:^ {0,3}\1|(?![^]))|^ {4}.*|`+[^`]*`+|\\.|<(?!https?:)/gm;
+
+/** No HTML, no command links, and no images: one would tell its host who is reading, and when. */
+export function markdown(body: string): vscode.MarkdownString {
+  const mayHoldImage = /\][(:]/.test(body);
+  const text = (mayHoldImage ? body.replaceAll("![", "! [") : body)
+    // VS Code drops whatever looks like a tag, which would leave half of `List<String>`.
+    .replace(CODE_OR_TAG, (found) => (found === "<" ? "\\<" : found))
+    .replace(SUGGESTION, "**Suggested change**\n$1");
+  const result = new vscode.MarkdownString(text);
+  result.isTrusted = false;
+  result.supportHtml = false;
+  return result;
+}
+
+/** A link in a notification may run a command. */
+export function inert(text: string): string {
+  return text.replaceAll("](", "] (");
+}
+
+export function summary(body: string): string {
+  const [first = ""] = body.split("\n", 1);
+  return /^[`~]{3,} *suggestion/.test(first)
+    ? "Suggested change"
+    : first.slice(0, 200).replace(/\*\*(\w[^*]*\S)\*\*/g, "$1");
+}
+
+/** What a thread was left on, if that can no longer be seen above it. */
+export function formerCode({ anchor, snapshot, uri }: Thread): string {
+  const isGone = anchor === "outdated" || anchor === "edited";
+  if (!isGone || !snapshot?.trim() || uri?.startsWith("gitreview:")) return "";
+  const fence = "`".repeat(Math.max(2, ...(snapshot.match(/`+/g) ?? []).map((s) => s.length)) + 1);
+  return `*It was left on:*\n${fence}\n${snapshot}\n${fence}\n\n`;
+}
+
+export function who(comment: Comment): string {
+  return comment.agent ? `${comment.agent} (for ${comment.author})` : comment.author;
+}
+
+export function marks(comment: Comment, thread: Thread): string {
+  return joined(
+    comment.outcome?.replace("_", " "),
+    comment.editedAt && "(edited)",
+    comment.private && !thread.private && (comment.draft ? "draft" : "private"),
+  );
+}
+
+export function place(thread: Thread): string {
+  if (thread.file === null) return "the whole review";
+  return thread.range ? `${thread.file}:${thread.range.startLine}` : thread.file;
+}
+
+export function outdated(thread: Thread): string {
+  return thread.anchor === "outdated" ? "[outdated] " : "";
+}
+
+export function status(thread: Thread): string {
+  return joined(
+    thread.status === "resolved" && (thread.waitingOn ? "new since it was resolved" : "resolved"),
+    thread.addressedWithoutChange
+      ? "addressed, but the code has not changed"
+      : thread.outcome?.replace("_", " "),
+    thread.draft ? "draft" : thread.waitingOn && `waits on the ${thread.waitingOn}`,
+    thread.private && !thread.draft && "private",
+    thread.side === "old" && "old side",
+  );
+}
+
+/** The commands that fit a thread. Menus in package.json match on their names. */
+export function offers(thread: Thread): string {
+  return joined(
+    thread.waitingOn && "resolve",
+    (thread.status === "resolved" || thread.outcome) && "reopen",
+    thread.suggestion !== null && thread.outcome !== "addressed" && "apply",
+  );
+}
+
+export function joined(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}

@@ -1,0 +1,280 @@
+// Played by test_vscode.py: node vscode_scenarios.cjs SCENARIO ADDRESS FOLDER
+
+const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const path = require("node:path");
+const { Driver } = require("./vscode_driver.cjs");
+
+const CART = "lib/cart.py";
+const AVERAGE = "return total(items) / len(items)";
+const GONE = { state: "hidden" };
+
+const scenarios = {
+  async loop(code) {
+    const { page } = code;
+    await code.sidebar("There are no reviews yet");
+    await code.openFile("cart.py", AVERAGE);
+
+    const box = await code.beginComment(AVERAGE);
+    await code.type(box, "This **divides** by zero.");
+    await code.press(box, "Comment");
+    const listed = await code.until(() => code.review("list").threads[0]);
+    assert.deepEqual([listed.file, listed.range], [CART, { startLine: 12, endLine: 12 }]);
+    assert.equal(listed.body, "This **divides** by zero.");
+    const thread = code.thread("by zero");
+    await thread.locator(".comment-body strong", { hasText: "divides" }).waitFor();
+    await box.waitFor(GONE);
+
+    code.review("reply", listed.id, "--agent", "claude", "--ask", "-m", "Return 0, or raise?");
+    await code.thread("Return 0, or raise?").waitFor();
+    await code.thread("claude (for Ada)").waitFor();
+
+    // What is being typed outlasts a reply, and the code moving.
+    await code.type(thread, "Return 0, ");
+    code.review("reply", listed.id, "--agent", "claude", "--ask", "-m", "Either is easy.");
+    await code.thread("Either is easy.").waitFor();
+    const block = /def average.*\n.*\n\n\n/;
+    code.rewrite(CART, (text) =>
+      text.replace(block, "").replace("def total", `${block.exec(text)}$&`),
+    );
+    await code.row("lib/cart.py:7").waitFor();
+    await code.until(() => code.isUnder(thread, AVERAGE));
+    await code.type(thread, "please.");
+    await code.screenshot("thread");
+    await code.press(thread, "Reply");
+    const comments = () => code.review("show", listed.id).comments;
+    assert.equal((await code.until(() => comments()[3])).body, "Return 0, please.");
+
+    // Only one's own comments can be edited, and an empty save changes nothing.
+    const first = thread.locator(".review-comment").first();
+    const editButtons = thread.getByRole("button", { name: "Edit", includeHidden: true });
+    await code.until(async () => (await editButtons.count()) === 2);
+    for (const text of ["", "An empty cart divides by zero."]) {
+      await first.hover();
+      await code.press(first, "Edit");
+      await first.locator(".monaco-editor").click();
+      await page.keyboard.press("Control+A");
+      await page.keyboard.press("Delete");
+      await page.keyboard.insertText(text);
+      await first.getByRole("button", { name: "Save" }).click();
+      await first.locator(".monaco-editor").waitFor(GONE);
+      assert.equal(comments()[0].body, text || listed.body);
+    }
+    await code.thread("(edited)").waitFor();
+
+    code.rewrite(CART, (text) => text.replace(block, ""));
+    await code.thread("[outdated]").waitFor();
+    await code.thread(/It was left on:.*len\(items\)/s).waitFor();
+    await code.row("[outdated]").waitFor();
+    await code.screenshot("outdated");
+    await code.press(thread, "Resolve");
+    await thread.waitFor(GONE);
+    assert.deepEqual(code.review("list").threads, []);
+  },
+
+  async buffers(code) {
+    const { page } = code;
+    const hostile = [
+      "Look: ![pixel](https://images.invalid/a.png) ![b][c] <img src=https://images.invalid/d>",
+      "<b>raw</b> [run](command:workbench.action.closeAllEditors) `List<T>`",
+      "[c]: https://images.invalid/c.png",
+    ];
+    const untrusted = code.review("comment", `${CART}:3`, "-m", hostile.join("\n\n"));
+    const suggest = ["--suggest", `    ${AVERAGE} if items else 0`];
+    const suggestion = code.review("comment", `${CART}:12`, "-m", "Guard it.", ...suggest);
+    await code.sidebar("Guard it.");
+    await code.row("Guard it.").click();
+    await code.thread("pixel").waitFor();
+    const active = "img, b, a[data-href^='command:'], a[href^='command:']";
+    assert.equal(await code.thread("pixel").locator(".comment-body").locator(active).count(), 0);
+    await code.thread("<b>raw</b> run List<T>").waitFor();
+    await code.screenshot("suggestion");
+
+    // A thread that someone resolves under a half-typed reply waits for it.
+    await code.type(code.thread("pixel"), "Not so fast.");
+    code.review("resolve", untrusted.id, "--agent", "claude");
+    await code.thread("kept while you type").waitFor();
+    await code.press(code.thread("pixel"), "Reply");
+    await code.thread("new since it was resolved").waitFor();
+    await code.press(code.thread("pixel"), "Resolve");
+    await code.thread("pixel").waitFor(GONE);
+
+    // Unsaved lines move the threads, and take a comment by selection.
+    const saved = code.read(CART);
+    await code.line("Shopping cart").click();
+    await page.keyboard.press("Control+Home");
+    await page.keyboard.insertText("import math\n");
+    // A thread that arrives meanwhile does not take the keyboard.
+    code.review("comment", `${CART}:7`, "--agent", "claude", "-m", "No need for a list.");
+    await code.thread("No need for a list.").waitFor();
+    await page.keyboard.insertText("import os\n");
+    await code.row("lib/cart.py:14").waitFor();
+    await page.keyboard.press("Control+Shift+Home");
+    await code.command("Add Review Comment");
+    const box = code.thread("Start discussion");
+    await code.type(box, "Are these used?");
+
+    // A refusal keeps the text.
+    code.git("config", "user.email", "");
+    await code.press(box, "Comment");
+    await code.see(".notification-toast", "git config --global user.name").waitFor();
+    await code.screenshot("refusal");
+    code.git("config", "user.email", "ada@example.com");
+    await code.press(box, "Comment");
+    const made = await code.until(() => code.review("list").threads[2]);
+    assert.deepEqual([made.body, made.snapshot], ["Are these used?", "import math\nimport os"]);
+    await box.waitFor(GONE);
+
+    await code.press(code.thread("Guard it."), "Apply Suggestion");
+    await code.until(() => code.review("show", suggestion.id).outcome === "addressed");
+    assert.equal(code.read(CART), saved);
+    await code.line("import math").click();
+    await page.keyboard.press("Control+S");
+    const both = `import math\nimport os\n${saved.replace(AVERAGE, "$& if items else 0")}`;
+    await code.until(() => code.read(CART) === both);
+    await code.press(code.thread("Guard it."), "Reopen");
+    await code.until(() => code.review("show", suggestion.id).outcome === null);
+  },
+
+  async sidebar(code) {
+    const { page } = code;
+    const { id } = code.review("comment", `${CART}:12`, "-m", "Handle the empty list.");
+    code.review("address", id, "--agent", "claude", "-m", "It returns 0 now.");
+    code.review("comment", "-m", "Please add tests.");
+    const active = () => code.review("status").name;
+    const dialog = page.locator(".monaco-dialog-box");
+
+    await code.sidebar("lib/cart.py:12");
+    await code.row("Please add tests.").click();
+    await code.thread("Please add tests.").waitFor();
+    await code.openFile("README.md", "Shop");
+    await code.command("Comment on the Whole File");
+    const box = code.thread("Start discussion");
+    await code.type(box, "Say how to install it.");
+    await code.press(box, "Comment");
+    await box.waitFor(GONE);
+    await code.thread("Say how to install it.").waitFor();
+    const { file, range } = code.review("list").threads[2];
+    assert.deepEqual([file, range], ["README.md", null]);
+    await code.screenshot("file-thread");
+    await code.row("Handle the empty list.").click();
+    await code.see(".statusbar-item", "Ln 12, Col 1").waitFor();
+    await code.insist(
+      () =>
+        code
+          .row("Handle the empty list.")
+          .locator(".monaco-tl-twistie.collapsed")
+          .click({ timeout: 2000 }),
+      code.row("claude (for Ada): It returns 0 now."),
+    );
+
+    await code.command("New Review");
+    const input = page.locator(".quick-input-box input");
+    await code.until(async () => /^review-\d{4}-\d\d-\d\d$/.test(await input.inputValue()));
+    await input.fill("second pass");
+    await page.keyboard.press("Enter");
+    await code.row(/second pass.*active/).waitFor();
+    assert.equal(active(), "second pass");
+    await code.thread("Handle the empty list.").waitFor(GONE);
+
+    // The threads of a review that is not active can be resolved and reopened too.
+    await code.row(/main.*3 open/).click();
+    await code.rowAction("Handle the empty list.", "Resolve");
+    await code.row(/Handle the empty list.*resolved/).waitFor();
+    await code.screenshot("sidebar");
+    await code.rowAction("Handle the empty list.", "Reopen");
+    await code.row(/main.*3 open/).waitFor();
+
+    await code.row("Handle the empty list.").click();
+    await code.press(dialog, "Switch");
+    await code.thread("Handle the empty list.").waitFor();
+    assert.equal(active(), "main");
+    await code.rowAction("second pass", "Make Active");
+    await code.row(/second pass.*active/).waitFor();
+    await code.command("Switch Review");
+    await code.see(".quick-input-list .monaco-list-row", /main.*3 open/).click();
+    await code.row(/main.*active/).waitFor();
+
+    await code.rowAction("second pass", "Delete Review");
+    await code.press(dialog, "Delete");
+    await code.row("second pass").waitFor(GONE);
+  },
+
+  async diff(code) {
+    const [left, right] = [".editor.original", ".editor.modified"];
+    const removed = "return round(amount";
+    code.rewrite(CART, (text) =>
+      text.replace(/\n\ndef with_tax[^]*/, "").replace(AVERAGE, "$& if items else 0"),
+    );
+    await code.sidebar("There are no reviews yet");
+    await code.openFile("cart.py", AVERAGE);
+    await code.command("Git: Open Changes");
+
+    for (const [side, line, text] of [
+      [left, removed, "Invoices still call this."],
+      [right, AVERAGE, "Is zero right for no items?"],
+    ]) {
+      await code.line(line, side).waitFor();
+      const box = await code.beginComment(line, side);
+      await code.type(box, text);
+      await code.press(box, "Comment");
+      await box.waitFor(GONE);
+      await code.thread(text, side).waitFor();
+    }
+    const [old, recent] = code.review("list").threads;
+    assert.deepEqual([old.range.startLine, recent.range.startLine], [16, 12]);
+    assert.ok(old.snapshot.includes(removed) && recent.snapshot.includes("if items else 0"));
+    code.review("reply", old.id, "--agent", "claude", "-m", "They moved to tax.py.");
+    await code.thread("They moved to tax.py.", left).waitFor();
+    await code.screenshot("diff");
+
+    // With no diff open, removed code is shown as it was.
+    await code.command("View: Close All Editors");
+    await code.thread("Invoices").waitFor(GONE);
+    await code.insist(
+      () => code.row("Invoices").click(),
+      code.see(".tab.active", "(as it was) cart.py"),
+    );
+    await code.line(removed).waitFor();
+    await code.thread("They moved to tax.py.").waitFor();
+
+    // Once the change is staged, both sides are git's documents.
+    code.git("add", CART);
+    await code.showView("Source Control", code.row("Staged Changes"));
+    await code.row("cart.py").click();
+    await code.see(".tab.active", "(Index)").waitFor();
+    await code.thread("Invoices", left).waitFor();
+    await code.thread("Is zero right", right).waitFor();
+  },
+
+  async unready(code) {
+    await code.sidebar("The gitreview program is not running");
+    await code.command("New Review");
+    await code.see(".notification-toast", 'later/gitreview" was not found').waitFor();
+    await code.screenshot("missing");
+    fs.renameSync(path.join(code.folder, "../aside"), path.join(code.folder, "../later"));
+    await code.press(code.page.locator(".part.sidebar"), "Try Again");
+
+    await code.sidebar("This folder is not in a git repository");
+    await code.command("New Review");
+    await code.see(".notification-toast", "plain is not in a git repository").waitFor();
+    code.git("init", "--quiet");
+    await code.sidebar("There are no reviews yet");
+  },
+};
+
+async function main([name, address, folder]) {
+  const code = await Driver.open(address, folder);
+  try {
+    await code.page.locator(".part.sidebar .pane").first().waitFor();
+    await scenarios[name](code);
+  } catch (error) {
+    await code.screenshot(`failed-${name}`);
+    console.error(`See failed-${name}.png in ${process.env.SCREENSHOTS}`);
+    throw error;
+  } finally {
+    await code.browser.close();
+  }
+}
+
+main(process.argv.slice(2));
