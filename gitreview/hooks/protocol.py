@@ -1,14 +1,31 @@
 """The hook contract of Claude Code: a JSON payload in, and perhaps a JSON answer out."""
 
-import json
 import os
 import sys
 
 Payload = dict[str, object]
 
 
+class _Defaults:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+def _decode(text: str) -> object:
+    """`json.loads`, by way of its C scanner: importing `json` adds a tenth to the guard's time."""
+    try:
+        value, end = __import__("_json").make_scanner(_Defaults)(text, 0)
+        if not text[end:].strip():
+            return value
+    except Exception:
+        pass
+    import json
+
+    return json.loads(text)
+
+
 def read_payload() -> Payload:
-    payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape"))
+    payload = _decode(sys.stdin.buffer.read().decode(errors="surrogateescape").lstrip("\ufeff"))
     if not isinstance(payload, dict):
         raise ValueError("the payload is not a JSON object")
     return payload
@@ -31,6 +48,8 @@ def shell_line(payload: Payload) -> str | None:
 
 
 def answer(document: Payload) -> None:
+    import json
+
     sys.stdout.write(json.dumps(document) + "\n")
     sys.stdout.flush()
 

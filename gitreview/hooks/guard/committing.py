@@ -2,7 +2,7 @@
 
 from gitreview.hooks.guard import transfer, work
 from gitreview.hooks.guard.invocation import Git
-from gitreview.hooks.guard.merged import merged_into
+from gitreview.hooks.guard.merged import merged_into, protected_tips
 from gitreview.hooks.guard.repository import HEADS
 from gitreview.hooks.shell.options import Options
 from gitreview.hooks.shell.syntax import UNKNOWN
@@ -169,7 +169,8 @@ def _check_unmerged(git: Git) -> None:
     if not branch or git.policy.protects(branch):
         return
     if pull_request := git.repo.setting(f"branch.{branch}.reviewmerged"):
-        fact, trunk = f"The pull request of {branch} is merged ({pull_request})", "origin/HEAD"
+        fact = f"The pull request of {branch} is merged ({pull_request})"
+        trunk = next(reversed(protected_tips(git)), "BASE")
     elif trunk := merged_into(git, branch) or "":
         fact = f"{branch} is already merged into {trunk}"
     else:

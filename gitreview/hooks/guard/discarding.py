@@ -31,8 +31,7 @@ def reset(git: Git, options: Options) -> None:
         git.discard(TRACKED_CHANGE if mode == "hard" else STAGED | NEW)
     if target != old and first != "HEAD":
         checkout.advance(target)
-        if target == UNKNOWN or not git.repo.contains(target, old):
-            git.repo.has_own_work[checkout.head] = False
+        git.repo.has_own_work[checkout.head] = False
         if mode in ("soft", "mixed"):
             are_real = not {old[:1], target[:1]} & {"+", UNKNOWN, ""}
             paths = checkout.disk.changed(target, old) if are_real else [UNKNOWN]

@@ -5,7 +5,7 @@ _MERGING = (
     "verify-signatures "
 )
 _FETCHING = (
-    "f|force p|prune prune-tags all dry-run j|jobs= upload-pack= depth= deepen= shallow-since= "
+    "f|force p|prune prune-tags all dry-run upload-pack= depth= deepen= shallow-since= "
     "shallow-exclude= refmap= o|server-option= negotiation-tip= filter= recurse-submodules? "
 )
 _PICKING = (
@@ -35,17 +35,17 @@ GRAMMARS = {
     "config": "f|file= blob= t|type= default= comment= value= add get get-all get-regexp l|list "
     "unset unset-all remove-section rename-section",
     "diff": "cached|staged name-only quiet exit-code diff-filter=",
-    "fetch": _FETCHING + "submodule-prefix= recurse-submodules-default= m|multiple",
+    "fetch": _FETCHING + "j|jobs= submodule-prefix= recurse-submodules-default= m|multiple",
     "for-each-ref": _LISTING + "count=",
     "init": "b|initial-branch= template= separate-git-dir= object-format= ref-format=",
     "ls-files": "m|modified o|others d|deleted x|exclude= X|exclude-from=",
     "merge": _MERGING + "m|message= F|file= into-name= abort quit continue",
     "notes": "ref= f|force n|dry-run m|message= F|file= C|reuse-message= c|reedit-message= "
     "s|strategy=",
-    "pull": _MERGING + _FETCHING + "r|rebase?",
+    "pull": _MERGING + _FETCHING + "r|rebase? j|jobs?",
     "push": "f|force force-with-lease? force-if-includes mirror branches|all tags d|delete prune "
     "n|dry-run verify u|set-upstream o|push-option= repo= exec|receive-pack= recurse-submodules=",
-    "read-tree": "reset n|dry-run prefix= index-output=",
+    "read-tree": "reset n|dry-run prefix= index-output= exclude-per-directory=",
     "rebase": "onto= x|exec= s|strategy= X|strategy-option= S|gpg-sign? r|rebase-merges? C= empty= "
     "whitespace= verify root continue skip abort quit edit-todo show-current-patch i|interactive",
     "reflog": "expire= expire-unreachable= all n|dry-run",

@@ -5,7 +5,7 @@ import os
 import time
 
 from gitreview.hooks import protocol
-from gitreview.hooks.guard import dispatch, files
+from gitreview.hooks.guard import dispatch, files, switching
 from gitreview.hooks.guard.invocation import Git
 from gitreview.hooks.guard.policy import Policy, worded
 from gitreview.hooks.guard.world import Disks, World
@@ -101,6 +101,10 @@ class _Follower(Shell):
                 "repository's history or code reviews. Change those only with `git` and "
                 "`git review`. If it really must go, ask the user to do it.",
             )
+        elif not remains and os.path.isfile(f"{path}/.git") and not os.path.islink(path):
+            doomed = self._world.checkout(path, {})
+            if loss := switching.lost_with(doomed):
+                self._report(Policy(doomed.disk), "discard", loss)
         if UNKNOWN not in path:
             self._world.writes.append((files.real(path), remains))
 

@@ -7,18 +7,23 @@ from gitreview.hooks.shell.syntax import UNKNOWN
 _OWN_WORK = ("commit", "cherry-pick", "revert", "am:")
 
 
+def protected_tips(git: Git) -> dict[str, str]:
+    """The tip of each protected branch, with those of remotes last."""
+    return {
+        name.split("/", 2)[2]: trunk
+        for name, trunk in git.repo.refs.items()
+        if name.startswith((HEADS, REMOTES))
+        and git.policy.protects(name.split("/", 2 if name.startswith(HEADS) else 3)[-1])
+    }
+
+
 def merged_into(git: Git, branch: str) -> str | None:
     """The protected branch that holds all of this one's work, if it has any work."""
     repo, ref = git.repo, HEADS + branch
     tip = repo.tip(ref)
     if tip in ("", UNKNOWN) or repo.has_own_work.get(ref) is False:
         return None
-    trunks = {
-        name.split("/", 2)[2]: trunk
-        for name, trunk in repo.refs.items()
-        if name.startswith((HEADS, REMOTES))
-        and git.policy.protects(name.split("/", 2 if name.startswith(HEADS) else 3)[-1])
-    }
+    trunks = protected_tips(git)
     if repo.count(tip, set(trunks.values())):
         return None
     for name, trunk in reversed(trunks.items()):

@@ -161,13 +161,19 @@ def worktree(git: Git, options: Options) -> Result | None:
             git.world.place(made, locate(git.cwd, path))
         case ["remove", path] if options.has("force"):
             doomed = git.world.checkout(_worktree_path(git, path), {})
-            if lost := doomed.work.having(work.STAGED | work.EDITED | work.UNTRACKED):
-                git.breaks(
-                    "discard",
-                    f"Removing the worktree {path} would discard uncommitted work in "
-                    f"{listed(lost)}. To keep it, commit it there first.",
-                )
+            if loss := lost_with(doomed):
+                git.breaks("discard", loss)
     return None
+
+
+def lost_with(worktree: Checkout) -> str | None:
+    lost = worktree.work.having(work.STAGED | work.EDITED | work.UNTRACKED)
+    if not lost:
+        return None
+    return (
+        f"Removing the worktree would discard uncommitted work in {listed(lost)}. "
+        "To keep it, commit it there first."
+    )
 
 
 def _worktree_path(git: Git, name: str) -> str:

@@ -55,11 +55,11 @@ class Shell(Commands):
                     self._aside(other)
                 return self._given(status, taken)
             case syntax.While():
-                self._while(node)
+                return self._while(node)
             case syntax.For():
-                self._for(node)
+                return self._for(node)
             case syntax.Case():
-                self._case(node)
+                return self._case(node)
             case syntax.Function():
                 self.scope.functions[node.name] = node.body
             case syntax.Redirected():
@@ -115,16 +115,17 @@ class Shell(Commands):
             result = self.within(scope, stage)
         return result
 
-    def _turn(self, status: int, body: Node) -> bool:
+    def _turn(self, status: int, body: Node, results: list[Result]) -> bool:
         """Whether the loop goes on."""
-        self._given(status, body)
+        results.append(Result(LIKELY, self._given(status, body).output))
         leaving = self.scope.leaving
         if leaving in ("break", "continue"):
             self.scope.leaving = ""
         return leaving in ("", "continue")
 
-    def _while(self, loop: syntax.While) -> None:
+    def _while(self, loop: syntax.While) -> Result:
         """A loop goes round once, unless it is reading lines that are known."""
+        results: list[Result] = []
         for turn in range(_MAX_TURNS + 1):
             if turn == _MAX_TURNS:
                 self.scope.stdin = UNKNOWN
@@ -133,28 +134,31 @@ class Shell(Commands):
             is_reading = self.scope.stdin != stdin
             if turn and not is_reading:
                 break
-            if not self._turn(status if is_reading else LIKELY, loop.body):
+            if not self._turn(status if is_reading else LIKELY, loop.body, results):
                 break
+        return _joined(results)
 
-    def _for(self, loop: syntax.For) -> None:
+    def _for(self, loop: syntax.For) -> Result:
         values = self.expander.fields(loop.header[2:]) if loop.header[1:] else self.scope.args[1:]
         name = bare(loop.header[0]) if loop.header else ""
         if len(values) > _MAX_TURNS or not name:
             values[_MAX_TURNS:] = [UNKNOWN]
+        results: list[Result] = []
         for value in values:
             self.scope.variables[name] = [value]
-            if not self._turn(YES, loop.body):
+            if not self._turn(YES, loop.body, results):
                 break
+        return _joined(results)
 
-    def _case(self, case: syntax.Case) -> None:
+    def _case(self, case: syntax.Case) -> Result:
         subject = self.expander.text(case.subject)
         for words, body in case.arms:
             patterns = [self.expander.pattern(word) for word in words]
             if UNKNOWN in subject + "".join(patterns):
                 self._aside(body)
             elif any(fnmatchcase(subject, pattern) for pattern in patterns):
-                self.run(body)
-                break
+                return self.run(body)
+        return Result()
 
 
 def _joined(results: list[Result]) -> Result:

@@ -30,8 +30,10 @@ class _Reader(WordReader):
         brackets = 0
         while self._skip_space():
             last = tokens[-1] if tokens else ";"
-            is_complete = isinstance(last, Command) or last in _CLOSERS
-            if self.takes("\n"):
+            is_complete = isinstance(last, Command) or last in (*_CLOSERS, "in _")
+            if last == "in _" and not self.sees((";", "\n")):
+                tokens.append(";")
+            elif self.takes("\n"):
                 self.here_documents(inside)
                 tokens += [";"] * is_complete
             elif last in ("in", ";;") and not self.sees("esac"):
@@ -76,7 +78,10 @@ class _Reader(WordReader):
             self._skip_space()
             if self.sees("((") and (sum_ := self.arithmetic(self.at)):
                 return ["for", Command([(sum_,)]), "in _"]
-            return ["for", self._command([]), "in _"]
+            variable = self.word()
+            self._skip_space()
+            header = Command([variable]) if self.sees("do") else self._command([variable])
+            return ["for", header, "in _"]
         if name == "case":
             subject = Command([self._next_word()])
             self._next_word()

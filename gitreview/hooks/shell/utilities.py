@@ -78,6 +78,26 @@ def _grep(call: Call) -> Result:
     return lines(kept) if kept else Result(UNLIKELY, "")
 
 
+def _sed(call: Call) -> Result:
+    """Only the kind that takes a fixed text out of each line."""
+    match = re.fullmatch(r"s([/|@#])(\^?)([\w/ -]+)\1\1", call.argv[-1])
+    if not match or len(call.argv) != 2 or UNKNOWN in call.stdin:
+        return Result()
+    rows, text = call.stdin.splitlines(), match[3]
+    return lines([row.removeprefix(text) if match[2] else row.replace(text, "", 1) for row in rows])
+
+
+def _cut(call: Call) -> Result:
+    options = Options("d|delimiter= f|fields=", call.argv[1:])
+    mark = options.value("delimiter") or "\t"
+    match = re.fullmatch(r"([1-9])(-?)", options.value("fields") or "")
+    if not match or options.operands or UNKNOWN in call.stdin:
+        return Result()
+    fields = slice(int(match[1]) - 1, None if match[2] else int(match[1]))
+    rows = call.stdin.splitlines()
+    return lines([mark.join(row.split(mark)[fields]) if mark in row else row for row in rows])
+
+
 def _passed_on(call: Call) -> Result:
     return Result(LIKELY, call.stdin if call.name == "tee" or len(call.argv) == 1 else UNKNOWN)
 
@@ -98,6 +118,8 @@ UTILITIES: dict[str, Callable[[Call], Result]] = {
     "printf": _printf,
     "pwd": lambda call: lines([call.cwd]),
     "grep": _grep,
+    "sed": _sed,
+    "cut": _cut,
     "basename": _of_path(lambda cwd, path: os.path.basename(path.rstrip("/"))),
     "dirname": _of_path(lambda cwd, path: os.path.dirname(path.rstrip("/")) or "."),
     "realpath": _of_path(locate),
