@@ -103,6 +103,9 @@ def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
     ls.opened[uri] = None
     ls.survey()
     _touch(ls, ls.opened[uri], 0)
+    # Opened through a link, the file gives its threads another URI, though nothing else changes.
+    if (at := ls.opened[uri]) and not at.stored and locations.native(uri) != at.file:
+        ls.announce()
 
 
 def _changed(

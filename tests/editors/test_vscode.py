@@ -26,6 +26,8 @@ SETTINGS = {
     "extensions.autoCheckUpdates": False,
     "remote.autoForwardPorts": False,
     "workbench.reduceMotion": "on",
+    "workbench.hover.delay": 1_000_000,
+    "editor.hover.enabled": "off",
     "editor.cursorBlinking": "solid",
     "files.autoSave": "off",
     "comments.openView": "never",

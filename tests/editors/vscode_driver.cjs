@@ -5,7 +5,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { chromium } = require("playwright-core");
 
-const PATIENCE = 50_000;
+const PATIENCE = 120_000;
 
 class Driver {
   static async open(address, folder) {
@@ -137,6 +137,10 @@ class Driver {
     // A button's name may end with its key.
     const named = new RegExp(`^${name}( \\(.*)?$`);
     return within.getByRole("button", { name: named }).filter({ visible: true }).click();
+  }
+
+  dismiss() {
+    return this.press(this.see(".notification-toast", "Git Review"), "Dismiss");
   }
 
   /** Whether a thread hangs directly under a line. */

@@ -39,6 +39,13 @@ const scenarios = {
     );
     await code.row("lib/cart.py:7").waitFor();
     await code.until(() => code.isUnder(thread, AVERAGE));
+    // Changes on both sides reach the editor as one, which takes in the thread's line.
+    code.rewrite(
+      CART,
+      (text) => text.replace("cart.", `cart${", and more".repeat(9)}.`) + "# End\n",
+    );
+    await code.line("and more").waitFor();
+    await code.until(() => code.isUnder(thread, AVERAGE));
     await code.type(thread, "please.");
     await code.screenshot("thread");
     await code.press(thread, "Reply");
@@ -119,6 +126,7 @@ const scenarios = {
     await code.press(box, "Comment");
     await code.see(".notification-toast", "git config --global user.name").waitFor();
     await code.screenshot("refusal");
+    await code.dismiss();
     code.git("config", "user.email", "ada@example.com");
     await code.press(box, "Comment");
     const made = await code.until(() => code.review("list").threads[2]);

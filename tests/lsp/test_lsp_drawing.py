@@ -33,6 +33,12 @@ def test_reviews_and_threads(start, repo, tmp_path):
     extra = {"uri": file, "mine": [thread.comments[0].id]}
     assert editor.ask("gitreview/threads", uri=file)["threads"] == [listed | extra]
 
+    (repo.path / "link").symlink_to("README.md")
+    seen, link = editor.changes, editor.open(repo.path / "link")
+    assert editor.ask("gitreview/threads", uri=root)["threads"][0]["uri"] == link
+    assert editor.changes > seen
+    editor.close(link)
+
     editor.run("resolve", uri=root, thread=whole["id"])
     assert editor.run("startReview", uri=root, name="second")["active"]
     assert editor.ask("gitreview/threads", uri=root)["threads"] == []

@@ -104,3 +104,19 @@ def test_others_text_does_not_act(start, repo):
     assert "\x1b" not in editor.until(lambda: editor.said(uri)) + "".join(editor.actions(uri, 0))
     editor.run("switchReview", uri=uri, name="[x](command:y)")
     assert "'[x] (command:y)'. See `git review reviews`" in editor.messages[0]
+
+
+def test_fetched_threads_lead_nowhere_else(start, repo, tmp_path):
+    repo.api.comment("README.md", lines=1, body="Sound.")
+    (tmp_path / "secret").write_text("secret\n")
+    (repo.path / "way-out").symlink_to(tmp_path)
+    for n, path in enumerate(["../secret", ".git/config", "way-out/secret", "lib/cart.py"]):
+        anchor = {"path": path, "start": 2**31 - 1, "snapshot": "gone"}
+        ids = {"thread": f"t_planted{n}", "comment": f"c_planted{n}"}
+        repo.plant_event(
+            "add_thread", repo.api.status().review.id, body="Hm.", anchor=anchor, **ids
+        )
+    editor = start(repo.path)
+    uris = {(repo.path / name).as_uri() for name in ("README.md", "lib/cart.py")}
+    editor.until(lambda: editor.diagnostics.keys() >= uris)
+    assert (editor.diagnostics.keys(), editor.messages) == (uris, [])

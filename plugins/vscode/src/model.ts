@@ -29,6 +29,7 @@ export class Model implements vscode.Disposable {
       await this.server.start();
     };
     this.last = this.last.then(start).catch(report);
+    this.next = undefined;
     return this.update();
   }
 
@@ -77,5 +78,6 @@ export class Model implements vscode.Disposable {
 
 export function report(error: unknown): void {
   const message = error instanceof Error ? error.message : String(error);
-  void vscode.window.showErrorMessage(`Git Review: ${inert(message)}`);
+  // Without a button, all but the first line is folded away, and the hint with it.
+  void vscode.window.showErrorMessage(`Git Review: ${inert(message)}`, "Dismiss");
 }

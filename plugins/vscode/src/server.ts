@@ -115,7 +115,9 @@ export class Server {
   }
 
   async threads(query: { uri: string; review?: string; side?: Side }): Promise<Thread[]> {
-    return (await this.ask<{ threads: Thread[] }>("gitreview/threads", query)).threads;
+    const { threads } = await this.ask<{ threads: Thread[] }>("gitreview/threads", query);
+    // The server spells a closed file's URI its own way, and an open one's as VS Code does.
+    return threads.map((t) => ({ ...t, uri: t.uri && vscode.Uri.parse(t.uri).toString() }));
   }
 
   run(name: string, argument: { uri: string } & Record<string, unknown>): Promise<unknown> {

@@ -86,6 +86,10 @@ export class Threads implements vscode.Disposable {
     }
   }
 
+  areIn(uri: vscode.Uri): boolean {
+    return [...this.drawn.values()].some(({ view }) => view.uri.toString() === uri.toString());
+  }
+
   of(view: vscode.CommentThread): Placed | undefined {
     return [...this.drawn.values()].find((drawn) => drawn.view === view);
   }

@@ -9,6 +9,7 @@ export const SCHEME = "gitreview";
 export class Widget {
   readonly view: vscode.CommentThread;
   notes: Note[];
+  private version: number | undefined;
 
   constructor(
     controller: vscode.CommentController,
@@ -28,6 +29,10 @@ export class Widget {
     const said = (t: Thread) => JSON.stringify([t.comments, t.mine, t.status, words.formerCode(t)]);
     const isSame = said(this.thread) === said(thread);
     this.thread = thread;
+    // An edit can shift the widget though its code stays, and only a new range puts it back.
+    const version = documentOf(this.view.uri)?.version;
+    if (version !== this.version) this.view.range = undefined;
+    this.version = version;
     this.view.range = rangeOf(thread, this.view.uri);
     this.view.label = words.outdated(thread) + words.status(thread);
     this.view.contextValue = words.offers(thread);
@@ -83,6 +88,9 @@ export function rangeOf({ range, anchor }: Thread, uri: vscode.Uri): vscode.Rang
     anchor === "outdated" && uri.scheme !== SCHEME
       ? new vscode.Range(range.startLine - 1, 0, range.startLine - 1, 0)
       : new vscode.Range(range.startLine - 1, 0, range.endLine - 1, 100_000);
-  const document = vscode.workspace.textDocuments.find((d) => d.uri.toString() === uri.toString());
-  return document?.validateRange(whole) ?? whole;
+  return documentOf(uri)?.validateRange(whole) ?? whole;
+}
+
+function documentOf(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
 }
