@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint docs bench bench-anchors
+.PHONY: demo test test-editors validate-plugins vsix lint docs screenshot bench bench-anchors bench-guard
 
 demo: .venv/installed
 	@$(BIN)/python tests/demo.py
@@ -11,6 +11,22 @@ demo: .venv/installed
 test: .venv/installed
 	-PYTHONPATH=tests $(BIN)/python -m fake_github.specs
 	$(BIN)/python -m pytest --numprocesses auto
+
+# Installs Neovim, code-server and Chromium, then drives them.
+test-editors: .venv/installed
+	.ci/editors
+	$(BIN)/python -m pytest tests/editors
+
+CLAUDE = .tools/claude/node_modules/.bin/claude
+validate-plugins: $(CLAUDE)
+	home=$$(mktemp -d); status=0; \
+	for folder in . plugins/review plugins/github plugins/guard; do \
+		env -i PATH="$$PATH" HOME="$$home" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
+			$(CLAUDE) plugin validate --strict $$folder || status=1; \
+	done; rm -rf "$$home"; exit $$status
+
+$(CLAUDE):
+	npm install --silent --no-audit --no-fund --prefix .tools/claude @anthropic-ai/claude-code
 
 lint: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[lint]'
@@ -22,8 +38,14 @@ lint: .venv/installed
 docs: .venv/installed
 	$(BIN)/python -m gitreview.cli.reference docs
 
+screenshot: .venv/installed
+	$(BIN)/python tests/screenshot.py docs/ui.png
+
 bench: .venv/installed
-	PYTHONPATH=tests $(BIN)/python tests/benchmarks/speed.py
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/speed.py $(ARGS)
+
+bench-guard: .venv/installed
+	$(BIN)/python tests/benchmarks/guard.py
 
 SCORE = $(BIN)/python tests/benchmarks/anchors/score.py tests/benchmarks/anchors/cases.jsonl
 bench-anchors: .venv/installed

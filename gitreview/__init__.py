@@ -7,8 +7,9 @@ The names in `__all__` are the public API. Every other module may change.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+# Not imported: `typing` would cost the guard, which runs before every command, a sixth of its time.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitreview.model import views
     from gitreview.model.errors import ReviewError

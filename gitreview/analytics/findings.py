@@ -139,10 +139,10 @@ def _merged(thread: Finding | None, rows: Sequence[Finding]) -> Finding:
     if not rows:
         assert thread
         return thread
-    # Of two rows that say the same, the one that a person decided is worth more.
-    by_hand = {row.status for row in rows if not row.auto_skipped}
+    # The old tool auto-skipped a finding against its own earlier row, even one that said fixed.
+    is_decided = any(row.decided_at and not row.auto_skipped for row in rows)
     ordered = sorted(
-        (row for row in rows if not (row.auto_skipped and row.status in by_hand)),
+        (row for row in rows if not (row.auto_skipped and is_decided)),
         key=lambda row: (row.decided_at is not None, row.decided_at or "", row.created_at),
     )
     latest = ordered[-1]

@@ -19,6 +19,7 @@ _PLAIN_WORD = re.compile("[a-z0-9]+")
 _WORD = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[{_MARKS}])+")
 # What a bot wraps around every finding would make all of them look alike.
 _WRAPPING = re.compile(r"<!--|-->|<details\b|</details>")
+_FENCE = re.compile(r"[ >]*(`{3,}(?=[^`]*$)|~{3,})")
 _DECORATION = re.compile(
     r"\A\s*_[^_\n]{1,40}_(?: *\| *_[^_\n]{1,40}_)* *$|!\[[^\]\n]{0,80}\]\([^)\s]{0,400}\)"
     r"|</?(?:img|sub|sup|a|br)\b[^<>]{0,400}>|https?://\S+|^ *Useful\? React with.*",
@@ -29,9 +30,12 @@ Words = frozenset[str]
 
 
 def gist(text: str) -> str:
-    """Without badges, links, hidden comments and folded sections, unless that is all there is."""
+    """Without code blocks, badges, links and folded sections, unless that is all there is.
+
+    Two different findings on one function quote the same code, which would outweigh their words.
+    """
     rest = _DECORATION.sub(" ", _unwrapped(text))
-    return rest if any(map(str.isalnum, rest)) else text
+    return next((part for part in (_unfenced(rest), rest) if any(map(str.isalnum, part))), text)
 
 
 def words(text: str) -> Words:
@@ -80,6 +84,19 @@ def _split(text: str) -> set[str]:
         else:
             found.add(match[0])
     return found
+
+
+def _unfenced(text: str) -> str:
+    if "```" not in text and "~~~" not in text:
+        return text
+    kept, fence = [], ""
+    for line in text.split("\n"):
+        mark = _FENCE.match(line)
+        if mark and (not fence or mark[1].startswith(fence)):
+            fence = "" if fence else mark[1]
+        elif not fence:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _unwrapped(text: str) -> str:

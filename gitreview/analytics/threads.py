@@ -12,6 +12,8 @@ from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
 from gitreview.store.store import Store
 
+# What `reviews post` says for an item that has no text.
+_NO_REASONS = ("Skipped.", "Not addressed.")
 _ON_GITHUB = re.compile(r"comment/([0-9]{1,18})\Z|(?:review|remark)/([0-9]{1,18})(?!/part/|[0-9])")
 
 
@@ -66,6 +68,8 @@ def _row(thread: ThreadState, review: ReviewState) -> tuple[Any, ...]:
     number, key = _identity(thread, review)
     texts = {comment.id: comment.body for comment in thread.comments}
     reason = texts.get(outcome.comment or "") if outcome else None
+    if reason in _NO_REASONS:
+        reason = None
     return (
         *(thread.id, review.id, key, thread.source, opening.priority),
         *(anchor.path if anchor else None, *(lines or (None, None))),

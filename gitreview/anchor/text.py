@@ -64,4 +64,5 @@ def excerpt(lines: Sequence[str], start: int, end: int) -> Excerpt:
 
 
 def _join(lines: Sequence[str]) -> str:
-    return "\n".join(line[:LINE_CHARS] for line in lines)
+    text = "\n".join(lines)
+    return text if len(text) <= LINE_CHARS else "\n".join(line[:LINE_CHARS] for line in lines)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -14,7 +13,6 @@ import typer
 
 from gitreview.git import preferences
 from gitreview.model.errors import InvalidInput, ReviewError
-from gitreview.workflow.inputs import read_text
 
 ThreadId = Annotated[str, typer.Argument(metavar="THREAD", help="Its id, or a unique prefix.")]
 ThreadIds = Annotated[
@@ -64,6 +62,8 @@ def refuse_with(option: str, others: Mapping[str, object]) -> None:
 
 def given_text(message: list[str] | None, file: str | None) -> str | None:
     if file is not None:
+        from gitreview.workflow.inputs import read_text
+
         refuse_with("-F", {"-m": message})
         return read_text(file)
     return "\n\n".join(message) if message else None
@@ -95,7 +95,10 @@ def required_text(
 
 
 def _edit(editor: str, about: str, initial: str) -> tuple[Path, str]:
+    import shlex
     import tempfile
+
+    from gitreview.workflow.inputs import read_text
 
     handle, name = tempfile.mkstemp(prefix="git-review-", suffix=".md")
     # Markdown headings start with `#` too, so only what follows the scissors is dropped.

@@ -3,11 +3,14 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
-from gitreview.git.process import DURABLE, Git
+from gitreview.git.objects import Objects
+from gitreview.git.process import DURABLE, ROOMY_HEAP, Git
 from gitreview.model import paths
+from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Author
 
 FILE_MODE = "100644"
@@ -57,10 +60,9 @@ def write_commit(
     `git fast-import` packs a large batch and leaves a small one loose, and unlike libgit2
     it obeys `core.sharedRepository`.
     """
-    name, email = (re.sub(r"[<>\n\0]", "", part).strip() for part in (author.name, author.email))
     script = [
         b"commit %s\nmark :1\n" % _SCRATCH_REF,
-        f"committer {name} <{email}> {int(time.time())} +0000\n".encode(),
+        b"committer %s\n" % _signature(author),
         _data(message.encode() + b"\n"),
     ]
     if parent:
@@ -72,8 +74,27 @@ def write_commit(
         script += (f"M {FILE_MODE} inline ".encode() + paths.quote(path) + b"\n", _data(content))
     # Resetting the ref to nothing keeps fast-import from writing it.
     script.append(b"\nget-mark :1\nreset %s\n\ndone\n" % _SCRATCH_REF)
-    output = git.run(*DURABLE, "fast-import", "--quiet", "--done", stdin=b"".join(script))
-    return os.fsdecode(output).strip()
+    return os.fsdecode(_import(git, b"".join(script), *DURABLE)).strip()
+
+
+def write_small_commit(
+    objects: Objects, parent: str | None, author: Author, message: str, files: Mapping[bytes, bytes]
+) -> str | None:
+    """As `write_commit`, in a fifth of the time. None if libgit2 cannot: git may yet be able to."""
+    by = _signature(author)
+    rest = b"author %s\ncommitter %s\n\n%s\n" % (by, by, message.encode())
+    with suppress(RepositoryError, OSError, ValueError):
+        return objects.write_commit(parent, files, rest)
+    return None
+
+
+def _signature(author: Author) -> bytes:
+    name, email = (re.sub(r"[<>\n\0]", "", part).strip() for part in (author.name, author.email))
+    return f"{name} <{email}> {int(time.time())} +0000".encode()
+
+
+def _import(git: Git, script: bytes, *settings: str) -> bytes:
+    return git.run(*settings, "fast-import", "--quiet", "--done", stdin=script, env=ROOMY_HEAP)
 
 
 def _data(content: bytes) -> bytes:
@@ -82,4 +103,4 @@ def _data(content: bytes) -> bytes:
 
 def write_blobs(git: Git, contents: Iterable[bytes]) -> None:
     script = b"".join(b"blob\n" + _data(content) for content in contents)
-    git.run("fast-import", "--quiet", "--done", stdin=script + b"done\n")
+    _import(git, script + b"done\n")

@@ -4,16 +4,18 @@ Only the object database is opened, since libgit2 cannot open every repository t
 """
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pygit2
-from pygit2.enums import ObjectType
+from pygit2.enums import FileMode, ObjectType
 
 from gitreview.model.errors import RepositoryError
 
 _ABSENT = (KeyError, ValueError, OSError, pygit2.GitError)
+# libgit2 caches no tree over 4 KB, which is the size of those near the top of the notes.
+_TREES_KEPT = 600
 
 
 def blob_id(data: bytes) -> str:
@@ -36,11 +38,13 @@ class Objects:
     """One object folder, and others to fall back on when reading."""
 
     def __init__(self, folder: Path, *fallbacks: Path) -> None:
+        self._folder = folder
         self._odb = pygit2.Odb(str(folder))
         for fallback in fallbacks:
             self._odb.add_disk_alternate(str(fallback))
         self.library = pygit2.Repository()
         self.library.set_odb(self._odb)
+        self._trees: dict[str | None, pygit2.Tree] = {}
 
     def has(self, id: str) -> bool:
         try:
@@ -54,6 +58,12 @@ class Objects:
         except _ABSENT:
             return None
 
+    def is_commit(self, id: str) -> bool:
+        try:
+            return self._odb.read_header(id)[0] == ObjectType.COMMIT
+        except _ABSENT:
+            return False
+
     def blob(self, id: str) -> bytes | None:
         try:
             kind, data = self._odb.read(id)
@@ -65,11 +75,47 @@ class Objects:
         with libgit2_errors():
             return str(self._odb.write(ObjectType.BLOB, data))
 
+    def write_commit(self, parent: str | None, files: Mapping[bytes, bytes], rest: bytes) -> str:
+        """Write and flush a commit that adds files to its parent's. `rest` is from `author` on."""
+        with libgit2_errors():
+            written: list[str] = []
+            base = self.library[parent].peel(pygit2.Tree) if parent else None
+            head = f"tree {self._write_tree(base, files, written)}\n"
+            head += f"parent {parent}\n" if parent else ""
+            written.append(str(self._odb.write(ObjectType.COMMIT, head.encode() + rest)))
+        # All at the end, where one commit of the file system's journal serves for all.
+        for id in written:
+            with suppress(FileNotFoundError), open(self._folder / id[:2] / id[2:], "rb") as file:
+                os.fsync(file.fileno())
+        return written[-1]
+
+    def _write_tree(
+        self, base: pygit2.Tree | None, files: Mapping[bytes, bytes], written: list[str]
+    ) -> pygit2.Oid:
+        builder = self.library.TreeBuilder(base) if base else self.library.TreeBuilder()
+        below: dict[str, dict[bytes, bytes]] = {}
+        for path, data in files.items():
+            name, _, rest = path.partition(b"/")
+            if rest:
+                below.setdefault(name.decode(), {})[rest] = data
+            else:
+                written.append(self.write_blob(data))
+                builder.insert(name.decode(), pygit2.Oid(hex=written[-1]), FileMode.BLOB)
+        for folder, inside in below.items():
+            old = (
+                self.library[base[folder].id].peel(pygit2.Tree) if base and folder in base else None
+            )
+            builder.insert(folder, self._write_tree(old, inside, written), FileMode.TREE)
+        written.append(str(id := builder.write()))
+        return id
+
     def tree(self, treeish: str | None) -> pygit2.Tree | None:
-        try:
-            return self.library[treeish].peel(pygit2.Tree) if treeish else None
-        except _ABSENT:
-            return None
+        if treeish and treeish not in self._trees:
+            if len(self._trees) >= _TREES_KEPT:
+                self._trees.clear()
+            with suppress(*_ABSENT):
+                self._trees[treeish] = self.library[treeish].peel(pygit2.Tree)
+        return self._trees.get(treeish)
 
     def tree_id(self, treeish: str | None) -> str | None:
         tree = self.tree(treeish)

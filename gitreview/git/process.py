@@ -3,7 +3,9 @@
 import os
 import subprocess
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from gitreview.model.errors import RepositoryError
 
@@ -12,6 +14,8 @@ LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_
 _FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
 # Neither `update-ref` nor a small `fast-import` flushes by default.
 DURABLE = ("-c", "core.fsync=reference,objects")
+# For each object git sets up zlib, whose memory glibc would each time give back to the kernel.
+ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 Result = subprocess.CompletedProcess[bytes]
 
@@ -53,22 +57,32 @@ class Git:
 
     def records(self, *args: str, end: bytes = b"\0") -> Iterator[bytes]:
         """Stream output record by record, as it may be too long to hold at once."""
+        with self.stream(*args) as output:
+            rest = b""
+            while chunk := output.read(1 << 16):
+                *records, rest = (rest + chunk).split(end)
+                yield from records
+
+    @contextmanager
+    def stream(
+        self, *args: str, stdin: IO[bytes] | None = None, env: Mapping[str, str] | None = None
+    ) -> Iterator[IO[bytes]]:
         with subprocess.Popen(
             ["git", *args],
             cwd=self.folder,
-            env={**self.env, **_FIXED},
-            stdin=subprocess.DEVNULL,
+            env={**self.env, **_FIXED, **(env or {})},
+            stdin=stdin or subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            bufsize=1 << 16,
         ) as process:
             assert process.stdout
-            rest = b""
-            while chunk := process.stdout.read(1 << 16):
-                *records, rest = (rest + chunk).split(end)
-                yield from records
+            yield process.stdout
         if process.returncode:
             # A second pipe could fill up and block git, so the cause takes a second run.
-            raise failure(self.attempt(*args))
+            if stdin:
+                stdin.seek(0)
+            raise failure(self.attempt(*args, stdin=stdin.read() if stdin else b""))
 
 
 def detached_environment() -> dict[str, str]:

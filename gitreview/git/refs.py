@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from gitreview.git.objects import Objects
 from gitreview.git.process import DURABLE, Git, failure
 
 # Git holds a ref's lock for milliseconds, so one this old was left by a killed process.
 _STALE_SECONDS = 3.0
 _PATIENCE_SECONDS = 10.0
+_LARGEST_SEARCHED = 1 << 18
 
 
 def read_refs(git: Git, *patterns: str) -> dict[str, str]:
@@ -19,6 +21,28 @@ def read_refs(git: Git, *patterns: str) -> dict[str, str]:
     lines = git.run("for-each-ref", fields, *patterns).splitlines()
     rows = (os.fsdecode(line).split(" ") for line in lines)
     return {name: id for kind, id, name in rows if kind == "commit"}
+
+
+def read_named_refs(git: Git, objects: Objects, common_dir: Path, *names: str) -> dict[str, str]:
+    """As `read_refs`. Every command asks this, so git is not started where plain files answer."""
+    with suppress(OSError, ValueError):
+        if not (common_dir / "reftable").exists():
+            found = {name: id for name in names if (id := _from_files(common_dir, name))}
+            if all(len(id) >= 40 and objects.is_commit(id) for id in found.values()):
+                return found
+    return {name: id for name, id in read_refs(git, *names).items() if name in names}
+
+
+def _from_files(common_dir: Path, name: str) -> str | None:
+    # In this order, as git packs a ref before it removes the loose file.
+    with suppress(FileNotFoundError):
+        return (common_dir / name).read_bytes().decode().strip() or "empty"
+    with suppress(FileNotFoundError), open(common_dir / "packed-refs", "rb") as file:
+        if os.fstat(file.fileno()).st_size > _LARGEST_SEARCHED:
+            raise ValueError("git finds it sooner")
+        before, found, _ = file.read().partition(b" %s\n" % os.fsencode(name))
+        return before.rpartition(b"\n")[2].decode() if found else None
+    return None
 
 
 def swap_refs(

@@ -168,6 +168,11 @@ class Repository:
         )
         return (is_narrow and self.root is not None) or (self.common_dir / "shallow").exists()
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether new files need permissions that only git knows how to give them."""
+        return self.flag("core.sharedrepository")
+
     def switch_to(self, branch: str, commit: str) -> bool:
         """Check out a branch, made at the commit or fast-forwarded to it. False if it cannot be."""
         is_new = branch not in self.head.branches

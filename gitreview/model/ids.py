@@ -10,6 +10,7 @@ from gitreview.model.events import Origin, Pull
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _LENGTH = 10
+_PLACES = [36**power for power in reversed(range(_LENGTH))]
 
 
 def random_id(prefix: str) -> str:
@@ -34,9 +35,5 @@ def imported_id(prefix: str, origin: Origin) -> str:
 
 
 def _spell(prefix: str, data: bytes) -> str:
-    number = int.from_bytes(data)
-    digits = ""
-    for _ in range(_LENGTH):
-        number, digit = divmod(number, len(_DIGITS))
-        digits = _DIGITS[digit] + digits
-    return f"{prefix}_{digits}"
+    number = int.from_bytes(data) % 36**_LENGTH
+    return f"{prefix}_{''.join([_DIGITS[number // place % 36] for place in _PLACES])}"

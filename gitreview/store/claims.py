@@ -14,8 +14,8 @@ class Claim(msgspec.Struct, frozen=True):
     agent: str | None
     worktree: str
     expires: float
-    overruled: str | None
-    """The thread's at the time. Once it has been answered and handed back, it is free again."""
+    turn: str
+    """How the thread stood. Once it has been answered and handed back, it is free again."""
 
 
 def read(folder: Folder) -> dict[str, Claim]:

@@ -1,42 +1,36 @@
 """A SQLite cache that finds events. The notes are the truth, and can always refill it."""
 
 import sqlite3
-import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 
-from gitreview.model.events import (
-    AddThread,
-    Delivered,
-    Event,
-    Link,
-    Move,
-    Outcome,
-    Purge,
-    RenameReview,
-    StartReview,
-    Stored,
-    thread_of,
-)
-from gitreview.model.ids import imported_id
+from gitreview.model.events import Event, Purge
+from gitreview.store.leads import Row, leads_of, row_of
 
 # Raise this whenever the schema changes, or the set of events that can be read does.
-VERSION = 2
+VERSION = 3
+# Columns that lead to a thread. Most events have some, so they are not worth rows in `leads`.
+_TO_THREADS = ("comment", "path", "line")
+_INDEXES = {
+    "by_review": "(review, clock, thread)",
+    "headers": "(review) WHERE thread IS NULL",
+    "by_thread": "(thread, review) WHERE thread IS NOT NULL",
+    **{f"by_{name}": f"({name}, thread) WHERE {name} IS NOT NULL" for name in _TO_THREADS},
+}
+_MAKE_INDEXES = [f"CREATE INDEX {name} ON events {shape}" for name, shape in _INDEXES.items()]
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE trees (name TEXT PRIMARY KEY, tip TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE events (
     id BLOB, private INTEGER, op TEXT, review TEXT, thread TEXT, clock INTEGER,
+    comment TEXT, path TEXT, line TEXT,
     PRIMARY KEY (id, private)
 ) WITHOUT ROWID;
-CREATE INDEX by_review ON events (review, clock, thread);
-CREATE INDEX headers ON events (review) WHERE thread IS NULL;
-CREATE INDEX by_thread ON events (thread, review) WHERE thread IS NOT NULL;
--- Ways to a review (name, branch, origin, link), a thread (alias, comment, key, path, line)
--- or a pass.
+{";".join(_MAKE_INDEXES)};
+-- Ways to a review (name, branch, origin, link), a thread (alias, key) or a pass.
 CREATE TABLE leads (kind TEXT, key TEXT, target TEXT, PRIMARY KEY (kind, key, target))
     WITHOUT ROWID;
 CREATE TABLE purged (id BLOB PRIMARY KEY) WITHOUT ROWID;
@@ -54,11 +48,6 @@ Located = tuple[str, bool]
 
 class StaleIndex(sqlite3.DatabaseError):
     """The file is sound as a database, but cannot be trusted as our index."""
-
-
-def line_key(line: str) -> str:
-    """A short stand-in for a line of code, so that the index holds none."""
-    return f"{zlib.crc32(''.join(line.split()).encode()):x}"
 
 
 class Index:
@@ -88,6 +77,7 @@ class Index:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         self._db.execute("PRAGMA cache_size = -65536")
+        self._db.execute("PRAGMA threads = 2")
         self._db.execute("BEGIN IMMEDIATE")
         try:
             yield
@@ -105,33 +95,43 @@ class Index:
         if tip:
             self._db.execute("INSERT INTO trees VALUES (?, ?)", (name, tip))
 
-    def add(self, events: Iterable[tuple[str, Event | str]], private: bool) -> None:
+    def add(self, batches: Iterable[Iterable[tuple[str, Event | str]]], private: bool) -> None:
         """Record events, and for each unreadable one its flaw."""
+        has_summaries = self._column("SELECT 1 FROM summaries LIMIT 1")
+        # An index is made far faster by sorting than row by row.
+        is_first = not (has_summaries or self._column("SELECT 1 FROM events LIMIT 1"))
+        for name in _INDEXES if is_first else ():
+            self._db.execute(f"DROP INDEX {name}")
+        for batch in batches:
+            rows = self._insert(batch, int(private))
+            if has_summaries and rows:
+                self._forget_summaries({row[3] for row in rows}, {row[4] for row in rows} - {None})
+        for statement in _MAKE_INDEXES if is_first else ():
+            self._db.execute(statement)
+        purged = "DELETE FROM events WHERE id IN (SELECT id FROM purged) AND op != 'purge'"
+        if self._db.execute(purged).rowcount:
+            self._db.execute("DELETE FROM summaries")
+
+    def _insert(self, events: Iterable[tuple[str, Event | str]], private: int) -> list[Row]:
         rows, flaws, purges = [], [], []
         leads: list[tuple[str, str, str]] = []
         for id, event in events:
-            key = bytes.fromhex(id)
             if isinstance(event, str):
-                flaws.append((key, private, event))
+                flaws.append((bytes.fromhex(id), private, event))
                 continue
-            review = "" if isinstance(event, Stored) else event.review
-            rows.append((key, private, event.op, review, thread_of(event), event.clock))
-            leads += _leads(event)
-            if isinstance(event, Purge):
+            rows.append(row_of(id, private, event))
+            leads += leads_of(event)
+            if type(event) is Purge:
                 purges += [(bytes.fromhex(id),) for id in event.events]
-        self._db.executemany("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", rows)
         self._db.executemany("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", leads)
         self._db.executemany("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", flaws)
         self._db.executemany("INSERT OR IGNORE INTO purged VALUES (?)", purges)
-        dropped = self._db.execute(
-            "DELETE FROM events WHERE id IN (SELECT id FROM purged) AND op != 'purge'"
-        )
-        if dropped.rowcount:
-            self._db.execute("DELETE FROM summaries")
-        elif self._column("SELECT 1 FROM summaries LIMIT 1"):
-            touched = {row[3] for row in rows} | self.reviews_of({r[4] for r in rows if r[4]})
-            stale = self.reachable("link", touched)
-            self._db.execute(f"DELETE FROM summaries WHERE review IN {_ANY}", (_array(stale),))
+        return rows
+
+    def _forget_summaries(self, reviews: set[str], threads: set[str]) -> None:
+        stale = self.reachable("link", reviews | self.reviews_of(threads))
+        self._db.execute(f"DELETE FROM summaries WHERE review IN {_ANY}", (_array(stale),))
 
     def purged(self) -> set[str]:
         return _hex(self._column("SELECT id FROM purged"))
@@ -153,6 +153,10 @@ class Index:
         )
 
     def follow(self, kind: str, keys: Collection[str]) -> set[str]:
+        if kind in _TO_THREADS:
+            return set(
+                self._column(f"SELECT thread FROM events WHERE {kind} IN {_ANY}", _array(keys))
+            )
         query = f"SELECT target FROM leads WHERE kind = ? AND key IN {_ANY}"
         return set(self._column(query, kind, _array(keys)))
 
@@ -165,7 +169,7 @@ class Index:
 
     def comments_starting(self, prefix: str) -> list[tuple[str, str]]:
         """Id and thread of comments with this prefix."""
-        query = "SELECT key, target FROM leads WHERE kind = 'comment' AND key >= ? AND key < ?"
+        query = "SELECT DISTINCT comment, thread FROM events WHERE comment >= ? AND comment < ?"
         return self._db.execute(f"{query} LIMIT 50", (prefix, prefix + "\x7f")).fetchall()
 
     def threads_starting(self, prefix: str) -> list[str]:
@@ -227,35 +231,6 @@ class Index:
 
     def _column(self, query: str, *values: str) -> list[Any]:
         return [row[0] for row in self._db.execute(query, values)]
-
-
-def _leads(event: Event) -> Iterator[tuple[str, str, str]]:
-    if isinstance(event, StartReview | RenameReview):
-        yield "name", event.name, event.review
-        if isinstance(event, StartReview) and event.branch:
-            yield "branch", event.branch, event.review
-        if event.origin:
-            yield "origin", f"{event.origin.host} {event.origin.id}", event.review
-    elif isinstance(event, Stored):
-        yield "pass", event.review, event.review
-    elif isinstance(event, Link):
-        yield "link", event.review, event.other
-        yield "link", event.other, event.review
-    elif thread := thread_of(event):
-        if comment := getattr(event, "comment", None):
-            yield "comment", comment, thread
-        if isinstance(event, Delivered):
-            yield "alias", thread, imported_id("t", event.remote)
-            yield "alias", imported_id("t", event.remote), thread
-        if isinstance(event, AddThread) and event.key:
-            yield "key", line_key(event.key), thread
-        anchor = event.anchor if isinstance(event, AddThread | Move) else None
-        if isinstance(event, Outcome) and event.fix:
-            anchor = event.fix.anchor
-        if anchor:
-            yield "path", anchor.path, thread
-        if anchor and anchor.snapshot:
-            yield "line", line_key(max(anchor.snapshot.split("\n"), key=len)), thread
 
 
 def _array(values: Collection[str]) -> str:

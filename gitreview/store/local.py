@@ -1,7 +1,7 @@
 """What one worktree remembers. None of it is an event, and losing it loses no review."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -35,23 +35,29 @@ class LocalState(msgspec.Struct, omit_defaults=True):
     shown: dict[str, str] = {}
     """For each review and participant, the tree that their last `diff` showed."""
     reported: dict[str, list[str]] = {}
-    """For each review and participant, the rounds that `wait` has told them of."""
+    """For each review and participant, what `wait` has told them of."""
 
 
 class Local:
     def __init__(self, git_dir: Path) -> None:
         self._folder = Folder(git_dir)
+        self._data = b"{}"
+        self._state = LocalState()
 
     def read(self) -> LocalState:
-        with suppress(OSError, ValueError, msgspec.DecodeError):
-            return msgspec.json.decode((self._folder.path / _FILE).read_bytes(), type=LocalState)
-        return LocalState()
+        """Only to look at. The file is read each time, and decoded again only if it changed."""
+        try:
+            if (data := (self._folder.path / _FILE).read_bytes()) != self._data:
+                self._state, self._data = msgspec.json.decode(data, type=LocalState), data
+        except (OSError, ValueError, msgspec.DecodeError):
+            self._state, self._data = LocalState(), b"{}"
+        return self._state
 
     @contextmanager
     def editing(self) -> Iterator[LocalState]:
         """Change the state. The caller holds the store's lock."""
-        state = self.read()
-        before = msgspec.json.encode(state)
+        state, before = self.read(), self._data
+        self._state, self._data = LocalState(), b"{}"
         yield state
         if (after := msgspec.json.encode(state)) != before:
             self._folder.replace(_FILE, after)

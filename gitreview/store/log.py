@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from gitreview.git.commits import TreeEntry
-from gitreview.git.refs import read_refs, swap_refs
+from gitreview.git.refs import read_named_refs, swap_refs
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError
 from gitreview.store.notes import MESSAGE, Delta, Notes
@@ -23,7 +23,7 @@ class Tips(NamedTuple):
 class SharedLog:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
-        self.notes = Notes(repo.git, repo.objects)
+        self.notes = Notes(repo.git, repo.objects, repo)
         chosen = repo.setting("review.notesref") or DEFAULT_REF
         self.name = chosen.removeprefix("refs/").removeprefix("notes/")
         if (
@@ -56,9 +56,11 @@ class SharedLog:
         ]
 
     def tips(self) -> Tips:
-        refs = read_refs(self.repo.git, self.ref, self.kept_ref, "refs/notes/remotes/")
-        tracked = ((remote, refs.get(self.tracking_ref(remote))) for remote in self.repo.remotes)
-        remotes = {remote: tip for remote, tip in tracked if tip}
+        repo = self.repo
+        tracking = {remote: self.tracking_ref(remote) for remote in repo.remotes}
+        names = self.ref, self.kept_ref, *tracking.values()
+        refs = read_named_refs(repo.git, repo.objects, repo.common_dir, *names)
+        remotes = {remote: refs[name] for remote, name in tracking.items() if name in refs}
         return Tips(refs.get(self.ref), refs.get(self.kept_ref), remotes)
 
     def move(self, tips: Tips, new: str) -> Tips | None:

@@ -1,26 +1,27 @@
 """Keep the index equal to the notes trees, and replace it when it fails."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
 from gitreview.git.remote import fetch_missing
-from gitreview.model import events
 from gitreview.model.errors import RepositoryError
+from gitreview.model.events import Entry, Event
 from gitreview.model.ids import derived_id
 from gitreview.store.folder import Folder
 from gitreview.store.index import Index, StaleIndex
 from gitreview.store.log import DEFAULT_REF, SharedLog
-from gitreview.store.notes import Notes
+from gitreview.store.notes import Notes, Reading
 from gitreview.store.private import PrivateStore
 
 T = TypeVar("T")
 Progress = Callable[[str, int], None]
 """Told what long work is under way, and how many events it has got through: 0 at its end."""
 
-_BATCH = 10_000
+_BATCH = 250
+_NOTICEABLE = 10_000
 
 
 class Mirror:
@@ -34,6 +35,7 @@ class Mirror:
         self._file = f"{'index' if log.ref == DEFAULT_REF else derived_id('index', log.ref)}.sqlite"
         self._index: Index | None = None
         self._in_memory = False
+        self._written: dict[tuple[str | None, str | None], Mapping[str, Event]] = {}
 
     @property
     def index(self) -> Index:
@@ -108,7 +110,9 @@ class Mirror:
             return
         if new is None:
             raise StaleIndex("the log is gone")
-        if old is None:
+        if (written := self._written.get((old, new))) is not None:
+            self._add(iter(written.items()), private, len(written))
+        elif old is None:
             self.take(self._notes(private).events(new), private)
         else:
             try:
@@ -120,28 +124,46 @@ class Mirror:
                 raise StaleIndex("events were removed")
         self.index.set_tip(name, new)
 
-    def take(self, ids: Iterable[str], private: bool) -> None:
+    def take(self, ids: Collection[str], private: bool) -> None:
         """Read events into the index, inside the caller's transaction."""
-        stream, done = iter(ids), 0
-        while batch := list(islice(stream, _BATCH)):
-            if not private:
-                fetch_missing(self._log.repo, batch)
-            self.index.add(zip(batch, map(self._notes(private).read, batch), strict=True), private)
-            done += len(batch)
-            if self._progress and done >= _BATCH:
-                self._progress("Indexing review events", done)
-        if self._progress and done >= _BATCH:
-            self._progress("", 0)
+        if not private:
+            fetch_missing(self._log.repo, ids)
+        self._add(self._notes(private).read_all(ids), private, len(ids))
+
+    def _add(self, readings: Iterator[tuple[str, Reading]], private: bool, count: int) -> None:
+        def batches() -> Iterator[list[tuple[str, Reading]]]:
+            for done in range(0, count, _BATCH):
+                if self._progress and done and done % _NOTICEABLE == 0:
+                    self._progress("Indexing review events", done)
+                yield list(islice(readings, _BATCH))
+            # To its end, where a reader finds out whether git failed.
+            yield list(readings)
+            if self._progress and count > _NOTICEABLE:
+                self._progress("", 0)
+
+        self.index.add(batches(), private)
+
+    def expect(self, old: str | None, new: str | None, events: Mapping[str, Event]) -> None:
+        """Be told of a commit that we made, and so be spared comparing trees and reading it."""
+        self._written[old, new] = events
 
     def _notes(self, private: bool) -> Notes:
         return self._private.notes if private else self._log.notes
 
-    def read(self, located: Iterable[tuple[str, bool]]) -> list[events.Entry]:
+    def read(self, located: Iterable[tuple[str, bool]]) -> list[Entry]:
         """Load the events that the index found."""
+        wanted = list(located)
+        found: dict[str, Reading] = {}
+        for written in self._written.values():
+            found |= {id: written[id] for id, _ in wanted if id in written}
+        for private in (False, True):
+            if ids := [
+                id for id, is_private in wanted if is_private == private and id not in found
+            ]:
+                found.update(self._notes(private).read_all(ids))
         entries = []
-        for id, private in located:
-            event = events.decode(self._notes(private).objects.blob(id) or b"")
-            if isinstance(event, str):
+        for id, private in wanted:
+            if isinstance(event := found[id], str):
                 raise StaleIndex(f"event {id} cannot be read")
-            entries.append(events.Entry(id, event, private))
+            entries.append(Entry(id, event, private))
         return entries

@@ -4,9 +4,17 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from gitreview.git.commits import FILE_MODE, TreeEntry, tree_changes, write_commit
+from gitreview.git.commits import (
+    FILE_MODE,
+    TreeEntry,
+    tree_changes,
+    write_commit,
+    write_small_commit,
+)
 from gitreview.git.objects import Objects
 from gitreview.git.process import Git
+from gitreview.git.remote import is_partial
+from gitreview.git.repository import Repository
 from gitreview.model import limits, paths
 from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Author, Event, Flaw, Purge, decode
@@ -15,6 +23,12 @@ from gitreview.model.events import Author, Event, Flaw, Purge, decode
 MERGER = Author("git review", "git-review@localhost")
 MESSAGE = "Add review events"
 _OBJECT_NAME = re.compile(rb"[0-9a-f]{40,64}")
+# From so many events on, starting a git process to read them pays.
+_MANY = 200
+# Up to so many are written without starting one.
+_FEW = 8
+
+Reading = Event | Flaw | Literal["missing"]
 
 
 def is_event(entry: TreeEntry) -> bool:
@@ -38,9 +52,11 @@ class Delta(NamedTuple):
 class Notes:
     """Notes trees in one repository."""
 
-    def __init__(self, git: Git, objects: Objects) -> None:
+    def __init__(self, git: Git, objects: Objects, owner: Repository) -> None:
+        """`owner` is the repository whose settings apply."""
         self.git = git
         self.objects = objects
+        self._owner = owner
 
     def compare(self, old: str | None, new: str | None) -> tuple[Delta, Delta]:
         """What only `old` holds, and what only `new` holds."""
@@ -62,25 +78,47 @@ class Notes:
                 del gone.foreign[name], came.foreign[name]
         return gone, came
 
-    def events(self, commit: str | None) -> Iterator[str]:
-        for _, entry in tree_changes(self.git, None, commit):
-            if entry and is_event(entry):
-                yield entry.id
+    def events(self, commit: str) -> list[str]:
+        """As `is_event` has it, but with no object made for each of a million entries."""
+        found = []
+        for record in self.git.records("ls-tree", "-r", "-z", "--full-tree", commit):
+            head, _, path = record.partition(b"\t")
+            if head.startswith(b"100") and (id := head[12:]) == path.replace(b"/", b""):
+                found.append(id.decode())
+        return found
 
     def count_foreign(self, commit: str | None) -> int:
         entries = (entry for _, entry in tree_changes(self.git, None, commit))
         return sum(not is_event(entry) for entry in entries if entry)
 
-    def read(self, id: str) -> Event | Flaw | Literal["missing"]:
+    def read(self, id: str) -> Reading:
         """Read an entry that nothing is known about, without loading an oversized one."""
         size = self.objects.size(id)
         if size is None:
             return "missing"
         return "oversized" if size > limits.EVENT_BYTES else decode(self.objects.blob(id) or b"")
 
-    def purged_by(self, ids: Iterable[str]) -> set[str]:
+    def read_all(self, ids: Collection[str]) -> Iterator[tuple[str, Reading]]:
+        """In any order."""
+        if len(ids) < _MANY:
+            yield from zip(ids, map(self.read, ids), strict=True)
+            return
+        from gitreview.git.bulk import read_blobs
+
+        if is_partial(self._owner):
+            # Git would fetch each absent one by itself.
+            absent = {id for id in ids if not self.objects.has(id)}
+            yield from ((id, "missing") for id in absent)
+            ids = [id for id in ids if id not in absent]
+        for id, data in read_blobs(self.git, ids, limits.EVENT_BYTES):
+            if isinstance(data, bytes):
+                yield id, decode(data)
+            else:
+                yield id, "missing" if data is None else "oversized"
+
+    def purged_by(self, ids: Collection[str]) -> set[str]:
         """What the purge events among these name."""
-        purges = (event for event in map(self.read, ids) if isinstance(event, Purge))
+        purges = (event for _, event in self.read_all(ids) if isinstance(event, Purge))
         return {id for purge in purges for id in purge.events}
 
     def purgeable(self, ids: Iterable[str]) -> set[str]:
@@ -104,8 +142,14 @@ class Notes:
     ) -> str:
         """Commit new events, given by id."""
         layout = _Layout(self.objects, parent)
-        files = [(path, data) for id, data in events.items() if (path := layout.place(id))]
-        return write_commit(self.git, parent, author, message, files=files)
+        # No note can be on a blob that is only now made, so a large batch reads no leaf.
+        places = ((layout.place(id, is_new=len(events) >= _MANY), id) for id in sorted(events))
+        files = {path: events[id] for path, id in places if path}
+        is_small = len(files) <= _FEW and not self._owner.is_shared
+        made = (
+            write_small_commit(self.objects, parent, author, message, files) if is_small else None
+        )
+        return made or write_commit(self.git, parent, author, message, files=files.items())
 
     def unite(
         self,
@@ -154,12 +198,14 @@ class _Layout:
             self._known[path] = self._objects.entry(above[1], name) if above and inside else None
         return self._known[path]
 
-    def _is_free(self, path: bytes) -> bool:
-        folder = path
-        while folder := folder.rpartition(b"/")[0]:
-            if (found := self._at(folder)) and found[0] != "tree":
+    def _has_way(self, path: bytes) -> bool:
+        while path := path.rpartition(b"/")[0]:
+            if (found := self._at(path)) and found[0] != "tree":
                 return False
-        return self._at(path) is None
+        return True
+
+    def _is_free(self, path: bytes) -> bool:
+        return self._has_way(path) and self._at(path) is None
 
     def claim(self, path: bytes) -> bool:
         """Reserve a foreign entry's path, if git would take it and nothing is in the way."""
@@ -168,7 +214,7 @@ class _Layout:
             self._known[path] = ("blob", "")
         return usable
 
-    def place(self, id: str) -> bytes | None:
+    def place(self, id: str, is_new: bool = False) -> bytes | None:
         """`ab/cd/rest`, or shallower where a foreign entry is in the way. None: already there."""
         name = id.encode()
         for path in (
@@ -176,7 +222,7 @@ class _Layout:
             b"%s/%s" % (name[:2], name[2:]),
             name,
         ):
-            if self._is_free(path):
+            if self._has_way(path) if is_new else self._is_free(path):
                 return path
             if self._at(path) == ("blob", id):
                 return None

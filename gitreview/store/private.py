@@ -11,7 +11,7 @@ from functools import cached_property
 from gitreview.git.commits import write_blobs
 from gitreview.git.objects import Objects, blob_id
 from gitreview.git.process import Git, detached_environment
-from gitreview.git.refs import read_refs
+from gitreview.git.refs import read_named_refs
 from gitreview.git.repository import Repository
 from gitreview.store.folder import Folder
 from gitreview.store.notes import Notes
@@ -30,13 +30,12 @@ class PrivateStore:
 
     @cached_property
     def notes(self) -> Notes:
-        return Notes(self.git, Objects(self.path / "objects"))
+        return Notes(self.git, Objects(self.path / "objects"), self._repo)
 
     def tip(self, ref: str) -> str | None:
-        # Most stores hold blobs only, which shows without starting git.
-        if not any((self.path / name).exists() for name in (ref, "packed-refs")):
+        if not self.exists:
             return None
-        return read_refs(self.git, ref).get(ref)
+        return read_named_refs(self.git, self.notes.objects, self.path, ref).get(ref)
 
     def create(self) -> None:
         """Build the repository aside and rename it in. The caller holds the lock."""
@@ -60,7 +59,7 @@ class PrivateStore:
         if not wanted:
             return
         self.create()
-        if self._repo.flag("core.sharedrepository") or len(wanted) > 100:
+        if self._repo.is_shared or len(wanted) > 100:
             write_blobs(self.git, wanted)
         else:
             for data in wanted:

@@ -1,16 +1,20 @@
 """Find reviews, threads and comments in the store, and fold them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from itertools import islice
 
 import msgspec
 
 from gitreview.model.events import Entry, Pull
 from gitreview.model.fold import fold, fold_threads
 from gitreview.model.state import Phase, ReviewState, ThreadState
-from gitreview.store.index import Index, Located, line_key
+from gitreview.store.index import Index, Located
+from gitreview.store.leads import line_key
 from gitreview.store.store import Store
 
-_BATCH = 2_000
+_BATCH = 10_000
+_NOTICEABLE = 500
 
 
 class Summary(msgspec.Struct, array_like=True):
@@ -38,12 +42,29 @@ def has_thread(store: Store, thread: str) -> bool:
 
 
 def review_entries(store: Store, review: str) -> list[Entry]:
-    def find(index: Index) -> list[Located]:
-        reviews = index.reachable("link", [review])
-        threads = index.reachable("alias", index.threads_in(reviews))
-        return index.header_events(reviews) + index.thread_events(threads)
+    return store.entries(partial(_events_of, review))
 
-    return store.entries(find)
+
+def _events_of(review: str, index: Index) -> list[Located]:
+    reviews = index.reachable("link", [review])
+    threads = index.reachable("alias", index.threads_in(reviews))
+    return index.header_events(reviews) + index.thread_events(threads)
+
+
+def load_reviews(store: Store, ids: Iterable[str]) -> Iterator[tuple[str, ReviewState]]:
+    """As `load_review` for each, reading the events of several at a time."""
+    waiting = iter(ids)
+    while True:
+        parts: dict[str, list[Located]] = {}
+        size = 0
+        for id in waiting:
+            parts[id] = store.query(partial(_events_of, id))
+            if (size := size + len(parts[id])) >= _BATCH:
+                break
+        if not parts:
+            return
+        entries = iter(store.read([located for part in parts.values() for located in part]))
+        yield from ((id, fold(islice(entries, len(part)), id)) for id, part in parts.items())
 
 
 def load_review(store: Store, review: str) -> ReviewState:
@@ -125,11 +146,13 @@ def summaries(store: Store, ids: Collection[str] | None = None) -> list[Summary]
     except msgspec.DecodeError:
         store.rebuild_index()
     fresh: dict[str, Summary | None] = {}
-    for id in wanted:
-        if id not in known:
-            review = load_review(store, id)
-            is_real = review.id == id and review.phase != "deleted" and review.created
-            fresh[id] = summarise(review) if is_real else None
+    for id, review in load_reviews(store, (id for id in wanted if id not in known)):
+        is_real = review.id == id and review.phase != "deleted" and review.created
+        fresh[id] = summarise(review) if is_real else None
+        if store.progress and len(fresh) % _NOTICEABLE == 0:
+            store.progress("Summing up reviews", len(fresh))
+    if store.progress and len(fresh) >= _NOTICEABLE:
+        store.progress("", 0)
     if fresh:
         rows = [(id, msgspec.json.encode(summary)) for id, summary in fresh.items()]
         store.cache(lambda index: index.save_summaries(rows))

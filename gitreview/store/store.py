@@ -1,6 +1,6 @@
 """The store: every event of a repository, shared or private, behind one lock."""
 
-import random
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -11,8 +11,8 @@ from gitreview.git.objects import blob_id
 from gitreview.git.refs import swap_refs
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
-from gitreview.model.errors import RepositoryError
-from gitreview.model.events import Author, Entry, Event, encode
+from gitreview.model.errors import InvalidInput, RepositoryError
+from gitreview.model.events import Author, Entry, Event, decode, encode
 from gitreview.store.folder import Folder
 from gitreview.store.index import Index, Located
 from gitreview.store.log import SharedLog, Tips
@@ -31,6 +31,7 @@ class Store:
 
     def __init__(self, repo: Repository, progress: Progress | None = None) -> None:
         self.repo = repo
+        self.progress = progress
         self.folder = Folder(repo.common_dir)
         self.log = SharedLog(repo)
         self.private = PrivateStore(repo, self.folder)
@@ -109,17 +110,23 @@ class Store:
     ) -> None:
         """Write events, all or none, inside `writing()`. On return they are on disk."""
         assert self._locked
-        shared_data, private_data = _by_id(shared), _by_id(private)
+        shared_events, shared_data = _by_id(shared)
+        private_events, private_data = _by_id(private)
         self.private.keep(blobs)
         earlier = self._private_tip
         if private_data:
             self.private.create()
             self._move_private(self.private.notes.add(earlier, private_data, author, message))
+            self._mirror.expect(earlier, self._private_tip, private_events)
+
+        def commit() -> str:
+            new = self.log.notes.add(self.tips.ref, shared_data, author, message)
+            self._mirror.expect(self.tips.ref, new, shared_events)
+            return new
+
         try:
             if shared_data:
-                self._advance(
-                    lambda: self.log.notes.add(self.tips.ref, shared_data, author, message)
-                )
+                self._advance(commit)
         except RepositoryError:
             if private_data:
                 self._move_private(earlier)
@@ -269,10 +276,22 @@ class Store:
             yield
 
     def _maintain(self) -> None:
-        if random.randrange(_MAINTENANCE_ODDS) == 0 and self.repo.flag("maintenance.auto", True):
+        if os.urandom(1)[0] % _MAINTENANCE_ODDS == 0 and self.repo.flag("maintenance.auto", True):
             for git in (self.repo.git, *([self.private.git] if self.private.exists else [])):
                 git.attempt("maintenance", "run", "--auto", "--quiet")
 
 
-def _by_id(events: Sequence[Event]) -> dict[str, bytes]:
-    return {blob_id(data): data for data in map(encode, events)}
+def _by_id(events: Sequence[Event]) -> tuple[dict[str, Event], dict[str, bytes]]:
+    """Each as a reader will find it, and as it is stored."""
+    stored = {blob_id(data): data for data in map(encode, events)}
+    return {id: _checked(data) for id, data in stored.items()}, stored
+
+
+def _checked(data: bytes) -> Event:
+    if isinstance(event := decode(data), str):
+        raise InvalidInput(
+            "bad_event",
+            "what was given cannot be stored, as a value is out of range",
+            "Check the line numbers, ids and names. Nothing was written.",
+        )
+    return event

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -78,12 +79,17 @@ def _item(file: JsonFile, way: tuple[Step, ...], number: int, kind: type[Item]) 
         raise InvalidInput("bad_batch", message, _HINTS[kind]) from error
 
 
+@cache
+def _names(fields: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
+    synonyms = {word: name for word, name in _SYNONYMS.items() if name in fields}
+    return {plain_key(name): name for name in fields}, synonyms
+
+
 def _convert(raw: Any, kind: type[Item]) -> tuple[Item, list[str]]:
     """Read an object under any of its fields' names, with the keys that mean nothing to us."""
     if not isinstance(raw, dict):
         raise Misfit("it is not an object")
-    names = {plain_key(name): name for name in kind.__struct_fields__}
-    synonyms = {word: name for word, name in _SYNONYMS.items() if name in names.values()}
+    names, synonyms = _names(kind.__struct_fields__)
     fields: dict[str, Any] = {}
     keys: dict[Step, str] = {}
     unknown = []

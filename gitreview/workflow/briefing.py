@@ -3,10 +3,8 @@
 from typing import NamedTuple
 
 from gitreview.model import views
-from gitreview.workflow import active, present, reading
+from gitreview.workflow import active, present, reading, turns
 from gitreview.workflow.session import Session
-
-_URGENCY = {"HIGH": 0, "MEDIUM": 1, "LOW": 2}
 
 
 class Briefing(NamedTuple):
@@ -28,7 +26,6 @@ def briefing(session: Session, most: int) -> Briefing | None:
         if not review.created or review.phase != "open":
             return None
         threads = reading.threads_of(ctx, review)
-        waiting = reading.awaiting(ctx, review, "author")
-        waiting.sort(key=lambda thread: _URGENCY.get(thread.opening.priority or "", 1))
+        waiting = sorted(turns.awaiting(ctx, review, "author"), key=turns.urgency)
         first = present.threads(ctx, waiting[:most]) if waiting[:most] else []
         return Briefing(review.name, sum(t.needs_attention for t in threads), len(waiting), first)

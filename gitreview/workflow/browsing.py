@@ -12,7 +12,7 @@ from gitreview.git.snapshots import SUBMODULE_MODE, Scratch
 from gitreview.model import limits, paths, views
 from gitreview.model.errors import NotFound
 from gitreview.model.events import Author
-from gitreview.workflow import active, diffing, present, reading
+from gitreview.workflow import active, diffing, present, reading, turns
 from gitreview.workflow.changes import changes_of
 from gitreview.workflow.context import Context
 from gitreview.workflow.files import CommitFiles, WorkFiles, present_files
@@ -117,8 +117,8 @@ def page(
         files=files,
         viewed=frozenset(f.path for f in files if f.is_changed and marks.get(f.path) == f.blob),
         threads=threads,
-        to_review=frozenset(t.id for t in reading.awaiting(ctx, review, "reviewer")),
-        to_answer=frozenset(t.id for t in reading.awaiting(ctx, review, "author")),
+        to_review=frozenset(t.id for t in turns.awaiting(ctx, review, "reviewer")),
+        to_answer=frozenset(t.id for t in turns.awaiting(ctx, review, "author")),
         pulse=(pulse, signatures),
     )
 

@@ -10,7 +10,7 @@ from gitreview.workflow import active, diffing, lookup, loose, present, rounds
 from gitreview.workflow.browsing import File, Page
 from gitreview.workflow.capture import Capture, same_text
 from gitreview.workflow.changes import changes_of
-from gitreview.workflow.commenting import _Opener
+from gitreview.workflow.commenting import Opener
 from gitreview.workflow.context import Context
 from gitreview.workflow.files import CommitFiles, WorkFiles, present_files
 from gitreview.workflow.writer import Writer
@@ -54,7 +54,7 @@ def comment(ctx: Context, seen: Page, place: Place | None, body: str, draft: boo
             sensitive = bool(ctx.tree.ignored([place.path]) or ctx.tree.filtered([place.path]))
         uncommitted = place.side == "new" and anchor.blob != now.committed(place.path)
         writer.blobs += capture.blobs()
-    opener = _Opener(ctx, writer, review, set())
+    opener = Opener(ctx, writer, review, set())
     id = opener.add(NewComment(body=body, draft=draft), anchor, sensitive)
     writer.commit("Comment")
 

@@ -85,7 +85,7 @@ def comment(ctx: Context, version: Version, item: NewComment) -> views.Thread:
         )
     writer, review = Writer(ctx), active.for_new_work(ctx)
     capture = Capture(ctx, files, [version.path], version.side)
-    opener = commenting._Opener(ctx, writer, review, set())
+    opener = commenting.Opener(ctx, writer, review, set())
     thread = opener.add(item, capture.anchor(version.path, item.lines), sensitive=False)
     writer.blobs += capture.blobs()
     writer.commit("Comment")

@@ -18,8 +18,8 @@ from gitreview.workflow.writer import Writer
 
 def follow(ctx: Context) -> None:
     """Run before each command. Where nothing can be written, threads stay where they are."""
-    records, head = ctx.local.read().loose, ctx.repo.head
-    if not records or ctx.tree is None or head.branch is None or head.rebasing:
+    records = ctx.local.read().loose
+    if not records or ctx.tree is None or (head := ctx.repo.head).branch is None or head.rebasing:
         return
     files = WorkFiles(ctx, ctx.tree)
     if not any(loose.arrived(ctx, files, work) for work in records):

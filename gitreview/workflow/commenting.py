@@ -33,7 +33,7 @@ def comment(
             if item.path is not None and item.path not in resolved:
                 resolved[item.path] = from_root(ctx, item.path)
     capture = Capture(ctx, files, set(resolved.values()), "old" if old else "new")
-    opener = _Opener(ctx, writer, review, {item.key.strip() for item in items if item.key})
+    opener = Opener(ctx, writer, review, {item.key.strip() for item in items if item.key})
     ids = []
     for number, item in enumerate(items, 1):
         with numbered(number, len(items)):
@@ -67,7 +67,7 @@ def files_to_comment_on(
     return CommitFiles(ctx, base_of(ctx.repo, review, files.commit).commit)
 
 
-class _Opener:
+class Opener:
     """Adds threads to a review, and joins a comment to the thread that already has its key."""
 
     def __init__(self, ctx: Context, writer: Writer, review: ReviewState, keys: set[str]) -> None:

@@ -25,7 +25,6 @@ class Context:
         self.local = Local(repo.git_dir)
         self.tree = WorkTree(repo.git, repo.root) if repo.root else None
         self.chosen = review
-        self.progress = progress
         self._agent = agent
 
     @cached_property

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from gitreview.model import limits
@@ -189,6 +190,7 @@ def place(source: str, raw: object, *way: Step) -> str:
     return label(source)
 
 
+@lru_cache(maxsize=1024)
 def plain_key(key: str) -> str:
     """What `end_line`, `endLine` and `End Line` have in common."""
     return "".join(key.lower().replace("_", "").replace("-", "").split())

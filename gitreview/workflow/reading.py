@@ -47,21 +47,6 @@ def threads_of(ctx: Context, review: ReviewState) -> list[ThreadState]:
     return [thread for thread in threads if lookup.visible(ctx, thread)]
 
 
-def awaiting(ctx: Context, review: ReviewState, party: Party) -> list[ThreadState]:
-    """The threads on which it is the caller's turn, as the author or as a reviewer."""
-
-    def has_last_word(thread: ThreadState) -> bool:
-        if thread.outcome:
-            return ctx.is_mine(thread.outcome.author)
-        return ctx.is_mine([c for c in thread.comments if not c.draft][-1].author)
-
-    return [
-        thread
-        for thread in threads_of(ctx, review)
-        if thread.waiting_on == party and not thread.draft and not has_last_word(thread)
-    ]
-
-
 def has_own_draft(ctx: Context, thread: ThreadState) -> bool:
     return any(comment.draft and ctx.may_see(comment) for comment in thread.comments)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import inspect
@@ -13,6 +13,7 @@ from gitreview.workflow.inputs import Step, plain_key
 T = TypeVar("T")
 
 _AT = re.compile(r" - at `\$(.*)`$")
+_PLAIN: dict[type, type] = {inspect.StrType: str, inspect.IntType: int}
 _STEP = re.compile(r"\.([^.\[]+)|\[(\d+)\]")
 
 
@@ -27,7 +28,7 @@ class Misfit(ValueError):
 def convert(raw: object, kind: type[T]) -> T:
     """Keys and fixed words may be in any case, numbers may be strings, and null is no value."""
     try:
-        result = msgspec.convert(_tidy(raw, _shape(kind), ()), kind, strict=False)
+        result = msgspec.convert(_tidy(raw, _shape(cast(type, kind)), ()), kind, strict=False)
         msgspec.json.encode(result)
     except msgspec.ValidationError as error:
         at = _AT.search(str(error))
@@ -65,6 +66,8 @@ def _fields(kind: type) -> Mapping[str, inspect.Field]:
 def _tidy(value: Any, shape: inspect.Type, way: tuple[Step, ...]) -> Any:
     if isinstance(shape, inspect.UnionType):
         shape = shape.types[0]
+    if _PLAIN.get(type(shape)) is type(value):
+        return value
     match shape, value:
         case inspect.StructType(cls=kind), dict():
             return _tidy_fields(value, _fields(kind), way)

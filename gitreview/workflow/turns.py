@@ -8,7 +8,7 @@ from gitreview.model.errors import InvalidInput, Refused
 from gitreview.model.state import Party, ReviewState, ThreadState
 from gitreview.store import claims
 from gitreview.store.claims import Claim
-from gitreview.workflow import lookup, present, reading
+from gitreview.workflow import lookup, news, present, reading
 from gitreview.workflow.context import Context
 from gitreview.workflow.files import present_files
 from gitreview.workflow.userpaths import from_root
@@ -17,15 +17,22 @@ _RANKS = {"HIGH": 0, "MEDIUM": 1, "LOW": 2}
 _LONGEST_CLAIM = 30 * 86_400
 
 
-def awaiting(ctx: Context, review: ReviewState, party: Party) -> list[ThreadState]:
+def awaiting(
+    ctx: Context, review: ReviewState, party: Party, *, with_own_claims: bool = True
+) -> list[ThreadState]:
     """The threads on which it is the caller's turn, less those that another agent has claimed."""
     held = claims.read(ctx.store.folder) if party == "author" else {}
-    return [
-        thread
-        for thread in _waiting_on(ctx, review, party)
-        if not _has_last_word(ctx, thread)
-        and ((claim := _claim_on(thread, held)) is None or _is_callers(ctx, claim))
-    ]
+
+    def is_free(thread: ThreadState) -> bool:
+        claim = _claim_on(thread, held)
+        return claim is None or (with_own_claims and _is_callers(ctx, claim))
+
+    threads = _waiting_on(ctx, review, party)
+    return [thread for thread in threads if is_free(thread) and not _has_last_word(ctx, thread)]
+
+
+def urgency(thread: ThreadState) -> int:
+    return _RANKS[thread.opening.priority]
 
 
 def take_next(ctx: Context, under: Sequence[str], seconds: float) -> views.Thread | None:
@@ -38,18 +45,20 @@ def take_next(ctx: Context, under: Sequence[str], seconds: float) -> views.Threa
         raise InvalidInput("bad_duration", "a claim lasts up to 30 days", "Give seconds above 0.")
     folders, files = [from_root(ctx, path) for path in under], present_files(ctx)
     held = claims.read(ctx.store.folder)
+    review = reading.review_to_read(ctx)
+    news.begin(ctx, review)
     free = [
         thread
-        for thread in _waiting_on(ctx, reading.review_to_read(ctx), "author")
+        for thread in _waiting_on(ctx, review, "author")
         if not _claim_on(thread, held)
         and (len(thread.comments) == 1 or not _has_last_word(ctx, thread))
     ]
-    free.sort(key=lambda thread: _RANKS[thread.opening.priority])
+    free.sort(key=urgency)
     shown = present.threads(ctx, free if folders else free[:1], files)
     for thread, view in zip(free, shown, strict=False):
         if not folders or paths.is_under(view.file or "", *folders):
             worktree, expires = str(ctx.repo.git_dir), time.time() + seconds
-            held[thread.id] = Claim(ctx.caller.agent, worktree, expires, thread.overruled)
+            held[thread.id] = Claim(ctx.caller.agent, worktree, expires, _turn(thread))
             claims.write(ctx.store.folder, held)
             return view
     return None
@@ -87,7 +96,13 @@ def _has_last_word(ctx: Context, thread: ThreadState) -> bool:
 
 def _claim_on(thread: ThreadState, held: Mapping[str, Claim]) -> Claim | None:
     claim = held.get(thread.id)
-    return claim if claim and claim.overruled == thread.overruled else None
+    return claim if claim and claim.turn == _turn(thread) else None
+
+
+def _turn(thread: ThreadState) -> str:
+    """Changes with each question to the reviewer, and each time that an answer is overruled."""
+    questions = (c.id for c in thread.comments if getattr(c.entry.event, "ask", False))
+    return " ".join((thread.overruled or "", *questions))
 
 
 def _is_callers(ctx: Context, claim: Claim) -> bool:

@@ -4,14 +4,14 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, ReviewError
-from gitreview.model.state import Party, ReviewState, RoundState
-from gitreview.store import claims, exchange, queries
+from gitreview.model.state import Party
+from gitreview.store import claims, exchange
 from gitreview.workflow import present, reading, turns
-from gitreview.workflow.context import Context
+from gitreview.workflow.news import take
 from gitreview.workflow.session import Session
 
 _POLL_SECONDS = 0.05
@@ -49,56 +49,29 @@ def wait(
 class _Lookout:
     def __init__(self, party: Party) -> None:
         self._party = party
-        self._known: set[str] | None = None
-        self._open: str | None = None
+        self._told: set[str] = set()
         self.next_expiry = math.inf
         """When a claim ends, and may leave a thread to the caller."""
 
     def look(self, session: Session) -> views.News:
+        """A claimed thread ends no wait, not even its holder's, since `next` would not give it."""
         with session.reading() as ctx:
             review = reading.review_to_read(ctx)
-            threads = present.threads(ctx, turns.awaiting(ctx, review, self._party))
-            rounds = self._new_rounds(ctx, review) if self._party == "author" else []
+            free = turns.awaiting(ctx, review, self._party, with_own_claims=False)
+            threads = present.threads(ctx, free)
+            rounds, has_closed = take(ctx, review, self._told)
             expiries = (claim.expires for claim in claims.read(ctx.store.folder).values())
             self.next_expiry = min(expiries, default=math.inf)
-        has_closed = review.phase != "open" and review.id == self._open
-        self._open = review.id if review.phase == "open" else None
+        verdicts = [present.round(round) for round in rounds if self._party == "author"]
         return views.News(
             version=reading.JSON_VERSION,
             name=review.name,
             created_at=review.created,
             threads=threads,
             state=review.phase,
-            verdicts=[present.round(round) for round in rounds],
-            timed_out=not (threads or rounds or has_closed),
+            verdicts=verdicts,
+            timed_out=not (threads or verdicts or has_closed),
         )
-
-    def _new_rounds(self, ctx: Context, review: ReviewState) -> list[RoundState]:
-        """Each is reported once, even if it came while the caller was busy."""
-        theirs = [round for round in review.rounds if not ctx.is_mine(round.event.author)]
-        ids, key = [r.event.round for r in theirs], f"{review.id} {ctx.caller.participant}"
-        reported = ctx.local.read().reported.get(key)
-        if self._known is None:
-            self._known = {*_read_before(ctx, review, theirs, reported is None), *(reported or ())}
-        if reported != ids and (review.created or reported is not None):
-            with suppress(ReviewError, OSError), ctx.store.writing(), ctx.local.editing() as state:
-                state.reported[key] = ids
-        return [round for round in theirs if round.event.round not in self._known]
-
-
-def _read_before(
-    ctx: Context, review: ReviewState, rounds: list[RoundState], is_first: bool
-) -> list[str]:
-    """Rounds that the caller has written since, or all of them if it is new to the review."""
-    entries = queries.review_entries(ctx.store, review.id) if rounds else ()
-    own = (entry.event.clock for entry in entries if ctx.is_mine(entry.event.author))
-    since = max(own, default=math.inf if is_first else 0)
-    # An approval may have come while the caller was answering something else.
-    return [
-        round.event.round
-        for round in rounds
-        if round.event.clock < since and (is_first or round.event.verdict != "approve")
-    ]
 
 
 def _fetch(session: Session, remote: str) -> None:

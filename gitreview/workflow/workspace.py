@@ -1,4 +1,7 @@
-"""The public Python API. Each method is one command, and returns what its `--json` prints."""
+"""The public Python API. Each method is one command, and returns what its `--json` prints.
+
+A method loads its use case late, so that a command pays for no other's imports.
+"""
 
 import os
 from collections.abc import Sequence
@@ -9,17 +12,7 @@ from gitreview.model import views
 from gitreview.model.events import OutcomeKind, Priority, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import Party
-from gitreview.store import exchange
 from gitreview.store.mirror import Progress
-from gitreview.workflow import (
-    activity,
-    amending,
-    answering,
-    commenting,
-    reading,
-    remotes,
-    reviews,
-)
 from gitreview.workflow.session import Session
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -59,10 +52,14 @@ class Workspace:
     # Reviews
 
     def status(self) -> views.Status:
+        from gitreview.workflow import reviews
+
         with self._session.reading() as ctx:
             return reviews.status(ctx)
 
     def reviews(self) -> list[views.Review]:
+        from gitreview.workflow import reviews
+
         with self._session.reading() as ctx:
             return reviews.all_reviews(ctx)
 
@@ -70,27 +67,39 @@ class Workspace:
         self, name: str | None = None, *, base: str | None = None, private: bool | None = None
     ) -> views.Review:
         """Begin a review, or take up the open one of that name, and make it active."""
+        from gitreview.workflow import reviews
+
         with self._session.writing() as ctx:
             return reviews.start(ctx, name, base, private)
 
     def switch(self, name: str) -> views.Review:
+        from gitreview.workflow import reviews
+
         with self._session.writing() as ctx:
             return reviews.switch(ctx, name)
 
     def close_review(self, name: str | None = None) -> views.Review:
+        from gitreview.workflow import reviews
+
         with self._session.writing() as ctx:
             return reviews.close(ctx, name)
 
     def reopen_review(self, name: str | None = None) -> views.Review:
+        from gitreview.workflow import reviews
+
         with self._session.writing() as ctx:
             return reviews.reopen(ctx, name)
 
     def rename_review(self, name: str | None, new_name: str) -> views.Review:
+        from gitreview.workflow import reviews
+
         with self._session.writing() as ctx:
             return reviews.rename(ctx, name, new_name)
 
     def delete_review(self, name: str) -> views.Review:
         """Hide a review and its threads. Their text stays in git."""
+        from gitreview.workflow import reviews
+
         with self._session.writing() as ctx:
             return reviews.delete(ctx, name)
 
@@ -125,6 +134,8 @@ class Workspace:
         self, items: Sequence[NewComment], *, rev: str | None = None, old: bool = False
     ) -> list[views.Thread]:
         """Open all of these threads, or none."""
+        from gitreview.workflow import commenting
+
         with self._session.writing() as ctx:
             return commenting.comment(ctx, items, rev, old)
 
@@ -143,28 +154,40 @@ class Workspace:
 
     def reply_batch(self, items: Sequence[NewReply]) -> list[views.Thread]:
         """Write all of these answers, or none."""
+        from gitreview.workflow import answering
+
         with self._session.writing() as ctx:
             return answering.reply(ctx, items)
 
     def resolve(self, *threads: str, addressed: bool = False, body: str = "") -> list[views.Thread]:
         """Resolve these threads and, with `addressed`, every one that is marked so."""
+        from gitreview.workflow import answering
+
         with self._session.writing() as ctx:
             return answering.resolve(ctx, threads, addressed, body)
 
     def reopen(self, thread: str, body: str = "") -> views.Thread:
+        from gitreview.workflow import answering
+
         with self._session.writing() as ctx:
             return answering.reopen(ctx, thread, body)
 
     def move(self, thread: str, path: PathLike, *, lines: Lines = None) -> views.Thread:
+        from gitreview.workflow import amending
+
         with self._session.writing() as ctx:
             return amending.move(ctx, thread, os.fspath(path), _span(lines))
 
     def edit(self, comment: str, body: str) -> views.Thread:
+        from gitreview.workflow import amending
+
         with self._session.writing() as ctx:
             return amending.edit(ctx, comment, body)
 
     def delete(self, comment: str, *, force: bool = False) -> views.Thread:
         """Hide a comment, or a whole thread. The text stays in git."""
+        from gitreview.workflow import amending
+
         with self._session.writing() as ctx:
             return amending.delete(ctx, comment, force)
 
@@ -181,6 +204,8 @@ class Workspace:
         at: str | None = None,
     ) -> views.Listing:
         """The `list` command: the review's threads, each where its code is now."""
+        from gitreview.workflow import reading
+
         with self._session.reading() as ctx:
             return reading.listing(
                 ctx,
@@ -194,10 +219,14 @@ class Workspace:
             )
 
     def show(self, thread: str, *, at: str | None = None) -> views.Thread:
+        from gitreview.workflow import reading
+
         with self._session.reading() as ctx:
             return reading.show(ctx, thread, at)
 
     def log(self, thread: str | None = None) -> list[views.Activity]:
+        from gitreview.workflow import activity
+
         with self._session.reading() as ctx:
             return activity.log(ctx, thread)
 
@@ -205,10 +234,12 @@ class Workspace:
         self, path: PathLike, *, lines: Lines = None, at: str | None = None
     ) -> list[views.Thread]:
         """Every thread, of any review, about the code that is now in these lines."""
+        from gitreview.workflow import reading
+
         with self._session.reading() as ctx:
             return reading.blame(ctx, os.fspath(path), _span(lines), at)
 
-    # Rounds. Their modules load late, so that everyday commands do not pay for them.
+    # Rounds
 
     def diff(
         self, *paths: PathLike, since_last: bool = False, all: bool = False, at: str | None = None
@@ -277,19 +308,29 @@ class Workspace:
     # Remotes
 
     def fetch(self, remote: str | None = None) -> views.Exchange:
+        from gitreview.store import exchange
+        from gitreview.workflow import remotes
+
         with self._session.context() as ctx:
             return exchange.fetch(ctx.store, remotes.choose(ctx.repo, remote))
 
     def push(self, remote: str | None = None, *, dry_run: bool = False) -> views.Exchange:
+        from gitreview.store import exchange
+        from gitreview.workflow import remotes
+
         with self._session.reading() as ctx:
             remote = remotes.choose(ctx.repo, remote, pushing=True)
             return exchange.push(ctx.store, remote, dry_run=dry_run)
 
     def init(self, remote: str | None = None, *, push: bool = False) -> views.Enrolment:
+        from gitreview.workflow import remotes
+
         with self._session.context() as ctx:
             return remotes.init(ctx, remote, push)
 
     def deinit(self, remote: str | None = None) -> views.Enrolment:
+        from gitreview.workflow import remotes
+
         with self._session.reading() as ctx:
             return remotes.deinit(ctx, remote)
 

@@ -85,6 +85,16 @@ def test_a_verdict_is_told_once_even_if_it_came_between_waits(repo):
     assert repo.agent.wait(timeout=0).timed_out
 
 
+def test_what_comes_while_the_agent_works_is_not_lost(repo):
+    repo.api.comment(body="Fix.")
+    thread = repo.agent.claim_next()
+    repo.api.submit("request_changes", "And add a changelog.")
+    repo.agent.address(thread.id)
+    assert [v.body for v in repo.agent.wait(timeout=0).verdicts] == ["And add a changelog."]
+    repo.api.close_review()
+    assert [repo.agent.wait(timeout=0).timed_out for _ in range(2)] == [False, True]
+
+
 def test_closing_the_review_ends_a_wait(repo):
     repo.api.start()
     news = during_wait(repo.agent, repo.api.close_review)
@@ -145,10 +155,13 @@ def test_four_agents_in_two_worktrees_never_get_the_same_thread(repo):
 def test_a_claim_ends_by_unclaim_answer_or_time(repo, fails):
     thread, rival = repo.api.comment(body="Mine."), gitreview.open(repo.path, agent="rival")
     repo.agent.claim_next()
-    assert (rival.claim_next(), now(rival), now(repo.agent)) == (None, [], ["Mine."])
+    assert (rival.claim_next(), now(rival), now(repo.agent)) == (None, [], [])
     with fails("not_yours"):
         rival.unclaim(thread.id)
     repo.review("unclaim", thread.id, "--agent", "claude")
+    assert rival.claim_next().id == thread.id
+    rival.reply(thread.id, "Which?", ask=True)
+    repo.api.reply(thread.id, "That.")
     assert rival.claim_next().id == thread.id
     rival.skip(thread.id, "No.")
     repo.api.reopen(thread.id, "Yes.")

@@ -236,6 +236,13 @@ def test_store_records_mirrors_and_deletes(repo, origin, bob, tmp_path):
     assert rows(bob, columns) == rows(repo, columns)
 
 
+def test_an_old_auto_skip_does_not_undo_the_decision_that_it_repeats(repo):
+    old_pass(repo.path / DATABASE, [finding(1, "Nit", "addressed", type="nitpick_comment")])
+    again = finding(1, "Nit", type="nitpick_comment", reply="Auto-skipped (addressed): Done")
+    old_pass(repo.path / DATABASE, [again], at="2026-02-01T10:00:00")
+    assert repo.json("db", "stats")[0]["addressed_rate"] == "100.0%"
+
+
 def test_storing_each_cycle_appends_rows_and_counts_once(repo, tmp_path):
     for status in ("pending", "skipped", "addressed", "pending"):
         items = [finding(1, "One.", status), finding(1, "One.", status, thread_id=None)]

@@ -255,6 +255,11 @@ def test_an_empty_history_reports_nothing(repo):
             "_⚠️ Potential issue_ | _🟠 Major_\nTypo",
             False,
         ),
+        (
+            "Round it.\n```py\na b c d e f g h\n```",
+            "It crashes.\n```py\na b c d e f g h\n```",
+            False,
+        ),
         ("", "", False),
     ],
 )

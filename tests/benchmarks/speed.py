@@ -1,112 +1,187 @@
-"""Time whole commands as ratios to F, the cost of importing the three main libraries.
+"""Print one table of ratios to F and peak memory, for repositories of several sizes.
 
-Each run of a command follows a run of F, so that both meet the same load.
-Exits with 1 if a median ratio is over its limit.
+Exits with 1 if a limit is passed. `docs/performance.md` has the method and the limits.
 """
 
 import argparse
 import json
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-import gitreview
-from gitreview import NewComment
-
+import population
+import ui
+import warm
+from population import FILES, Maker, path, source
 from sandbox import Repo, sealed_environment
+from timing import Result, measure
 
-F = [sys.executable, "-c", "import typer, msgspec, pygit2"]
-EVENTS_PER_REVIEW = 2_000
-THREADS = 50
-
-
-def source(number):
-    return "".join(
-        f"def handler_{number}_{n}(request):\n"
-        f"    value = request.get('field_{n}', {number})\n"
-        f"    return render(value, limit={n})\n\n"
-        for n in range(50)
-    )
+JUDGED, LARGEST = 100_000, 1_000_000
+EVERYDAY_MB, BULK_MB = 150, 400
+MOST_GROWTH = 1.25
+LISTS = {50: 1.8, 500: 2.5, 5_000: 8}
 
 
-def build(folder, events):
-    """A repository with `events` in other reviews, and an active review on edited files."""
-    repo = Repo.init(folder / "repo")
-    for n in range(THREADS):
-        repo.write(f"src/module_{n}.py", source(n))
-    repo.commit()
-    for review in range(events // EVENTS_PER_REVIEW):
-        repo.api.start(f"other-{review}")
-        repo.api.comment_batch(
-            [
-                NewComment(
-                    path=f"src/module_{n % THREADS}.py", lines=(n % 199 + 1,) * 2, body=f"Note {n}"
-                )
-                for n in range(EVENTS_PER_REVIEW - 1)
-            ]
-        )
+class Case(NamedTuple):
+    name: str
+    command: list
+    limit: float | None
+    before: object = None
+    is_bulk: bool = False
+    is_flat: bool = False
+    """It may grow only by `MOST_GROWTH` at the largest size."""
+
+
+def everyday(repo):
+    def review(*args):
+        return ["git", "review", *args]
+
+    maker, cache = Maker(repo), repo.path / ".git/review/places.sqlite"
+    for size in LISTS:
+        name = f"list-{size}"
+        population.write(repo, [maker.start(name), *(maker.finding(name, n) for n in range(size))])
+    for number in range(FILES):
+        repo.write(path(number), "import os\n\n" + source(number))
     repo.git("gc", "--quiet")
-    repo.api.start("scratch")
     repo.api.start("main")
-    for n in range(THREADS):
-        repo.api.comment(f"src/module_{n}.py", lines=(102, 103), body="Check the default.")
-        repo.write(f"src/module_{n}.py", "import os\n\n" + source(n))
-    return repo
+    thread = repo.api.comment(path(1), lines=10, body="Why?").id
+
+    yield Case("comment", review("comment", f"{path(1)}:10", "-m", "Why?"), 1.5, is_flat=True)
+    yield Case("reply", review("reply", thread, "-m", "Because."), 1.5, is_flat=True)
+    yield Case(
+        "resolve", review("resolve", thread), 1.5, lambda: repo.api.reopen(thread), False, True
+    )
+    for size, limit in LISTS.items():
+        command = review("list", "--review", f"list-{size}")
+        yield Case(f"list, {size:,} threads", command, limit, is_flat=True)
+        yield Case("  just after the edits", command, limit, lambda: cache.unlink(missing_ok=True))
+    yield Case("reviews", review("reviews"), 2.5)
+    yield Case("status", review("status"), None)
 
 
-def seconds(command, folder):
-    started = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+def exchange(repo):
+    origin = repo.clone("origin.git", "--mirror", url=str(repo.path))
+    origin.git("config", "receive.autogc", "false")
+    repo.git("remote", "add", "origin", str(origin.path))
+    repo.api.push()
+    other, maker, numbers = Repo(origin.path), Maker(repo), count()
+
+    def add_ten(clone):
+        name = f"exchange-{next(numbers)}"
+        population.write(clone, [maker.start(name), *(maker.finding(name, n) for n in range(9))])
+
+    for name, clone in (("fetch", other), ("push", repo)):
+        command = ["git", "review", name]
+        yield Case(f"{name} of 10 events", command, 3, lambda c=clone: add_ten(c), is_flat=True)
 
 
-def measure(repo, args, runs, before):
-    """The median ratio, and the median F."""
-    pairs = []
-    for _ in range(runs + 1):
-        before()
-        pairs.append((seconds(F, repo.path), seconds(["git", "review", *args], repo.path)))
-    del pairs[0]
-    return statistics.median(t / f for f, t in pairs), statistics.median(f for f, _ in pairs)
+def history(repo):
+    maker, numbers, named = Maker(repo), count(), repo.path.parent / "review-name"
+
+    def add_findings():
+        """Half repeat a finding that was dismissed, and half are new."""
+        name = f"pull-{(run := next(numbers))}"
+        dismissed = (n % FILES + (60 + n // FILES * 2) * FILES for n in range(100))
+        seeds = [*dismissed, *range(-(run + 1) * 10**7, 100 - (run + 1) * 10**7)]
+        found = [maker.finding(name, n, seed) for n, seed in enumerate(seeds)]
+        population.write(repo, [maker.start(name), *found])
+        named.write_text(name)
+
+    yield Case("db sync, the first", ["git", "review", "db", "sync"], None, is_bulk=True)
+    yield Case("db stats", ["git", "review", "db", "stats"], 3)
+    script = [sys.executable, Path(__file__).with_name("skipping.py"), named]
+    yield Case("auto-skip of 200 findings", script, 5, add_findings)
 
 
-def cases(repo):
-    def nothing():
-        pass
+def bulk(repo):
+    index, batch = repo.path / ".git/review/index.sqlite", repo.path.parent / "batch.json"
+    items = [{"path": path(n), "line": n % 199 + 1, "body": f"Note {n}"} for n in range(10_000)]
+    batch.write_text(json.dumps(items))
+    yield Case("first index build", ["git", "review", "list"], 25, index.unlink, is_bulk=True)
+    yield Case("reviews, the first after that", ["git", "review", "reviews"], None, is_bulk=True)
+    command = ["git", "review", "comment", "--batch", batch]
+    yield Case("comment --batch of 10,000", command, 15, lambda: repo.api.start("batch"), True)
 
-    def forget_places():
-        (repo.path / ".git/review/places.sqlite").unlink(missing_ok=True)
 
-    comment = ["comment", "src/module_1.py:10", "-m", "Why?", "--review", "scratch"]
-    thread = json.loads(repo.review(*comment, "--json"))["id"]
-    yield "comment", comment, 1.5, nothing
-    yield "reply", ["reply", thread, "-m", "Because."], 1.5, nothing
-    yield f"list, {THREADS} threads, every file edited", ["list"], 1.8, nothing
-    yield "the same, nothing cached", ["list"], 1.8, forget_places
+def one_size(folder, size, options):
+    repo, rows = population.build(folder / "repo", size), {}
+    for group in (everyday, exchange, history, bulk):
+        for case in group(repo) if group.__name__ in options.only else ():
+            runs = 1 if case.is_bulk else options.runs
+            result = measure(case.command, repo.path, runs, case.before, options.clock)
+            rows[len(rows), case.name] = case, result
+            print(f"{size:,}: {case.name.strip()}: {result.ratio:.2f} F", file=sys.stderr)
+        if group is everyday and "everyday" in options.only:
+            for tool, result in warm.measure(repo, options.runs).items():
+                name = f"{tool} through a running MCP server"
+                rows[len(rows), name] = Case(name, [], 0.15), result
+    return rows
+
+
+def bytes_per_event(folder):
+    """Each in a commit of its own, which costs most."""
+    repo = Repo.init(folder).write(path(0), source(0))
+    repo.commit()
+    for number in range(events := 1_000):
+        repo.api.comment(path(0), lines=number % 199 + 1, body=population.sentence(number))
+    repo.git("gc", "--quiet")
+    return sum(file.stat().st_size for file in (folder / ".git/objects/pack").iterdir()) / events
+
+
+def faults(case, results):
+    if case.limit and JUDGED in results and results[JUDGED].ratio > case.limit:
+        yield "too slow"
+    is_sized = case.is_flat and results.keys() >= {JUDGED, LARGEST}
+    if is_sized and results[LARGEST].ratio > MOST_GROWTH * results[JUDGED].ratio:
+        yield "grows"
+    if any(
+        (r.megabytes or 0) > (BULK_MB if case.is_bulk else EVERYDAY_MB) for r in results.values()
+    ):
+        yield "too large"
+
+
+def cell(result):
+    memory = f"{result.megabytes:.0f} MB" if result.megabytes else ""
+    return f"{result.ratio:>9.2f} F{memory:>8}"
 
 
 def main():
+    groups = ["everyday", "exchange", "history", "bulk", "ui", "disk"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, default=100_000, help="events in other reviews")
-    parser.add_argument("--runs", type=int, default=15, help="timed runs of each command")
+    parser.add_argument("--events", type=int, nargs="+", default=[10_000, JUDGED, LARGEST])
+    parser.add_argument("--runs", type=int, default=9, help="timed runs of each command")
+    parser.add_argument("--only", nargs="+", choices=groups, default=groups)
+    parser.add_argument("--clock", choices=["seconds", "cpu"], default="seconds")
     options = parser.parse_args()
-    missed = False
+    table, misses = {}, []
     with tempfile.TemporaryDirectory() as scratch:
         sealed = sealed_environment(Path(scratch) / "home")
         os.environ.clear()
         os.environ.update(sealed)
-        repo = build(Path(scratch), options.events)
-        print(f"{gitreview.open(repo.path).doctor().events:,} events")
-        print(f"{'work':<40}{'ratio':>8}{'limit':>8}{'F':>9}")
-        for name, args, limit, before in cases(repo):
-            ratio, f = measure(repo, args, options.runs, before)
-            missed |= ratio > limit
-            print(f"{name:<40}{ratio:>6.2f} F{limit:>6} F{f:>7.2f} s")
-    return int(missed)
+        for size in options.events:
+            with tempfile.TemporaryDirectory(dir=scratch) as folder:
+                for key, (case, result) in one_size(Path(folder), size, options).items():
+                    table.setdefault(key, (case, {}))[1][size] = result
+        shown = ui.measure(Path(scratch), options.runs) if "ui" in options.only else []
+        disk = bytes_per_event(Path(scratch) / "disk") if "disk" in options.only else None
+
+    print(f"{'events':<40}{'limit':>7}" + "".join(f"{size:>19,}" for size in options.events))
+    for case, results in table.values():
+        misses += (found := list(faults(case, results)))
+        limit = f"{case.limit:g} F" if case.limit else ""
+        print(f"{case.name:<40}{limit:>7}{''.join(map(cell, results.values()))}", *found)
+    for name, ratio, limit, f in shown:
+        misses += (found := ["too slow"] * (ratio > limit))
+        print(f"{name:<40}{limit:>5g} F{cell(Result(ratio, None, f))}", *found)
+    if disk:
+        misses += (found := ["too large"] * (disk > 1024))
+        print(f"An event takes {disk:.0f} bytes after `git gc`.", *found)
+    if times := sorted(r.f for _, results in table.values() for r in results.values()):
+        print(f"F was from {times[0]:.2f} to {times[-1]:.2f} s.")
+    return int(bool(misses))
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ from pathlib import Path
 from gitreview import NewComment
 
 from sandbox import Repo, sealed_environment
+from timing import F
 
-F = [sys.executable, "-c", "import typer, msgspec, pygit2"]
 FILES, FUNCTIONS, THREADS = 500, 50, 50
 ROWS, COLUMNS = 50, 140
 OPEN_LIMIT, STEP_LIMIT, REPLY_LIMIT = 8, 0.5, 6

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
-from ui_driver import numbered, reading
 
 from gitreview.git import patches
 from gitreview.tui import editor
@@ -15,6 +14,8 @@ from gitreview.tui.palette import palette
 from gitreview.tui.prose import prose
 from gitreview.tui.syntax import Highlighter
 from gitreview.tui.text import code, pieces, plain, shown
+
+from ui_driver import numbered, reading
 
 LINES = st.lists(st.sampled_from(["a = 1", "a = 2", "b(a)", "", "return b"]), max_size=12)
 COLOURS = palette(True, True)

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 from textual import events
-from ui_driver import numbered, reading
 
 from gitreview.tui import keys
 
 from sandbox import AVERAGE, CART, GUARDED
+from ui_driver import numbered, reading
 
 
 @pytest.fixture

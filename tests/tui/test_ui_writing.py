@@ -2,9 +2,9 @@ import os
 
 import pytest
 from textual import events
-from ui_driver import numbered, reading
 
 from sandbox import AVERAGE, CART, GUARDED, span
+from ui_driver import numbered, reading
 
 
 def only(repo):

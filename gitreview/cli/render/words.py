@@ -69,10 +69,11 @@ class Places:
 
     def __init__(self, root: Path | None) -> None:
         here = Path.cwd().resolve()
-        self._prefix = here.relative_to(root) if root and here.is_relative_to(root) else Path()
+        is_below = root and here != root and here.is_relative_to(root)
+        self._prefix = here.relative_to(root) if root and is_below else None
 
     def path(self, file: str) -> str:
-        if self._prefix == Path() or file.startswith('"') or not paths.is_safe(file):
+        if self._prefix is None or file.startswith('"') or not paths.is_safe(file):
             return file
         return os.path.relpath(file, self._prefix)
 

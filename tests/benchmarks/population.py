@@ -1,0 +1,104 @@
+"""A repository with years of reviews in it, made quickly and the same each time."""
+
+import random
+from itertools import accumulate
+
+from gitreview.anchor.text import excerpt
+from gitreview.model import events
+from gitreview.model.ids import derived_id, review_id
+from gitreview.workflow.session import Session
+
+from sandbox import Repo
+
+FILES = 50
+LINES = 200
+MOST_REVIEWS = 10_000
+BOT = events.Author("coderabbitai", login="coderabbitai", bot=True)
+ADA = events.Author("Ada", "ada@example.com")
+_BATCH = 20_000
+# Word frequencies follow Zipf's law, as in real comments.
+_WORDS = [derived_id("w", str(n))[2 : 5 + n % 6] for n in range(20_000)]
+_WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
+
+
+def path(number):
+    return f"src/module_{number % FILES}.py"
+
+
+def source(number):
+    return "".join(
+        f"def handler_{number}_{n}(request):\n"
+        f"    value = request.get('field_{n}', {number})\n"
+        f"    return render(value, limit={n})\n\n"
+        for n in range(LINES // 4)
+    )
+
+
+def sentence(seed, words=30):
+    return " ".join(random.Random(seed).choices(_WORDS, cum_weights=_WEIGHTS, k=words))
+
+
+def write(repo, batch):
+    with Session(repo.path).writing() as ctx:
+        ctx.store.append(batch, (), (), ADA, "Populate")
+
+
+class Maker:
+    def __init__(self, repo):
+        self._commit = repo.git("rev-parse", "HEAD")
+        self._blobs = repo.git("rev-parse", *(f"HEAD:{path(n)}" for n in range(FILES))).split()
+        self._lines = [source(n).splitlines() for n in range(FILES)]
+
+    def stamp(self, name, clock, author=ADA):
+        ts = "2026-06-15T10:00:00.000Z"
+        return {"v": 1, "review": review_id(name, 1), "clock": clock, "ts": ts, "author": author}
+
+    def start(self, name):
+        return events.StartReview(**self.stamp(name, 1), name=name)
+
+    def finding(self, name, number, seed=None):
+        """With a `seed`, it says what the finding of that number said, in the same file."""
+        like = number if seed is None else seed
+        file, line = like % FILES, number // FILES % (LINES // 4) * 4 + 2
+        text = excerpt(self._lines[file], line, line + 1)
+        anchor = events.Anchor(
+            path(file), line, line + 1, "new", self._blobs[file], self._commit, *text
+        )
+        return events.AddThread(
+            **self.stamp(name, 2 + number, BOT),
+            origin=events.Origin("benchmark", "", f"{name}/{number}"),
+            thread=derived_id("t", name, str(number)),
+            comment=derived_id("c", name, str(number)),
+            body=sentence(like),
+            anchor=anchor,
+            source="coderabbit",
+        )
+
+    def answer(self, name, finding, number):
+        return events.Outcome(
+            **self.stamp(name, finding.clock + 1),
+            thread=finding.thread,
+            comment=derived_id("c", finding.comment),
+            body=sentence(-number, 10),
+            outcome=("skipped", "addressed")[number // FILES % 2],
+        )
+
+
+def build(folder, size):
+    """`size` comments, half of them findings and half answers, in a review for each ten or more."""
+    repo = Repo.init(folder)
+    for number in range(FILES):
+        repo.write(path(number), source(number))
+    repo.commit()
+    repo.git("config", "maintenance.auto", "false")
+    maker, reviews, batch = Maker(repo), min(size // 10, MOST_REVIEWS), []
+    each = size // 2 // reviews
+    for review in range(reviews):
+        batch.append(maker.start(name := f"other-{review}"))
+        for number in range(review * each, (review + 1) * each):
+            batch += [finding := maker.finding(name, number), maker.answer(name, finding, number)]
+        if len(batch) >= _BATCH or review == reviews - 1:
+            write(repo, batch)
+            batch = []
+    repo.git("gc", "--quiet")
+    return repo
