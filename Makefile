@@ -15,7 +15,11 @@ test: .venv/installed
 # Installs Neovim, code-server and Chromium, then drives them.
 test-editors: .venv/installed
 	.ci/editors
+	cd plugins/vscode && npm run lint
 	$(BIN)/python -m pytest tests/editors
+
+vsix:
+	cd plugins/vscode && npm ci --no-audit --no-fund --ignore-scripts && npm run package
 
 CLAUDE = .tools/claude/node_modules/.bin/claude
 validate-plugins: $(CLAUDE)
@@ -37,6 +41,7 @@ lint: .venv/installed
 
 docs: .venv/installed
 	$(BIN)/python -m gitreview.cli.reference docs
+	$(BIN)/python tests/promises/interface.py
 
 screenshot: .venv/installed
 	$(BIN)/python tests/screenshot.py docs/ui.png

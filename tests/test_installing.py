@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-import gitreview
-
 from sandbox import Repo
 
 ROOT = Path(__file__).parents[1]
@@ -41,19 +39,8 @@ def test_installing(repo, source, tmp_path, way):
     for script in ("git-review", "gitreview"):
         assert repo.run(prefix / "bin" / script, "comment", "-m", script, env=env).returncode == 0
     assert repo.bodies() == ["git-review", "gitreview"]
+    assert repo.run(prefix / "bin/gitreview-hook", "guard", stdin="{", env=env).stdout
     assert (prefix / "share/man/man1/git-review.1").is_file()
-
-
-def test_the_public_api():
-    assert gitreview.__all__ == [
-        "NewComment",
-        "NewReply",
-        "ReviewError",
-        "Workspace",
-        "open",
-        "views",
-    ]
-    assert all(hasattr(gitreview, name) for name in gitreview.__all__)
 
 
 def test_the_demo_runs_the_loop(repo):
