@@ -6,13 +6,13 @@ from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewComment
-from gitreview.workflow import active, diffing, lookup, loose, present, rounds
+from gitreview.workflow import active, diffing, lookup, rounds
 from gitreview.workflow.browsing import File, Page
 from gitreview.workflow.capture import Capture, same_text
 from gitreview.workflow.changes import changes_of
 from gitreview.workflow.commenting import Opener
 from gitreview.workflow.context import Context
-from gitreview.workflow.files import CommitFiles, WorkFiles, present_files
+from gitreview.workflow.files import CommitFiles, present_files
 from gitreview.workflow.writer import Writer
 
 
@@ -44,7 +44,7 @@ class _SeenFiles(CommitFiles):
 def comment(ctx: Context, seen: Page, place: Place | None, body: str, draft: bool) -> views.Thread:
     """Open a thread on the code that was shown. It follows later edits as any thread does."""
     writer, review, now = Writer(ctx), active.for_new_work(ctx), present_files(ctx)
-    anchor, sensitive, uncommitted = None, False, True
+    anchor, sensitive, capture = None, False, None
     if place:
         files = _files(ctx, seen, place, now)
         capture = Capture(ctx, files, [place.path], place.side)
@@ -52,18 +52,9 @@ def comment(ctx: Context, seen: Page, place: Place | None, body: str, draft: boo
         sensitive = capture.is_sensitive(place.path)
         if place.side == "new" and files is not now and ctx.tree:
             sensitive = bool(ctx.tree.ignored([place.path]) or ctx.tree.filtered([place.path]))
-        uncommitted = place.side == "new" and anchor.blob != now.committed(place.path)
-        writer.blobs += capture.blobs()
     opener = Opener(ctx, writer, review, set())
     id = opener.add(NewComment(body=body, draft=draft), anchor, sensitive)
-    writer.commit("Comment")
-
-    active.stay_on(ctx, review)
-    if isinstance(now, WorkFiles) and (uncommitted or review.private):
-        opened = opener.opened if uncommitted else {}
-        work = {*filter(None, opened.values()), *(now.dirty if review.private else ())}
-        loose.note(ctx, now, review, work, opened)
-    return present.reloaded(ctx, [id], now)[0]
+    return opener.commit([id], capture, now)[0]
 
 
 def _files(ctx: Context, seen: Page, place: Place, now: CommitFiles) -> CommitFiles:

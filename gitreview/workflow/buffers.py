@@ -17,7 +17,7 @@ from gitreview.workflow.capture import same_text
 from gitreview.workflow.context import Context
 from gitreview.workflow.files import WorkFiles
 from gitreview.workflow.placing import place
-from gitreview.workflow.suggestions import _anchors, _edit_for
+from gitreview.workflow.suggestions import anchors_of, edit_for
 
 
 def overlay(ctx: Context, texts: Mapping[str, str]) -> None:
@@ -79,7 +79,7 @@ def suggested_change(ctx: Context, id: str) -> Change:
     _ = ctx.author
     files = WorkFiles(ctx, ctx.require_tree("Open a checkout."))
     thread = lookup.thread(ctx, id)
-    path, edit = _edit_for(ctx, thread, place(ctx, files, _anchors(thread)), files)
+    path, edit = edit_for(ctx, thread, place(ctx, files, anchors_of(thread)), files)
     return Change(thread.id, path, edit.start, edit.end, edit.lines)
 
 

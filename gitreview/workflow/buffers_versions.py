@@ -87,7 +87,4 @@ def comment(ctx: Context, version: Version, item: NewComment) -> views.Thread:
     capture = Capture(ctx, files, [version.path], version.side)
     opener = commenting.Opener(ctx, writer, review, set())
     thread = opener.add(item, capture.anchor(version.path, item.lines), sensitive=False)
-    writer.blobs += capture.blobs()
-    writer.commit("Comment")
-    active.stay_on(ctx, review)
-    return present.reloaded(ctx, [thread])[0]
+    return opener.commit([thread], capture, present_files(ctx))[0]

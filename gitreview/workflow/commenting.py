@@ -41,19 +41,7 @@ def comment(
                 raise InvalidInput("bad_range", "lines were given without a file", "Add the path.")
             anchor = None if item.path is None else capture.anchor(resolved[item.path], item.lines)
             ids.append(opener.add(item, anchor, bool(anchor and capture.is_sensitive(anchor.path))))
-    writer.blobs += capture.blobs()
-    writer.commit("Comment" if len(items) == 1 else f"Add {len(items)} comments")
-
-    if review.created:
-        active.stay_on(ctx, review)
-    if not isinstance(files, WorkFiles):
-        return present.reloaded(ctx, ids)
-    opened = {t: p for t, p in opener.opened.items() if p is None or capture.is_uncommitted(p)}
-    # A private review must reach a new branch even with no thread to carry, or privacy would end.
-    uncommitted = {*filter(None, opened.values()), *(files.dirty if review.private else ())}
-    if opened or uncommitted:
-        loose.note(ctx, files, review, uncommitted, opened)
-    return present.reloaded(ctx, ids, files)
+    return opener.commit(ids, capture, files)
 
 
 def files_to_comment_on(
@@ -75,8 +63,7 @@ class Opener:
         self._writer = writer
         self._review = review
         self._private = active.is_private(ctx, review)
-        self.opened: dict[str, str | None] = {}
-        """The path of each new thread."""
+        self._opened: dict[str, Anchor | None] = {}
         self._keyed: dict[str | None, _Keyed] = {}
         for thread in queries.threads_with_keys(ctx.store, {checked_name(k, "key") for k in keys}):
             if thread.review in review.ids and lookup.visible(ctx, thread):
@@ -107,10 +94,36 @@ class Opener:
             sensitive=sensitive,
         )
         writer.add(event, private)
-        self.opened[thread] = anchor.path if anchor else None
+        self._opened[thread] = anchor
         if key:
             self._keyed[key] = _Keyed(thread, private, item.draft, event.clock, {body})
         return thread
+
+    def commit(
+        self, ids: Sequence[str], capture: Capture | None, files: CommitFiles
+    ) -> list[views.Thread]:
+        """Store what was added and stay on its review. Given the work tree, note loose work."""
+        ctx, writer, review = self._ctx, self._writer, self._review
+        writer.blobs += capture.blobs() if capture else []
+        writer.commit("Comment" if len(ids) == 1 else f"Add {len(ids)} comments")
+
+        if review.created:
+            active.stay_on(ctx, review)
+        if not isinstance(files, WorkFiles):
+            return present.reloaded(ctx, ids)
+        blobs = {at.path: at.blob for at in self._opened.values() if at and at.side == "new"}
+        uncommitted = {path for path, blob in blobs.items() if blob != files.committed(path)}
+        opened = {
+            thread: at.path if at else None
+            for thread, at in self._opened.items()
+            if at is None or at.path in uncommitted
+        }
+        # A private review must reach a new branch even with no thread to carry, or privacy ends.
+        if review.private:
+            uncommitted |= files.dirty
+        if opened or uncommitted:
+            loose.note(ctx, files, review, uncommitted, opened)
+        return present.reloaded(ctx, ids, files)
 
     def _join(self, known: "_Keyed", body: str, private: bool, draft: bool) -> str:
         if body not in known.bodies:

@@ -20,7 +20,7 @@ from gitreview.workflow.files import WorkFiles
 from gitreview.workflow.placing import place
 
 
-class _Edit(NamedTuple):
+class Replacement(NamedTuple):
     start: int
     end: int
     lines: list[str]
@@ -31,10 +31,10 @@ def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
     """Make every change or none, and mark the threads addressed."""
     tree = ctx.require_tree("Run `git review apply` in a checkout.")
     threads, files = lookup.threads(ctx, ids), WorkFiles(ctx, tree)
-    found = place(ctx, files, {anchor for thread in threads for anchor in _anchors(thread)})
-    edits: dict[str, list[_Edit]] = defaultdict(list)
+    found = place(ctx, files, {anchor for thread in threads for anchor in anchors_of(thread)})
+    edits: dict[str, list[Replacement]] = defaultdict(list)
     for thread in threads:
-        path, edit = _edit_for(ctx, thread, found, files)
+        path, edit = edit_for(ctx, thread, found, files)
         edits[path].append(edit)
 
     before, after = {}, {}
@@ -56,13 +56,15 @@ def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
         raise
 
 
-def _anchors(thread: ThreadState) -> list[Anchor]:
+def anchors_of(thread: ThreadState) -> list[Anchor]:
+    """Those that `edit_for` needs placed."""
     return list(filter(None, (thread.anchor, thread.fix.anchor if thread.fix else None)))
 
 
-def _edit_for(
+def edit_for(
     ctx: Context, thread: ThreadState, found: Mapping[Anchor, Placement], files: WorkFiles
-) -> tuple[str, _Edit]:
+) -> tuple[str, Replacement]:
+    """The file and the change that the thread suggests, unless that is no longer safe to make."""
     if (suggested := present.suggested(ctx, thread)) is None or thread.anchor is None:
         raise Refused(
             "no_suggestion",
@@ -91,10 +93,10 @@ def _edit_for(
             f"the code under thread {thread.id} has changed since the suggestion was made",
             f"See `git review show {thread.id}`, and make the change by hand if it is still due.",
         )
-    return at.path, _Edit(*at.lines, lines, thread.id)
+    return at.path, Replacement(*at.lines, lines, thread.id)
 
 
-def _written(edits: Mapping[str, Sequence[_Edit]]) -> Iterator[tuple[str, Placement]]:
+def _written(edits: Mapping[str, Sequence[Replacement]]) -> Iterator[tuple[str, Placement]]:
     """Where each thread's new lines stand once all the edits are made."""
     for path, changes in edits.items():
         shift = 0
@@ -104,7 +106,7 @@ def _written(edits: Mapping[str, Sequence[_Edit]]) -> Iterator[tuple[str, Placem
             shift += len(lines) - (end - start + 1)
 
 
-def _edited(data: bytes, edits: Sequence[_Edit]) -> bytes:
+def _edited(data: bytes, edits: Sequence[Replacement]) -> bytes:
     for first, second in pairwise(edits):
         if second.start <= first.end:
             raise Refused(
