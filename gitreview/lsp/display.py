@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from gitreview.display.words import who
 from gitreview.model import suggestion
 from gitreview.model.errors import ReviewError
 from gitreview.model.safety import safe
@@ -130,9 +131,8 @@ def _labels(thread: Thread) -> Iterator[str]:
 
 
 def _byline(comment: Comment) -> str:
-    who = f"{comment.agent} (for {comment.author})" if comment.agent else comment.author
     state = comment.outcome.replace("_", " ") if comment.outcome else "draft" * comment.draft
-    return safe(f"{who}, {state}" if state else who)
+    return safe(f"{who(comment)}, {state}" if state else who(comment))
 
 
 def _summary(body: str, most: int = _SUMMARY_CHARS) -> str:

@@ -9,8 +9,9 @@ from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.theme import Theme
 
+from gitreview.display.words import count
 from gitreview.model.errors import ReviewError
-from gitreview.tui import following, keys, words
+from gitreview.tui import following, keys
 from gitreview.tui.backend import Backend
 from gitreview.tui.bars import Hint, HintBar, Notice, TitleBar
 from gitreview.tui.composer import Composer
@@ -242,7 +243,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             yield f"Not saved: {form.title}"
             yield from (f"  {line.expandtabs(TAB)}" for line in form.text.split("\n"))
         if drafts := self.doc.page.drafts:
-            yield f"You have {words.count(drafts, 'draft')}, which `git review submit` publishes."
+            yield f"You have {count(drafts, 'draft')}, which `git review submit` publishes."
 
 
 def _complaint(error: ReviewError, opening: str = "") -> Notice:

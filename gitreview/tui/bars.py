@@ -7,8 +7,8 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
+from gitreview.display.words import count
 from gitreview.model.safety import safe
-from gitreview.tui import words
 from gitreview.tui.pane import Pane
 from gitreview.tui.text import Line, dotted, fit, say, strip, tail, width_of
 
@@ -48,7 +48,7 @@ class TitleBar(Pane):
         right = [
             say(f"{viewed}/{len(changed)} viewed", colours.dim),
             say(f"{still_open} open", colours.dim) if still_open else None,
-            say(words.count(page.drafts, "draft"), colours.purple) if page.drafts else None,
+            say(count(page.drafts, "draft"), colours.purple) if page.drafts else None,
             say(f"{due} wait{'s' * (due == 1)} on you", colours.yellow, bold=True) if due else None,
         ]
         line = [say(" "), *dotted(left, colours)]

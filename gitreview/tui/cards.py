@@ -5,11 +5,12 @@ from typing import Literal, NamedTuple
 
 from rich.segment import Segment
 
+from gitreview.display.lexers import language_of
+from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model.views import Comment, Round, Thread
 from gitreview.tui import words
 from gitreview.tui.excerpts import Excerpts
 from gitreview.tui.palette import Palette
-from gitreview.tui.syntax import language_of
 from gitreview.tui.text import Line, dotted, say
 from gitreview.workflow.browsing import Page
 
@@ -36,7 +37,7 @@ def card(
         for line in Excerpts(colours, inner, language).quote(lines[:_QUOTED_LINES]):
             yield CardLine(thread, "side", line, first)
         if len(lines) > _QUOTED_LINES:
-            more = f"… {words.count(len(lines) - _QUOTED_LINES, 'more line')}"
+            more = f"… {count(len(lines) - _QUOTED_LINES, 'more line')}"
             yield CardLine(thread, "side", [say(more, colours.dim)], first)
     # Markdown takes a while to import, and many reviews open with no thread in sight.
     from gitreview.tui.prose import prose
@@ -63,9 +64,9 @@ def summary(thread: Thread, page: Page, colours: Palette, place: str | None = No
 def verdict(round: Round, colours: Palette, width: int) -> Iterator[Line]:
     colour = {"approve": colours.green, "request_changes": colours.red}.get(round.verdict)
     parts = [
-        say(words.who(round), bold=True),
-        say(words.VERDICTS[round.verdict], colour),
-        say(words.age(round.created_at), colours.dim),
+        say(who(round), bold=True),
+        say(VERDICTS[round.verdict], colour),
+        say(when(round.created_at, brief=True), colours.dim),
         say("private", colours.purple) if round.private else None,
     ]
     yield dotted(parts, colours)
@@ -116,11 +117,11 @@ def _byline(thread: Thread, comment: Comment, colours: Palette) -> Line:
     privacy = "draft" if comment.draft else "private" if comment.private else None
     outcome_colour = colours.green if comment.outcome == "addressed" else colours.orange
     parts = [
-        say(words.who(comment), colours.orange if comment.agent else colours.blue, bold=True),
+        say(who(comment), colours.orange if comment.agent else colours.blue, bold=True),
         say(comment.outcome.replace("_", " "), outcome_colour) if comment.outcome else None,
         say(privacy, colours.purple, bold=True) if privacy and not thread.private else None,
         say("new since it was resolved", colours.red) if comment.id in thread.unseen else None,
-        say(words.age(comment.created_at), colours.dim),
+        say(when(comment.created_at, brief=True), colours.dim),
         say("edited", colours.dim) if comment.edited_at else None,
     ]
     return dotted(parts, colours)

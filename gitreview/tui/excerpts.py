@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
+from gitreview.display.lexers import language_of
 from gitreview.git.patches import Edit
 from gitreview.model.views import Range, Thread
 from gitreview.tui import words
 from gitreview.tui.pairing import aligned, changed_words
 from gitreview.tui.palette import Palette
-from gitreview.tui.syntax import Highlighter, language_of
+from gitreview.tui.syntax import Highlighter
 from gitreview.tui.text import Line, Span, code, fit, pieces, say, shown
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from gitreview.display.words import count, who
 from gitreview.model.errors import ReviewError
 from gitreview.tui import words
 from gitreview.workflow import diffing
@@ -63,6 +64,6 @@ def news(before: Page, after: Page) -> str | None:
     if not new:
         return None
     thread, comment = new[-1]
-    more = f", and {words.count(len(new) - 1, 'more comment')} came" if len(new) > 1 else ""
+    more = f", and {count(len(new) - 1, 'more comment')} came" if len(new) > 1 else ""
     way = "w goes to what waits on you." if after.to_review else "T lists the threads."
-    return f"{words.who(comment)} wrote on {words.place(thread.file, thread.range)}{more}. {way}"
+    return f"{who(comment)} wrote on {words.place(thread.file, thread.range)}{more}. {way}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from gitreview.display.words import count
 from gitreview.model.views import Review
 from gitreview.tui import cards, editor, keys, motions, words
 from gitreview.tui.dialogs import Item, Picker, Sheet, typed
@@ -175,7 +176,7 @@ class Looking:
         doc = self._doc
         if (place := motions.selected_place(doc)) and place.lines:
             lines = doc.section.source.on(place.side).lines[place.lines[0] - 1 : place.lines[1]]
-            text, what = "\n".join(lines), words.count(len(lines), "line")
+            text, what = "\n".join(lines), count(len(lines), "line")
         elif card := doc.row.card:
             text, what = card.comment.body, "the comment"
         else:

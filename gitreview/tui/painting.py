@@ -3,8 +3,9 @@
 import re
 from typing import Literal, NamedTuple
 
+from gitreview.display.words import count
 from gitreview.model.events import Side
-from gitreview.tui import cards, words
+from gitreview.tui import cards
 from gitreview.tui.cards import CardLine
 from gitreview.tui.pairing import changed_words
 from gitreview.tui.palette import Palette
@@ -109,7 +110,7 @@ def _header(section: Section) -> Line:
     colours, file, source = section.look.colours, section.file, section.source
     threads = len(section.open_threads)
     facts = [
-        say(words.count(threads, "thread"), colours.dim) if threads else None,
+        say(count(threads, "thread"), colours.dim) if threads else None,
         say("changed as you read", colours.orange) if section.choices.fresh else None,
         say("✓ viewed", colours.green) if section.viewed else None,
     ]
@@ -131,7 +132,7 @@ def _gap(section: Section, row: Row) -> Line:
     colours, lines = section.look.colours, section.source.new.lines
     line = [
         say("⋯".rjust(section.gutter - 4), colours.blue),
-        say(f"   {words.count(row.hidden, 'unchanged line')}", colours.blue),
+        say(f"   {count(row.hidden, 'unchanged line')}", colours.blue),
     ]
     end = row.new + row.hidden - 1
     if end < len(lines) and not lines[end][:1].strip():

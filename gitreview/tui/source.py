@@ -3,8 +3,9 @@
 from functools import cached_property
 
 from gitreview.anchor.text import split_lines
+from gitreview.display.lexers import language_of
 from gitreview.model.events import Side
-from gitreview.tui.syntax import Highlighter, language_of
+from gitreview.tui.syntax import Highlighter
 from gitreview.tui.text import TAB, Tint, shown
 from gitreview.workflow.browsing import File
 

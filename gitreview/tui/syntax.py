@@ -1,13 +1,11 @@
 """Syntax colour, worked out only as far as lines are drawn."""
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from pygments.lexer import Lexer
-from pygments.lexers import get_all_lexers, get_lexer_by_name
-from pygments.util import ClassNotFound
 
+from gitreview.display.lexers import lexer_for
 from gitreview.tui.text import Tint, shown
 
 # A longer file is lexed in blocks, so that a jump to its end does not wait for all of it.
@@ -46,7 +44,7 @@ class Highlighter:
         self._blocks: dict[int, tuple[list[list[Tint]], Iterator[list[Tint]]]] = {}
 
     def tints(self, index: int) -> list[Tint]:
-        if (lexer := _lexer(self._language)) is None:
+        if (lexer := lexer_for(self._language)) is None:
             return []
         block, offset = divmod(index, _BLOCK)
         if block not in self._blocks:
@@ -75,28 +73,6 @@ class Highlighter:
                 if colour and part:
                     tints.append((column, column + len(part), colour))
                 column += len(part)
-
-
-def language_of(path: str) -> str | None:
-    name, languages = posixpath.basename(path), _languages()
-    return languages.get(name) or languages.get("*" + posixpath.splitext(name)[1].lower())
-
-
-@cache
-def _languages() -> dict[str, str]:
-    """Pygments' own look-up by file name compiles a thousand patterns first."""
-    offers = [(p, names) for _, names, patterns, _ in get_all_lexers(False) for p in patterns]
-    # Where several claim a pattern, the one that is named after it wins, and then the first.
-    offers.sort(key=lambda offer: offer[0].removeprefix("*.") not in offer[1])
-    return {pattern: names[0] for pattern, names in reversed(offers) if names}
-
-
-@cache
-def _lexer(language: str | None) -> Lexer | None:
-    try:
-        return get_lexer_by_name(language) if language else None
-    except ClassNotFound:
-        return None
 
 
 @cache

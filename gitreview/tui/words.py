@@ -1,36 +1,6 @@
-"""How the UI words people, times, amounts and places."""
+"""How the UI words places."""
 
-from datetime import UTC, datetime
-
-from gitreview.model.views import Comment, Range, Round
-
-VERDICTS = {
-    "approve": "approved",
-    "request_changes": "requested changes",
-    "comment": "commented",
-    "dismissed": "had a verdict dismissed",
-}
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def who(by: Comment | Round) -> str:
-    return f"{by.agent} (for {by.author})" if by.agent else by.author
-
-
-def age(timestamp: str) -> str:
-    try:
-        minutes = int((datetime.now(UTC) - datetime.fromisoformat(timestamp)).total_seconds() / 60)
-    except (ValueError, TypeError):
-        return timestamp[:10]
-    hours, days = minutes // 60, minutes // (24 * 60)
-    if abs(days) >= 30:
-        return timestamp[:10]
-    if minutes < 1:
-        return "just now"
-    return f"{days}d ago" if days else f"{hours}h ago" if hours else f"{minutes}m ago"
+from gitreview.model.views import Range
 
 
 def span(lines: Range) -> str:

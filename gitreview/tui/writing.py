@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Hashable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from gitreview.display.lexers import language_of
+from gitreview.display.words import VERDICTS, count, who
 from gitreview.model import suggestion
 from gitreview.model.errors import ReviewError
 from gitreview.model.events import Side, Verdict
@@ -14,7 +16,6 @@ from gitreview.tui.composer import Form, Option
 from gitreview.tui.dialogs import Item, Picker, Question
 from gitreview.tui.excerpts import Excerpts
 from gitreview.tui.palette import Palette
-from gitreview.tui.syntax import language_of
 from gitreview.tui.text import Line, say
 from gitreview.workflow import amending, answering, browsing_writes, diffing
 from gitreview.workflow.browsing import Page
@@ -143,7 +144,7 @@ class Writing:
             return self._show("Edited.")
 
         kept = "It stays private." if comment.private else "The earlier wording stays in git."
-        title = f"Edit the comment by {words.who(comment)}"
+        title = f"Edit the comment by {who(comment)}"
         options = [Option("", "", kept)]
         self._ui.composer.open(Form(comment.id, title, options, save, text=comment.body))
         return None
@@ -163,7 +164,7 @@ class Writing:
             await self._write(lambda ctx: amending.delete(ctx, comment.id, force=False))
             return "Deleted."
 
-        title = f"Delete the comment by {words.who(comment)}?"
+        title = f"Delete the comment by {who(comment)}?"
         self._ui.overlay.dialog = Question(title, content, "delete", then)
         return None
 
@@ -247,7 +248,7 @@ class Writing:
             return self._show(_receipt(result))
 
         changed = [section for section in doc.sections if section.file.is_changed]
-        facts = ["Submit your round", words.count(page.drafts, "draft")]
+        facts = ["Submit your round", count(page.drafts, "draft")]
         facts.append(f"{sum(section.viewed for section in changed)}/{len(changed)} viewed")
         if fresh := sum(section.choices.fresh for section in changed):
             facts.append(f"{fresh} changed as you read (*)")
@@ -313,9 +314,9 @@ class _Seen:
 
 def _receipt(result: Submission) -> str:
     round = result.round
-    parts = [f"Submitted: you {words.VERDICTS[round.verdict]}."]
+    parts = [f"Submitted: you {VERDICTS[round.verdict]}."]
     if round.comments:
-        parts.append(f"{words.count(len(round.comments), 'draft')} published.")
+        parts.append(f"{count(len(round.comments), 'draft')} published.")
     if round.private:
         parts.append("It is private: it stays in this clone.")
     if result.held_back:
@@ -323,7 +324,7 @@ def _receipt(result: Submission) -> str:
             f"Drafts stay private until `git review publish {' '.join(result.held_back)}`."
         )
     if result.uncommitted and round.verdict == "approve":
-        parts.append(f"That includes {words.count(len(result.uncommitted), 'uncommitted file')}.")
+        parts.append(f"That includes {count(len(result.uncommitted), 'uncommitted file')}.")
     if result.changed_since_diff:
         parts.append("The code has changed since you looked.")
     return " ".join(parts)

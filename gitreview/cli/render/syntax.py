@@ -1,15 +1,11 @@
 """Syntax colour from Pygments, in the terminal's own palette so that it suits light and dark."""
 
-import posixpath
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from gitreview.cli.terminal import has_colour, paint
+from gitreview.display.lexers import language_of, lexer_for
 from gitreview.model.safety import safe
-
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
 
 _TAB = 4
 # Longer lines are cut, and so minified code neither floods the screen nor slows the lexer.
@@ -37,7 +33,7 @@ def printable(line: str) -> str:
 def highlighted(lines: Sequence[str], file: str) -> list[str]:
     """The lines, safe to print and coloured for the file's language if colour is wanted."""
     plain = [printable(line) for line in lines]
-    if not plain or not has_colour() or (lexer := _lexer(_language(file))) is None:
+    if not plain or not has_colour() or (lexer := lexer_for(language_of(file))) is None:
         return plain
     result = [""]
     for _, token, text in lexer.get_tokens_unprocessed("\n".join(plain) + "\n"):
@@ -50,28 +46,3 @@ def highlighted(lines: Sequence[str], file: str) -> list[str]:
 @cache
 def _style(token: str) -> tuple[str, ...]:
     return next(((style,) for kind, style in _STYLES if token.startswith(kind)), ())
-
-
-def _language(file: str) -> str | None:
-    name = posixpath.basename(file)
-    return _languages().get(name) or _languages().get(f"*{posixpath.splitext(name)[1].lower()}")
-
-
-@cache
-def _languages() -> dict[str, str]:
-    """By file name pattern. Pygments' own look-up compiles a thousand patterns for one file."""
-    from pygments.lexers import get_all_lexers
-
-    found: dict[str, str] = {}
-    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
-        for pattern in patterns if aliases else ():
-            if pattern not in found or pattern.removeprefix("*.") in aliases:
-                found[pattern] = aliases[0]
-    return found
-
-
-@cache
-def _lexer(language: str | None) -> "Lexer | None":
-    from pygments.lexers import get_lexer_by_name
-
-    return get_lexer_by_name(language) if language else None

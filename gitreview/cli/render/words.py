@@ -1,46 +1,16 @@
-"""How people, times, amounts and places are worded."""
+"""The shared wording, and that of places and columns in a terminal."""
 
 import os
-from datetime import UTC, datetime
 from pathlib import Path
 
 from gitreview.cli.terminal import paint
+from gitreview.display.words import VERDICTS as VERDICTS
+from gitreview.display.words import count as count
+from gitreview.display.words import duration as duration
+from gitreview.display.words import when as when
+from gitreview.display.words import who as who
 from gitreview.model import paths
-from gitreview.model.views import Activity, Comment, Round, Thread
-
-VERDICTS = {
-    "approve": "approved",
-    "request_changes": "requested changes",
-    "comment": "commented",
-    "dismissed": "had a verdict dismissed",
-}
-_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
-_RECENT_DAYS = 30
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
-
-
-def who(by: Activity | Comment | Round) -> str:
-    return f"{by.agent} (for {by.author})" if by.agent else by.author
-
-
-def when(timestamp: str) -> str:
-    try:
-        age = datetime.now(UTC) - datetime.fromisoformat(timestamp)
-    except ValueError:
-        return timestamp[:10]
-    if not -1 <= age.days < _RECENT_DAYS:
-        return timestamp[:10]
-    return f"{duration(age.total_seconds())} ago" if age.total_seconds() >= 60 else "just now"
-
-
-def duration(seconds: float) -> str:
-    for unit, length in _UNITS:
-        if (amount := int(seconds // length)) > 0:
-            return count(amount, unit)
-    return "under a minute"
+from gitreview.model.views import Thread
 
 
 def first_line(text: str) -> str:

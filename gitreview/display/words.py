@@ -1,0 +1,40 @@
+"""How people, times and amounts are worded."""
+
+from datetime import UTC, datetime
+
+from gitreview.model.views import Activity, Comment, Round
+
+VERDICTS = {
+    "approve": "approved",
+    "request_changes": "requested changes",
+    "comment": "commented",
+    "dismissed": "had a verdict dismissed",
+}
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
+_RECENT_DAYS = 30
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+
+
+def who(by: Activity | Comment | Round) -> str:
+    return f"{by.agent} (for {by.author})" if by.agent else by.author
+
+
+def when(timestamp: str, *, brief: bool = False) -> str:
+    try:
+        age = datetime.now(UTC) - datetime.fromisoformat(timestamp)
+    except (ValueError, TypeError):
+        return timestamp[:10]
+    if not -1 <= age.days < _RECENT_DAYS:
+        return timestamp[:10]
+    seconds = age.total_seconds()
+    return f"{duration(seconds, brief=brief)} ago" if seconds >= 60 else "just now"
+
+
+def duration(seconds: float, *, brief: bool = False) -> str:
+    for unit, length in _UNITS:
+        if (amount := int(seconds // length)) > 0:
+            return f"{amount}{unit[0]}" if brief else count(amount, unit)
+    return "under a minute"
