@@ -52,6 +52,7 @@ class Importer:
         for item in buried:
             if unsaid := self._unsaid(item):
                 self._buried(unsaid)
+            self._trim(item)
         if snapshot.is_whole:
             present = {(key_of(c), c.is_pending) for t in snapshot.threads for c in t.all_comments}
             self._missing(set(earlier) - present - {(item.key, False) for item in buried})
@@ -64,12 +65,41 @@ class Importer:
             return item
         if item.container.viewer_did_author:
             return None
-        if not any(id in self._ledger.deliveries for id in ids):
+        if not self._is_from_a_clone(item.container):
             return item
         round = self._sent_round(item.key)
         if round is None or not round.body:
             return None
         return item._replace(finding=bots.Finding(body=round.body))
+
+    def _trim(self, item: Buried) -> None:
+        """Take those comments out of a review that was pulled before its sender's notes came."""
+        known, container = self._ledger.known.get((item.key, False)), item.container
+        if (
+            known is None
+            or known.version
+            or container.version
+            or (known.comment, False) in self._ledger.deleted
+            or not self._is_from_a_clone(container)
+        ):
+            return
+        round = self._sent_round(item.key)
+        if round is None or not round.body:
+            self._delete(known, item.key, private=False)
+        elif round.body != known.text:
+            event = events.Edit(
+                **self._stamp(self._author(container)),
+                origin=self._ledger.origin(item.key, 1),
+                thread=known.thread,
+                comment=known.comment,
+                body=round.body,
+            )
+            self._writer.add(event, private=False)
+
+    def _is_from_a_clone(self, text: wire.Text) -> bool:
+        """Anyone can copy a marker, so the notes must say that something went into this text."""
+        sent = (self._ledger.deliveries.get(id) for id in wording.ids_in(text.body))
+        return any(d and d.remote.id.partition("/part/")[0] == key_of(text) for d in sent)
 
     def _sent_round(self, key: str) -> events.Submit | None:
         rounds = (state.event for state in self._ledger.review.rounds)
@@ -179,7 +209,10 @@ class Importer:
             if (ours := self._sent_round(key)) is None or verdict != "dismissed":
                 return
             event = replace(ours, **self._stamp(ours.author, at), verdict=verdict)
-        elif verdict == "comment" and review.viewer_did_author and wording.ids_in(review.body):
+        elif verdict == "comment" and (
+            self._is_from_a_clone(review)
+            or (review.viewer_did_author and wording.ids_in(review.body))
+        ):
             return  # It only carried threads that were named.
         elif body or verdict != "comment":
             repo, head = self._ctx.repo, review.commit.oid if review.commit else None
@@ -240,12 +273,15 @@ class Importer:
                 if known.text is not None:
                     self._observe(known.thread, key, True, GITHUB, ())
             elif known.is_listed and (known.comment, private) not in self._ledger.deleted:
-                origin = self._ledger.origin(key)
-                event = events.Delete(
-                    **self._stamp(GITHUB), origin=origin, thread=known.thread, comment=known.comment
-                )
-                self._writer.add(event, private)
+                self._delete(known, key, private)
                 self.counts["deletions"] += not private
+
+    def _delete(self, known: Known, key: str, private: bool) -> None:
+        origin = self._ledger.origin(key)
+        event = events.Delete(
+            **self._stamp(GITHUB), origin=origin, thread=known.thread, comment=known.comment
+        )
+        self._writer.add(event, private)
 
     def _state(self, request: wire.PullRequest) -> None:
         state, last = request.state.lower(), self._ledger.state
