@@ -8,7 +8,8 @@ from pathlib import Path
 
 from gitreview.git.process import DURABLE, Git
 
-_PACK_PARTS = (".idx", ".pack", ".rev", ".bitmap", ".mtimes", ".promisor")
+# The index goes last: by it, the next run finds a pack whose removal was cut short.
+_PACK_PARTS = (".pack", ".rev", ".bitmap", ".mtimes", ".promisor", ".idx")
 EVERYWHERE = ("--all", "--reflog", "--indexed-objects")
 
 
@@ -36,7 +37,7 @@ def erase(git: Git, folder: Path, ids: Collection[str]) -> None:
 
 
 def _repack(git: Git, index: Path, kept: list[bytes]) -> None:
-    if kept:
+    if kept and index.with_suffix(".pack").exists():
         options = ("--quiet", "--delta-base-offset", str(index.with_name("pack")))
         names = git.run(*DURABLE, "pack-objects", *options, stdin=b"\n".join(kept) + b"\n")
         for name in names.decode().split() if index.with_suffix(".promisor").exists() else ():

@@ -1,10 +1,12 @@
 """After a purge, leave no copy of the purged events in this clone's history, or in a remote's."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from gitreview.git import erasing
 from gitreview.git import remote as network
 from gitreview.git.objects import Objects
+from gitreview.git.refs import swap_refs
 from gitreview.store import exchange
 from gitreview.store.index import Index
 from gitreview.store.store import Store
@@ -49,22 +51,26 @@ def erase(store: Store) -> Traces:
     return Traces(holders, any(map(left.has, present | private)))
 
 
-def rewrite_remote(store: Store, remote: str) -> None:
+def rewrite_remote(store: Store, remote: str, on_news: Callable[[], None]) -> None:
     """Replace a remote's history with one commit that has all but the purged events.
 
-    The lease sees to it that what someone pushes meanwhile is fetched and kept.
+    The lease sees to it that what someone pushes meanwhile is fetched and kept. `on_news` is
+    called under the lock when events have come, as they may need purging too.
     """
     for attempt in range(1, _ATTEMPTS + 1):
         exchange.download(store, remote, store.repo.setting(f"remote.{remote}.pushurl"))
         with store.writing(except_remote=remote):
-            store.absorb(remote)
+            if store.absorb(remote):
+                on_news()
             theirs, purged = store.tips.remotes.get(remote), store.query(Index.purged)
             if store.tips.ref is None:
                 return
             new = store.log.notes.flattened(store.tips.ref, None, purged)
         result = network.push(store.repo, remote, new, store.log.ref, replacing=theirs or "")
         if not result.returncode:
-            store.repo.git.run("update-ref", store.log.tracking_ref(remote), new)
+            with store.writing(except_remote=remote):
+                move = {store.log.tracking_ref(remote): (store.tips.remotes.get(remote), new)}
+                swap_refs(store.repo.git, store.repo.common_dir, move)
             with store.writing(except_remote=remote):
                 store.absorb(remote, squash=True)
             return

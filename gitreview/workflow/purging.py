@@ -4,17 +4,18 @@ Each event that holds the text is dropped, and written again without it. So the 
 state, and an import knows the comment and does not bring it back.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from gitreview.model import events, views
 from gitreview.model.errors import Refused
-from gitreview.model.events import PURGED, Entry, Event
+from gitreview.model.events import PURGED, Entry, Event, Origin
 from gitreview.model.fold import fold_threads
 from gitreview.model.ids import imported_id
 from gitreview.store import erasure, queries
+from gitreview.store.index import Index
 from gitreview.workflow import lookup
 from gitreview.workflow.context import Context
 from gitreview.workflow.writer import Writer
@@ -34,6 +35,10 @@ class Plan(NamedTuple):
     on_github: set[int]
     """GitHub's numbers for the thread's comments."""
     is_on_github: bool
+    subjects: set[str]
+    """The comments, or the round, that the caller agreed to lose."""
+    origins: list[Origin]
+    """What those are in other systems."""
 
 
 def plan(ctx: Context, given: str) -> Plan:
@@ -47,7 +52,11 @@ def plan(ctx: Context, given: str) -> Plan:
             "an agent may purge only what it wrote itself",
             f"Ask a person to run `git review purge {id}`.",
         )
-    return made._replace(changes=[*made.changes, *_copies(ctx, made)])
+    retold = list(_retellings(ctx, made))
+    emptied = [old for old, new in retold if isinstance(new, events.AddThread) and not _text(new)]
+    return made._replace(
+        changes=[*made.changes, *_copies(ctx, made), *retold], hidden=[*made.hidden, *emptied]
+    )
 
 
 def purge(ctx: Context, given: str) -> Plan:
@@ -60,10 +69,15 @@ def purge(ctx: Context, given: str) -> Plan:
 
 def erase(ctx: Context, made: Plan, rewrite: str | None) -> views.Purged:
     """Take what is purged out of the history here and, with `rewrite`, on that remote."""
+
+    def purge_copies() -> None:
+        for id in sorted(made.subjects):
+            purge(ctx, id)
+
     with ctx.store.writing():
         traces = erasure.erase(ctx.store)
     if rewrite:
-        erasure.rewrite_remote(ctx.store, rewrite)
+        erasure.rewrite_remote(ctx.store, rewrite, purge_copies)
         with ctx.store.writing():
             traces = erasure.erase(ctx.store)
     return views.Purged(
@@ -104,9 +118,10 @@ def _of_round(ctx: Context, id: str) -> Plan:
         if id in (getattr(entry.event, "round", None), getattr(entry.event, "subject", None))
     ]
     said = [(entry, e) for entry, e in rounds if isinstance(e, events.Submit) and e.body]
-    is_sent = any(event.origin or isinstance(event, events.Delivered) for _, event in rounds)
+    origins = _origins(event for _, event in rounds)
     changes: list[tuple[Entry, Event | None]] = [(old, replace(e, body="")) for old, e in said]
-    return Plan(id, "round", None, changes, [], {e.body for _, e in said}, set(), is_sent)
+    texts = {event.body for _, event in said}
+    return Plan(id, "round", None, changes, [], texts, set(), bool(origins), {id}, origins)
 
 
 def _of_thread(ctx: Context, id: str, thread: str) -> Plan:
@@ -124,21 +139,40 @@ def _of_thread(ctx: Context, id: str, thread: str) -> Plan:
     scrubbed = ((entry, _scrubbed(entry.event, is_whole)) for entry in chosen)
     changes = [(entry, new) for entry, new in scrubbed if new != entry.event]
     said = [entry for entry, _ in changes if _text(entry.event)]
-    origins = [*(e.event.origin for e in entries), *(delivery.remote for delivery in sent)]
-    numbers = (o.id.split("/")[1] for o in origins if o and o.system == "github" and "/" in o.id)
-    remote = [e.event.origin for e in chosen] + [
-        d.remote for d in sent if is_whole or d.subject in names
+    threads = {events.thread_of(entry.event) for entry in entries}
+    dropped = [
+        e for e in _unerased(ctx) if e.thread in threads and (is_whole or e.comment in names)
     ]
+    named = [e for _, e, _ in entries if id == thread or _subject(e) in names]
+    origins = [o for o in _origins(e.event for e in entries) if o.system == "github"]
+    numbers = (o.id.split("/")[1] for o in origins if "/" in o.id)
     return Plan(
         id=thread if is_whole else id,
         kind="thread" if is_whole else "comment",
         thread=thread,
         changes=changes,
         hidden=[entry for entry in said if not isinstance(entry.event, events.Edit)],
-        texts={_text(entry.event) for entry in said},
+        texts={_text(e) for e in (*(entry.event for entry in said), *dropped)} - {""},
         on_github={int(n) for n in numbers if n.isascii() and n.isdecimal() and len(n) < 19},
-        is_on_github=any(origin and origin.system == "github" for origin in remote),
+        is_on_github=any(is_whole or origin in _origins(named) for origin in origins),
+        subjects={e.comment for e in named if isinstance(e, _Spoken) and e.comment},
+        origins=_origins(named),
     )
+
+
+def _subject(event: Event) -> str | None:
+    return event.subject if isinstance(event, events.Delivered) else getattr(event, "comment", None)
+
+
+def _origins(found: Iterable[Event]) -> list[Origin]:
+    origins = (e.remote if isinstance(e, events.Delivered) else e.origin for e in found)
+    return [origin for origin in origins if origin]
+
+
+def _unerased(ctx: Context) -> Iterator[_Spoken]:
+    """Purged events that are still on disk, as after a purge that was cut short."""
+    found = map(ctx.store.log.notes.read, ctx.store.query(Index.purged))
+    return (event for event in found if isinstance(event, _Spoken))
 
 
 def _text(event: Event) -> str:
@@ -159,6 +193,37 @@ def _scrubbed(event: Event, with_code: bool) -> Event | None:
             case events.Move():
                 return None
     return event
+
+
+def _retellings(ctx: Context, made: Plan) -> Iterator[tuple[Entry, Event | None]]:
+    """A GitHub review's text is imported whole, as a round and as a thread, with all its parts.
+
+    Where a part is purged, only the summary that a clone sent stays in those.
+    """
+    inside = [origin for origin in made.origins if origin.id.startswith("review/")]
+    if not inside:
+        return
+    wanted = {_place(replace(o, id="/".join(o.id.split("/")[:2]))) for o in inside}
+    whole = wanted.intersection(map(_place, inside))
+    shared = [e for e in queries.of_kinds(ctx.store, "submit", "delivered") if not e.private]
+    sent = {e.subject: _place(e.remote) for _, e, _ in shared if isinstance(e, events.Delivered)}
+    summaries = {
+        sent[e.round]: e.body
+        for _, e, _ in shared
+        if isinstance(e, events.Submit) and e.round in sent and sent[e.round] not in whole
+    }
+    done = {entry.id for entry, _ in made.changes}
+    for entry in (*shared, *queries.thread_entries(ctx.store, wanted)):
+        event = entry.event
+        if isinstance(event, events.Submit | _Spoken) and _text(event) and entry.id not in done:
+            place = _place(event.origin) if event.origin else sent.get(getattr(event, "round", ""))
+            nothing = "" if isinstance(event, events.Submit) else PURGED
+            if place in wanted and (body := summaries.get(place) or nothing) != event.body:
+                yield entry, replace(event, body=body)
+
+
+def _place(origin: Origin) -> str:
+    return imported_id("t", origin)
 
 
 def _copies(ctx: Context, made: Plan) -> Iterator[tuple[Entry, Event | None]]:
