@@ -46,7 +46,7 @@ class History:
         with closing(schema.connect(":memory:")) as db:
             with suppress(sqlite3.Error), closing(read_only(self.file)) as source:
                 source.backup(db)
-            mirror.catch_up(db, self.ctx.store, self.ctx.progress)
+            mirror.catch_up(db, self.ctx.store, self.ctx.store.progress)
             return question(db)
 
     def sync(self, *, rebuild: bool = False) -> Contents:
@@ -97,7 +97,7 @@ class History:
                 location.prepare(self.ctx.repo, self.file)
                 db = stack.enter_context(closing(schema.connect(str(self.file))))
                 if rebuild or not mirror.is_current(db, store):
-                    mirror.catch_up(db, store, self.ctx.progress, rebuild=rebuild)
+                    mirror.catch_up(db, store, self.ctx.store.progress, rebuild=rebuild)
             yield db
 
     def _set_aside(self) -> None:
@@ -121,7 +121,12 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def read_only(file: Path) -> sqlite3.Connection:
-    return schema.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)
+    uri = file.absolute().as_uri()
+    if os.path.exists(f"{file.resolve()}-journal"):
+        # What a killed writer began must be rolled back first, which a reader may not do.
+        with suppress(sqlite3.Error), closing(schema.connect(f"{uri}?mode=rw", uri=True)) as db:
+            db.execute("SELECT count(*) FROM sqlite_master")
+    return schema.connect(f"{uri}?mode=ro", uri=True)
 
 
 @contextmanager
