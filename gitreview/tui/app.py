@@ -11,7 +11,7 @@ from textual.theme import Theme
 
 from gitreview.display.words import count
 from gitreview.model.errors import ReviewError
-from gitreview.tui import following, keys
+from gitreview.tui import following, keys, pasting
 from gitreview.tui.backend import Backend
 from gitreview.tui.bars import Hint, HintBar, Notice, TitleBar
 from gitreview.tui.composer import Composer
@@ -50,6 +50,7 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def __init__(self, backend: Backend, page: Page, *, dark: bool = True) -> None:
         super().__init__()
+        pasting.protect()
         self.backend = backend
         self.doc: Document = Document(page, Look(self._use_theme(dark), 80, False))
         self.files, self.diff, self.overlay = FileTree(), DiffView(), Overlay()

@@ -1,10 +1,12 @@
 """The UI's way to the repository. Its coroutines do their work on other threads."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
+from gitreview.model.errors import RepositoryError
 from gitreview.workflow import browsing
 from gitreview.workflow.browsing import Page
 from gitreview.workflow.context import Context
@@ -54,13 +56,29 @@ class Backend:
         """Outside the queue, where a slow `git status` would hold up replies and writes."""
 
         def look() -> bool:
-            with self._session.context() as ctx:
+            with self._if_gone(), self._session.context() as ctx:
                 return browsing.is_stale(ctx, page)
 
         return await asyncio.to_thread(look)
 
     def _call(self, work: Callable[[Context], T], writing: bool = False) -> T:
-        with self._session.writing() if writing else self._session.reading() as ctx:
+        context = self._session.writing if writing else self._session.reading
+        with self._if_gone(), context() as ctx:
             if self.follows_checkout:
                 ctx.chosen = None
             return work(ctx)
+
+    @contextmanager
+    def _if_gone(self) -> Iterator[None]:
+        """An agent may remove its checkout when it is done. Git then fails in misleading ways."""
+        try:
+            yield
+        except Exception as error:
+            repo = self._session.repo
+            if all(folder.is_dir() for folder in (repo.root, repo.objects_dir) if folder):
+                raise
+            raise RepositoryError(
+                "not_a_repository",
+                "the checkout has been moved or removed",
+                "Quit, and run `git review ui` in another.",
+            ) from error

@@ -21,7 +21,8 @@ from gitreview.tui.text import Line, masked, say, strip, tail, width_of
 if TYPE_CHECKING:
     from gitreview.tui.app import ReviewApp
 
-_NEW_LINE = ("Ctrl-j", "shift+enter", "alt+enter")
+# Enter and Tab are taken, and a suggestion may need either character.
+_TYPED = {"Ctrl-j": "\n", "shift+enter": "\n", "alt+enter": "\n", "Ctrl-t": "\t"}
 _EDITING = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
 
 
@@ -144,6 +145,7 @@ class Composer(Widget):
             Hint("Enter", self.form.verb),
             Hint("Ctrl-j", "new line"),
             *switch,
+            *[Hint("Ctrl-t", "type a tab")] * ("\t" in self.form.template),
             Hint("Esc", "close"),
         ]
 
@@ -166,8 +168,8 @@ class Composer(Widget):
             pass
         elif key in ("Enter", "Ctrl-s"):
             self._ui.do(lambda: self._begin_saving(form))
-        elif key in _NEW_LINE:
-            self.field.replace("\n", *sorted(self.field.selection), maintain_selection_offset=False)
+        elif text := _TYPED.get(key):
+            self.field.replace(text, *sorted(self.field.selection), maintain_selection_offset=False)
         elif key in ("Tab", "shift+tab"):
             form.choice = (form.choice + (1 if key == "Tab" else -1)) % len(form.options)
             self._ui.redraw()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from gitreview.display.lexers import language_of
 from gitreview.display.words import VERDICTS, count, who
 from gitreview.model import suggestion
-from gitreview.model.errors import ReviewError
+from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewReply
 from gitreview.model.views import Range, Submission, Thread
@@ -18,7 +18,6 @@ from gitreview.tui.excerpts import Excerpts
 from gitreview.tui.palette import Palette
 from gitreview.tui.text import Line, say
 from gitreview.workflow import amending, answering, browsing_writes, diffing
-from gitreview.workflow.browsing import Page
 from gitreview.workflow.browsing_writes import Place
 from gitreview.workflow.context import Context
 
@@ -71,11 +70,12 @@ class Writing:
     def _open_thread(
         self, place: Place | None, text: str = "", cursor: tuple[int, int] | None = None
     ) -> str | None:
-        seen = _Seen(self._ui)
+        page = self._doc.page
+        seen = _Seen(self._ui, partial(browsing_writes.require_review, seen=page))
 
         async def save(body: str, mode: str) -> Awaitable[str]:
             thread = await seen.write(
-                lambda ctx, page: browsing_writes.comment(ctx, page, place, body, mode == "draft")
+                lambda ctx: browsing_writes.comment(ctx, page, place, body, mode == "draft")
             )
             return self._saved(thread, mode)
 
@@ -83,15 +83,18 @@ class Writing:
         where = words.place(place.path if place else None, lines)
         where += " (old side)" * bool(place and place.side == "old")
         title = f"{'Suggest a change to' if text else 'Comment on'} {where}"
-        key: Hashable = title, place.data if place and lines else None
+        key: Hashable = self._doc.page.review, title, place.data if place and lines else None
         options = self._modes(self._doc.page.private)
         self._ui.composer.open(Form(key, title, options, save, self._mode(), text, cursor))
         return None
 
     def _reply(self, thread: Thread) -> str | None:
+        seen = _Seen(self._ui, partial(browsing_writes.require_privacy, seen=thread))
+
         async def save(body: str, mode: str) -> Awaitable[str]:
             item = NewReply(thread=thread.id, body=body, draft=mode == "draft")
-            (replied,) = await self._ui.backend.write(lambda ctx: answering.reply(ctx, [item]))
+            write = self._ui.backend.write if item.draft else seen.write
+            (replied,) = await write(lambda ctx: answering.reply(ctx, [item]))
             return self._saved(replied, None if thread.draft else mode)
 
         motions.to_thread(self._doc, thread.id, at_end=True)
@@ -138,9 +141,10 @@ class Writing:
         comment = card.comment
         if not self.may_edit:
             return f"That comment is {comment.author}'s. c replies to it."
+        seen = _Seen(self._ui, partial(browsing_writes.require_privacy, seen=comment))
 
         async def save(body: str, _: str) -> Awaitable[str]:
-            await self._ui.backend.write(lambda ctx: amending.edit(ctx, comment.id, body))
+            await seen.write(lambda ctx: amending.edit(ctx, comment.id, body))
             return self._show("Edited.")
 
         kept = "It stays private." if comment.private else "The earlier wording stays in git."
@@ -236,12 +240,12 @@ class Writing:
         return self._write(partial(diffing.mark, reader=doc.page.reader, blobs=blobs, undo=undo))
 
     def submit(self) -> None:
-        doc, seen = self._doc, _Seen(self._ui)
-        page = doc.page
+        doc, page = self._doc, self._doc.page
+        seen = _Seen(self._ui, partial(browsing_writes.require_review, seen=page))
 
         async def save(body: str, verdict: str) -> Awaitable[str]:
             result = await seen.write(
-                lambda ctx, page: browsing_writes.submit(
+                lambda ctx: browsing_writes.submit(
                     ctx, page, cast(Verdict, verdict), body, insist=seen.insists
                 )
             )
@@ -255,7 +259,8 @@ class Writing:
         effect = "It stays in this clone." if page.private else "Add a summary if you like."
         labels = {"comment": "Comment", "approve": "Approve", "request_changes": "Request changes"}
         options = [Option(value, label, effect) for value, label in labels.items()]
-        form = Form("submit", " · ".join(facts), options, save, verb="submit", may_be_empty=True)
+        key, title = ("submit", page.review), " · ".join(facts)
+        form = Form(key, title, options, save, verb="submit", may_be_empty=True)
         self._ui.composer.open(form)
 
     def resume(self) -> str | None:
@@ -264,7 +269,8 @@ class Writing:
 
         def reopen(form: Form) -> None:
             # A verdict is on the code as it is now, and a comment on the code as it was.
-            self.submit() if form.key == "submit" else self._ui.composer.open(form)
+            is_verdict_here = form.key == ("submit", self._doc.page.review)
+            self.submit() if is_verdict_here else self._ui.composer.open(form)
 
         if len(unsaved) == 1:
             reopen(unsaved[0])
@@ -288,27 +294,30 @@ class Writing:
 
 
 class _Seen:
-    """The page on which typing began. Each way in which it is out of date stops one save."""
+    """What held when typing began. Each way in which it is out of date stops one save."""
 
-    def __init__(self, ui: "ReviewApp") -> None:
+    def __init__(self, ui: "ReviewApp", check: Callable[[Context], None]) -> None:
         self._ui = ui
-        self._page = ui.doc.page
-        self._warned: set[str] = set()
+        self._check = check
+        self._warned: dict[str, str] = {}
 
     @property
     def insists(self) -> bool:
         return "code_changed" in self._warned
 
-    async def write(self, work: Callable[[Context, Page], T]) -> T:
+    async def write(self, work: Callable[[Context], T]) -> T:
         def checked(ctx: Context) -> T:
-            if "review_changed" not in self._warned:
-                browsing_writes.require_review(ctx, self._page)
-            return work(ctx, self._page)
+            try:
+                self._check(ctx)
+            except Refused as error:
+                if self._warned.get(error.code) != error.message:
+                    raise
+            return work(ctx)
 
         try:
             return await self._ui.backend.write(checked)
-        except ReviewError as error:
-            self._warned.add(error.code)
+        except Refused as error:
+            self._warned[error.code] = error.message
             raise
 
 

@@ -49,12 +49,21 @@ def comment(ctx: Context, seen: Page, place: Place | None, body: str, draft: boo
         files = _files(ctx, seen, place, now)
         capture = Capture(ctx, files, [place.path], place.side)
         anchor = capture.anchor(place.path, place.lines)
-        sensitive = capture.is_sensitive(place.path)
-        if place.side == "new" and files is not now and ctx.tree:
-            sensitive = bool(ctx.tree.ignored([place.path]) or ctx.tree.filtered([place.path]))
+        if files is now:
+            sensitive = capture.is_sensitive(place.path)
+        else:
+            is_committed = anchor.blob == files.committed(place.path)
+            sensitive = not is_committed and _is_kept_from_git(ctx, place.path)
     opener = Opener(ctx, writer, review, set())
     id = opener.add(NewComment(body=body, draft=draft), anchor, sensitive)
     return opener.commit([id], capture, now)[0]
+
+
+def _is_kept_from_git(ctx: Context, path: str) -> bool:
+    """For text that is neither on disk nor committed, such as that of an earlier round."""
+    if (tree := ctx.tree) is None:
+        return False
+    return bool(tree.nested_repository(path) or tree.ignored([path]) or tree.filtered([path]))
 
 
 def _files(ctx: Context, seen: Page, place: Place, now: CommitFiles) -> CommitFiles:
@@ -92,6 +101,19 @@ def require_review(ctx: Context, seen: Page) -> None:
             "review_changed",
             f"the active review is now '{review.name}', which is {privacy}",
             "Save again to write there.",
+        )
+
+
+def require_privacy(ctx: Context, seen: views.Thread | views.Comment) -> None:
+    """A reply or an edit that was begun in private must not be shared unawares."""
+    if not seen.private:
+        return
+    thread, (comment, *_) = lookup.comments(ctx, seen.id)
+    if not (thread.private if isinstance(seen, views.Thread) else comment.private):
+        raise Refused(
+            "published",
+            "this was private when you began, and has been shared since",
+            "Save again to share your text too.",
         )
 
 

@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from gitreview.tui.pasting import Parser
+
 from sandbox import GUARDED
 
 
@@ -71,6 +73,26 @@ def test_a_round_in_tmux(changed, tmux):
     tmux.type("y")
     assert "Left over" in tmux.sees("status 0")
     assert changed.api.check(require_approval=True).ok
+
+
+def test_a_pasted_log_is_text_and_not_keys(changed, tmux):
+    start(tmux, changed)
+    tmux.type("O")
+    tmux.sees("Comment on the whole review")
+    tmux("set-buffer", "It says:\n\x1b[31mfailed\x1b[0m\nqy\x1b")
+    tmux("paste-buffer", "-p")
+    tmux.sees("qy")
+    assert changed.bodies() == []
+    tmux.type("Enter")
+    tmux.sees("Sent.")
+    assert changed.bodies() == ["It says:\n\\x1b[31mfailed\\x1b[0m\nqy\\x1b"]
+
+
+@pytest.mark.parametrize("size", [1, 4, 100])
+def test_a_paste_may_arrive_in_pieces(size):
+    typed, parser = "j\x1b[200~a\x1b[20b\x1b\x1b[201~\x1b[A", Parser()
+    found = [e for n in range(0, len(typed), size) for e in parser.feed(typed[n : n + size])]
+    assert [getattr(e, "key", None) or e.text for e in found] == ["j", "a\\x1b[20b\\x1b", "up"]
 
 
 @pytest.mark.parametrize(("colour", "ground"), [("#ffffff", "48;5;231"), ("#000000", "48;5;233")])

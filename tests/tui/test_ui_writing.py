@@ -267,3 +267,87 @@ async def test_opens_the_editor_at_the_line(repo, tmp_path):
         os.environ["GIT_EDITOR"] = "false"
         await ui.press("e")
         await ui.sees("The editor (false) failed")
+
+
+async def test_text_of_an_earlier_round_that_is_now_ignored_stays_private(repo):
+    repo.write(".env", "TOKEN=hunter2\n").api.submit()
+    repo.write(".git/info/exclude", ".env\n")
+    async with reading(repo) as ui:
+        await ui.press("L")
+        await ui.sees("hunter2")
+        await ui.go_to("hunter2")
+        await ui.press("c", *"Rotate", "enter")
+        await ui.sees("It is private")
+    assert "hunter2" not in repo.every_object()
+
+
+async def test_text_from_a_nested_repository_is_not_shared(repo):
+    repo.git("init", "--quiet", "inner")
+    repo.write("inner/key", "hunter2\n").git("-C", "inner", "add", "key")
+    repo.git("-C", "inner", "-c", "user.name=A", "-c", "user.email=a@a", "commit", "-qm", "Add")
+    async with reading(repo) as ui:
+        await ui.press("o", *"inner/key", "enter")
+        await ui.sees("hunter2")
+        await ui.press("j", "c", *"Rotate")
+        repo.write("inner/key", "# Keys\nhunter2\n")
+        await ui.sees("# Keys")
+        await ui.press("enter")
+        await ui.sees("It is private")
+    assert "hunter2" not in repo.every_object()
+
+
+@pytest.mark.parametrize("key", ["c", "i"])
+async def test_a_reply_or_edit_begun_in_private_is_not_shared_unawares(repo, key):
+    repo.api.start("mine", private=True)
+    repo.api.comment("README.md", lines=1, body="Hm")
+    async with reading(repo) as ui:
+        await ui.press("m", key, *"Between us")
+        repo.review("publish")
+        await ui.press("enter")
+        await ui.sees("has been shared since")
+        assert "Between us" not in repo.every_object()
+        await ui.press("enter")
+        await ui.until(lambda: not ui.app.composer.display)
+    assert "Between us" in repo.every_object()
+
+
+@pytest.mark.parametrize("key", ["O", "S"])
+async def test_text_that_was_set_aside_keeps_to_its_review(repo, key):
+    repo.api.start("mine", private=True)
+    async with reading(repo) as ui:
+        await ui.press(key, *"Between us", "escape")
+        await ui.sees("u brings it back")
+        repo.api.start("also-mine", private=True)
+        await ui.sees("also-mine")
+        await ui.press(key)
+        await ui.sees("Esc close")
+        assert "Between us" not in ui.screen
+        await ui.press("escape")
+        await ui.loses("Esc close")
+        await ui.press("u", "enter")
+        await ui.sees("now 'also-mine', which is private")
+        repo.api.start("theirs")
+        await ui.press("enter")
+        await ui.sees("now 'theirs', which is shared")
+    assert "Between us" not in repo.every_object()
+
+
+async def test_a_tab_can_be_typed_in_a_suggestion(repo):
+    repo.write("rules.mk", "all:\n\tone\n")
+    async with reading(repo) as ui:
+        await ui.press("G", "s")
+        await ui.sees("Ctrl-t type a tab")
+        await ui.press("ctrl+j", "ctrl+t", *"two", "enter")
+        await ui.sees("Sent.")
+    assert only(repo).suggestion == "\tone\n\ttwo"
+
+
+@pytest.mark.parametrize("gone", ["", ".git"])
+async def test_text_outlasts_the_checkout(changed, gone):
+    async with reading(changed) as ui:
+        await ui.press("O", *"Precious")
+        (changed.path / gone).rename(changed.path.with_name("elsewhere"))
+        await ui.sees("the checkout has been moved or removed")
+        await ui.press("enter")
+        await ui.sees("Not saved: the checkout has been moved")
+    assert "  Precious" in ui.app.parting_words()
