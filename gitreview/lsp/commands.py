@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -21,6 +22,7 @@ from gitreview.workflow import (
     amending,
     answering,
     buffers,
+    buffers_audience,
     buffers_versions,
     commenting,
     reviews,
@@ -123,7 +125,7 @@ async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
         blank = "\n\n" + suggestion.fence("\n".join(code) + "\n")
     where = f"{display.named(it.range)} of " if it.range else ""
     title = f"Comment on {where}{at.path or 'the whole review'}"
-    return await _with_text(ls, at, it.body, write, texts, title, blank)
+    return await _with_text(ls, at, it.body, write, buffers_audience.of_review, texts, title, blank)
 
 
 async def _reply(ls: Server, it: _Reply) -> views.Thread | None:
@@ -131,7 +133,9 @@ async def _reply(ls: Server, it: _Reply) -> views.Thread | None:
         return answering.reply(ctx, [NewReply(thread=it.thread, body=body)])[0]
 
     at = locations.require(it.uri)
-    return await _with_text(ls, at, it.body, write, ls.texts(at.root), f"Reply to {it.thread}")
+    audience = partial(buffers_audience.of_thread, id=it.thread)
+    title = f"Reply to {it.thread}"
+    return await _with_text(ls, at, it.body, write, audience, ls.texts(at.root), title)
 
 
 async def _with_text(
@@ -139,6 +143,7 @@ async def _with_text(
     at: Location,
     body: str | None,
     write: Callable[[Context, str], views.Thread],
+    audience: Callable[[Context], buffers_audience.Guard],
     texts: Texts,
     title: str,
     blank: str = "",
@@ -151,18 +156,26 @@ async def _with_text(
         project.invalidate()
         if not ls.draws_threads:
             is_private = written[0].comments[-1].private
-            ls.say(f"added to {written[0].id}" + ", which stays private" * is_private)
+            where = f"{written[0].id} in '{written[0].review}'"
+            ls.say(f"added to {where}" + ", which stays private" * is_private)
 
     if body is not None:
         written.append(await project.run(lambda ctx: write(ctx, body), texts, write=True))
         done()
         return written[0]
 
-    def send(typed: str) -> None:
-        written.append(project.call(lambda ctx: write(ctx, typed), texts, write=True))
-
     # Asking who the author is fails before the typing, not after it.
-    git_dir = await project.run(lambda ctx: (ctx.author, ctx.repo.git_dir)[1], {})
+    _, git_dir, guard = await project.run(
+        lambda ctx: (ctx.author, ctx.repo.git_dir, audience(ctx)), {}
+    )
+
+    def send(typed: str) -> None:
+        def guarded(ctx: Context) -> views.Thread:
+            guard(ctx)
+            return write(ctx, typed)
+
+        written.append(project.call(guarded, texts, write=True))
+
     try:
         file = ls.forms.make(git_dir, title, blank, send, done)
     except OSError as error:

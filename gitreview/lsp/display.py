@@ -79,7 +79,8 @@ def _paragraphs(thread: Thread) -> Iterator[str]:
             yield comment.body
 
 
-def actions(uri: str, lines: Range, threads: Sequence[Thread]) -> Iterator[types.CodeAction]:
+def actions(uri: str, lines: Range | None, threads: Sequence[Thread]) -> Iterator[types.CodeAction]:
+    """`lines` is None in a file that has none to comment on."""
     for thread in threads:
         about = f'"{_summary(thread.body, _TITLE_CHARS)}"'
         target = {"uri": uri, "thread": thread.id}
@@ -89,6 +90,9 @@ def actions(uri: str, lines: Range, threads: Sequence[Thread]) -> Iterator[types
         yield _action(f"Resolve {about}", "resolve", target)
         if thread.outcome or thread.status == "resolved":
             yield _action(f"Reopen {about}", "reopen", target)
+    if lines is None:
+        yield _action("Comment on the file", "comment", {"uri": uri})
+        return
     place = {"uri": uri, "range": {"startLine": lines.start_line, "endLine": lines.end_line}}
     yield _action(f"Comment on {named(lines)}", "comment", place)
     yield _action(f"Suggest a change to {named(lines)}", "comment", {**place, "suggest": True})

@@ -9,6 +9,7 @@ from lsprotocol import types
 from msgspec.structs import replace
 from pygls.exceptions import JsonRpcException
 
+from gitreview.anchor.text import is_binary
 from gitreview.lsp import display, locations
 from gitreview.lsp.locations import Location
 from gitreview.lsp.project import listing, names_of
@@ -155,7 +156,11 @@ async def _actions(ls: Server, params: types.CodeActionParams) -> list[types.Cod
     if ls.opened.get(uri) is None or any(params.context.only or ()):
         return []
     lines = display.selected(params.range, _height(ls, uri))
-    return list(display.actions(uri, lines, await _threads_on(ls, uri, lines)))
+    # Neovim sends an empty file as one empty line.
+    text = ls.workspace.get_text_document(uri).source
+    has_lines = bool(text.strip("\r\n")) and not is_binary(text.encode(errors="replace"))
+    threads = await _threads_on(ls, uri, lines)
+    return list(display.actions(uri, lines if has_lines else None, threads))
 
 
 async def _reviews(ls: Server, _: object) -> object:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,7 +35,8 @@ class Form:
             raise from_os_error(error) from error
         except UnicodeDecodeError as error:
             raise InvalidInput("bad_encoding", "the comment is not UTF-8", "Retype it.") from error
-        typed = saved.replace(self.note, "")
+        # An editor may have wrapped the note as it saved.
+        typed = re.sub(r"\s+".join(map(re.escape, self.note.split())), "", saved)
         return "" if typed.strip() in ("", self.blank.strip()) else typed
 
 

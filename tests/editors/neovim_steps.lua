@@ -63,6 +63,18 @@ local _, hover = next(vim.lsp.buf_request_sync(code, "textDocument/hover", at, 9
 assert(hover.result.contents.value:find("Guard it.", 1, true), vim.inspect(hover))
 assert(diagnostic("Ada").lnum == 12)
 
+-- Left in Visual mode, Neovim pauses for seconds, and gives the first key to the code.
+local client = vim.lsp.get_clients({ bufnr = code })[1]
+local request, asked_in = client.request, nil
+client.request = function(self, method, ...)
+  asked_in = method == "workspace/executeCommand" and vim.fn.mode() or asked_in
+  return request(self, method, ...)
+end
+vim.cmd("normal! 12GV")
+act(13, "Comment on lines 12-13")
+type_in(":q<CR>")
+assert(asked_in == "n", asked_in)
+
 act(13, "Reply to")
 type_in("iYes.<Esc>:wq<CR>")
 diagnostic("Ada: Yes.")

@@ -125,3 +125,74 @@ def test_a_suggestion_that_is_not_made_is_not_recorded(start, repo, cause):
     editor.close(uri)
     assert editor.run("apply", uri=uri, thread=thread.id)["outcome"] == "addressed"
     assert GUARDED in repo.read("lib/cart.py")
+
+
+def send(editor, form, text):
+    opened = editor.open(form)
+    editor.hover(opened, 0)
+    form.write_text(text)
+    editor.messages.clear()
+    editor.close(opened)
+    return editor.until(lambda: editor.messages)[0]
+
+
+def test_typed_text_stays_in_the_review_that_it_was_begun_in(start, repo):
+    repo.api.start("mine", private=True)
+    editor = start(repo.path)
+    actions = editor.actions(editor.open(repo.path / "README.md"), 0)
+    form = form_for(editor, actions["Comment on line 1"])
+    repo.agent.start("theirs")
+    assert send(editor, form, "Between us.").endswith("in 'mine', which stays private")
+    assert "Between us." not in repo.every_object()
+    assert repo.api.threads().name == "theirs"
+
+
+def test_typed_text_follows_the_work_to_a_new_branch(start, repo):
+    repo.write("README.md", "New.\n").api.comment("README.md", body="First.")
+    editor = start(repo.path)
+    actions = editor.actions(editor.open(repo.path / "README.md"), 0)
+    form = form_for(editor, actions["Comment on line 1"])
+    repo.git("switch", "--quiet", "--create", "reword")
+    assert send(editor, form, "Second.").endswith("in 'reword'")
+
+
+def test_text_begun_in_private_is_not_shared_by_a_publish_meanwhile(start, repo):
+    repo.api.start("mine", private=True)
+    repo.api.comment("README.md", lines=1, body="Hm.")
+    editor = start(repo.path)
+    actions = editor.actions(editor.open(repo.path / "README.md"), 0)
+    forms = [form_for(editor, actions[title]) for title in ("Comment on line 1", 'Reply to "Hm."')]
+    repo.review("publish")
+    for form in forms:
+        assert "is shared now" in send(editor, form, "Between us.")
+        assert form.read_text() == "Between us."
+    assert "Between us." not in repo.every_object()
+
+
+def test_a_note_that_the_editor_wrapped_is_not_sent(start, repo):
+    editor = start(repo.path)
+    actions = editor.actions(editor.open(repo.path / "README.md"), 0)
+    form = form_for(editor, actions["Comment on line 1"])
+    send(editor, form, "Only this." + form.read_text().replace(" and ", "\n  and "))
+    assert repo.bodies() == ["Only this."]
+
+
+def test_a_comment_on_staged_text_follows_it_to_its_branch(start, repo):
+    staged = CART.replace(AVERAGE, GUARDED)
+    repo.write("lib/cart.py", staged).git("add", "lib/cart.py")
+    repo.write("lib/cart.py", staged + "# More\n")
+    editor = start(repo.path)
+    editor.comment(editor.open(repo.path / "lib/cart.py", staged, ref=""), 12)
+    repo.git("switch", "--quiet", "--create", "guard")
+    assert [thread.review for thread in repo.api.threads().threads] == ["guard"]
+
+
+def test_a_file_without_lines_is_commented_on_as_a_whole(start, repo):
+    editor = start(repo.path)
+    for name, saved, shown in (("empty.py", "", "\n"), ("pic.png", "\0\1", "\0\1\n")):
+        repo.write(name, saved)
+        actions = editor.actions(editor.open(repo.path / name, shown), 0)
+        assert list(actions) == ["Comment on the file"]
+        assert "added to" in send(editor, form_for(editor, actions["Comment on the file"]), "Why?")
+    found = [(thread.file, thread.range) for thread in repo.api.threads().threads]
+    assert found == [("empty.py", None), ("pic.png", None)]
