@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from gitreview.analytics import keys, passes, schema, search, similarity
-from gitreview.model.events import Pass, PassItem, timestamp
+from gitreview.model.events import PURGED, Pass, PassItem, timestamp
 
 DISMISSALS = ("skipped", "not_addressed")
 _DECISIONS = ("addressed", *DISMISSALS)
@@ -128,8 +128,8 @@ def _of_row(key: str, header: Pass, item: PassItem) -> Finding:
         resolved_at=_time(item.resolved_at),
         comments=1 + bool(item.reply or item.skip_reason),
         words=None,
-        reply=item.reply,
-        skip_reason=item.skip_reason,
+        reply=None if item.reply == PURGED else item.reply,
+        skip_reason=None if item.skip_reason == PURGED else item.skip_reason,
         body=item.body,
     )
 

@@ -3,18 +3,16 @@
 import sqlite3
 from collections.abc import Collection
 
-from gitreview.analytics import schema
+from gitreview.analytics import passes, schema
 from gitreview.analytics.database import History
 from gitreview.model.events import PURGED
-
-_TEXTS = ("body", "reply", "skip_reason")
 
 
 def forget(history: History, texts: Collection[str], on_github: Collection[int]) -> None:
     """A rebuild covers what came from the notes. The old tool's rows of the thread are edited."""
 
     def edit(db: sqlite3.Connection) -> None:
-        changes = ", ".join(f"{column} = replace({column}, ?1, ?2)" for column in _TEXTS)
+        changes = ", ".join(f"{column} = replace({column}, ?1, ?2)" for column in passes.TEXTS)
         with schema.transaction(db):
             for text in texts:
                 db.execute(

@@ -14,7 +14,7 @@ from gitreview.store.mirror import Progress
 from gitreview.store.store import Store
 
 T = TypeVar("T")
-_BATCH = 2_000
+_BATCH = 5_000
 # These change what a review's threads belong to, or hide them.
 _FAR_REACHING = ("start_review", "link", "delete_review")
 

@@ -9,11 +9,12 @@ import msgspec
 from msgspec.structs import astuple
 
 from gitreview.analytics import keys, schema
-from gitreview.model.events import Pass, PassItem, Stored
+from gitreview.model.events import PURGED, Pass, PassItem, Stored
 from gitreview.model.ids import derived_id
 
 HEADER = Pass.__struct_fields__
 ITEM = PassItem.__struct_fields__
+TEXTS = ("body", "reply", "skip_reason")
 _NUMBERS = ("pr_number", "comment_id", "line")
 _SIZES = ("count(*)", "max(id)")
 _NOWHERE = Pass(0, "", "", "unknown", "")
@@ -23,6 +24,7 @@ class Table(NamedTuple):
     """One pass, as a database has it."""
 
     row: int
+    id: str
     header: Pass
     items: list[PassItem]
 
@@ -74,13 +76,15 @@ def own_rows(db: sqlite3.Connection, less: str = "mirrored") -> Iterator[Table]:
         header = db.execute(f"SELECT {', '.join(HEADER)} FROM reviews WHERE id = ?", (id,))
         query = f"SELECT {', '.join(ITEM)} FROM comments WHERE review_id = ? ORDER BY id"
         items = [item_of(row) for row in db.execute(query, (id,))]
-        yield Table(id, header_of(header.fetchone() or astuple(_NOWHERE)), items)
+        head = header_of(header.fetchone() or astuple(_NOWHERE))
+        # It keeps the name that it was first given, even if a purge has edited it since.
+        named = db.execute("SELECT pass FROM sync_passes WHERE review_id = ?", (id,)).fetchone()
+        yield Table(id, named[0] if named else pass_id(head, items), head, items)
 
 
 def adopt(db: sqlite3.Connection) -> None:
     """Note which passes the old tool wrote, so that their copies in the notes add no rows."""
-    found = [(t.row, pass_id(t.header, t.items)) for t in own_rows(db, less="1")]
-    rows = [(row, id, False) for row, id in found if isinstance(row, int)]
+    rows = [(t.row, t.id, False) for t in own_rows(db, less="1") if isinstance(t.row, int)]
     schema.insert(db, "sync_passes", rows)
 
 
@@ -99,17 +103,23 @@ def drop_mirrored(db: sqlite3.Connection, keep: Collection[tuple[str, int]]) -> 
 
 
 def append(db: sqlite3.Connection, events: Iterable[Stored]) -> None:
-    """Add the rows that are not there yet."""
+    """Add the rows that are not there yet. One that is there changes only by a purge."""
     for event in events:
         query = "SELECT review_id, mirrored FROM sync_passes WHERE pass = ? ORDER BY mirrored"
         if (found := db.execute(query, (event.review,)).fetchone()) is None:
             found = _add(db, "reviews", HEADER, astuple(event.header)), True
             schema.insert(db, "sync_passes", [(found[0], event.review, True)])
         place = event.review, event.position
-        query = "SELECT 1 FROM sync_items WHERE pass = ? AND position = ?"
-        if event.item and found[1] and not db.execute(query, place).fetchone():
+        query = "SELECT comment_id FROM sync_items WHERE pass = ? AND position = ?"
+        if event.item is None or not found[1]:
+            continue
+        if (known := db.execute(query, place).fetchone()) is None:
             row = _add(db, "comments", ("review_id", *ITEM), (found[0], *astuple(event.item)))
             schema.insert(db, "sync_items", [(row, *place, event.subject)])
+        else:
+            for column in TEXTS:
+                if getattr(event.item, column) == PURGED:
+                    db.execute(f"UPDATE comments SET {column} = ? WHERE id = ?", (PURGED, *known))
 
 
 def _add(db: sqlite3.Connection, table: str, names: Sequence[str], values: Sequence[Any]) -> Any:

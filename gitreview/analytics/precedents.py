@@ -12,11 +12,6 @@ from gitreview.analytics.questions import DISMISSED, IN_SCOPE, Scope, select
 # "Fix this" is like every other "Fix this", whatever it is about.
 _FEWEST_WORDS = 4
 _SAMPLE = 1_000
-# A skip that nobody decided is no precedent, or one match would lead on to the next.
-_DECIDED = (
-    f"{DISMISSED} AND NOT auto_skipped"
-    " AND trim(coalesce(skip_reason, '') || coalesce(reply, '')) != ''"
-)
 _CONTRARY = f"(status = 'addressed' OR overruled_at IS NOT NULL AND NOT {DISMISSED})"
 
 
@@ -44,18 +39,29 @@ def find(db: sqlite3.Connection, scope: Scope, threads: Sequence[str]) -> dict[s
         elif own.thread and own.path and own.status != "addressed" and len(words) >= _FEWEST_WORDS:
             by_path[own.path].append((own.thread, words))
     for path, asked in by_path.items():
-        best: dict[int, tuple[float, str, int]] = {}
-        latest: dict[int, str] = defaultdict(str)
-        for at, score, id, decided in _alike(db, scope, path, asked, _DECIDED, "decided_at"):
-            best[at] = max(best.get(at, (0, "", 0)), (score, decided, id))
-            latest[at] = max(latest[at], decided)
-        when = "iif(status = 'addressed', '~', overruled_at)"  # A fix is later than any time.
-        for at, _, _, time in _alike(db, scope, path, asked, _CONTRARY, when) if best else ():
-            if time >= latest[at]:
-                best.pop(at, None)
-        for at, (score, _, id) in best.items():
-            found[asked[at][0]] = Precedent(next(select(db, "id = ?", id)), score)
+        found |= _in_file(db, scope, path, asked)
     return found
+
+
+def _in_file(
+    db: sqlite3.Connection, scope: Scope, path: str, asked: Sequence[tuple[str, similarity.Words]]
+) -> dict[str, Precedent]:
+    best: dict[str, Precedent] = {}
+    latest: dict[str, str] = defaultdict(str)
+    for thread, score, id, decided in _alike(db, scope, path, asked, DISMISSED, "decided_at"):
+        finding = next(select(db, "id = ?", id))
+        # A skip that nobody decided is no precedent, or one match would lead on to the next.
+        if finding.reason and not finding.auto_skipped:
+            rival = best.get(thread)
+            if not rival or (score, decided) > (rival.similarity, rival.finding.decided_at or ""):
+                best[thread] = Precedent(finding, score)
+            latest[thread] = max(latest[thread], decided)
+    matched = [pair for pair in asked if pair[0] in best]
+    when = "iif(status = 'addressed', '~', overruled_at)"  # A fix is later than any time.
+    for thread, _, _, time in _alike(db, scope, path, matched, _CONTRARY, when) if best else ():
+        if time >= latest[thread]:
+            best.pop(thread, None)
+    return best
 
 
 def _alike(
@@ -65,13 +71,17 @@ def _alike(
     asked: Sequence[tuple[str, similarity.Words]],
     where: str,
     time: str,
-) -> Iterator[tuple[int, float, int, str]]:
+) -> Iterator[tuple[str, float, int, str]]:
     """Which of the asked, how alike, and the finding's id and time."""
-    query = f"SELECT id, {time}, words FROM findings WHERE path = ? AND {where} AND {IN_SCOPE}"
-    rows = db.execute(query, (path, *scope)).fetchall()
-    sieve = similarity.Sieve(row[2].split() for row in rows[:: len(rows) // _SAMPLE + 8])
+    rows = db.execute(
+        f"SELECT id, CAST({time} AS BLOB), CAST(words AS BLOB) FROM findings INDEXED BY"
+        f" findings_words WHERE words IS NOT NULL AND path = ? AND {where} AND {IN_SCOPE}",
+        (path, *scope),
+    ).fetchall()
+    sieve = similarity.Sieve(row[2].decode().split() for row in rows[:: len(rows) // _SAMPLE + 8])
     for _, words in asked:
         sieve.add(words)
     for id, when, text in rows:
-        if len(words := text.split()) >= _FEWEST_WORDS:
-            yield from ((at, score, id, when or "") for at, score in sieve.matches(words))
+        if len(others := text.decode().split()) >= _FEWEST_WORDS:
+            for at, score in sieve.matches(others):
+                yield asked[at][0], score, id, (when or b"").decode()

@@ -9,6 +9,7 @@ from gitreview.model.errors import NotFound
 from gitreview.model.events import Author, Pass, PassItem, Stored, now
 from gitreview.model.views import View
 from gitreview.store import queries
+from gitreview.workflow import scars
 from gitreview.workflow.context import Context
 
 
@@ -27,8 +28,10 @@ def record(
     ctx: Context, header: Pass, items: Sequence[PassItem], threads: Sequence[str | None]
 ) -> str:
     """`threads` gives each item's thread here, where that is known. Returns the pass's id."""
-    id = passes.pass_id(header, items)
     with ctx.store.writing():
+        purged = scars.recorded(ctx.store)
+        items = [scars.scrubbed(*pair, purged) for pair in zip(items, threads, strict=True)]
+        id = passes.pass_id(header, items)
         events = list(_events(id, header, items, threads, ctx.author))
         ctx.store.append(events, (), (), ctx.author, "Store a review pass")
     return id
@@ -52,15 +55,15 @@ def import_databases(
         with database.copy_of(file) as db:
             for table in passes.own_rows(db):
                 if not chosen or _repository(table.header) in chosen:
-                    found[passes.pass_id(table.header, table.items)] = table
+                    found[table.id] = table
     with ctx.store.writing():
         known = queries.leads(ctx.store, "pass", found)
         new = {id: table for id, table in found.items() if id not in known}
-        events = [
-            event
-            for id, (_, header, items) in new.items()
-            for event in _events(id, header, items, [None] * len(items), ctx.author)
-        ]
+        purged = scars.recorded(ctx.store)
+        events: list[Stored] = []
+        for id, table in new.items():
+            items = [scars.scrubbed(item, None, purged) for item in table.items]
+            events += _events(id, table.header, items, [None] * len(items), ctx.author)
         if events and not dry_run:
             ctx.store.append(events, (), (), ctx.author, "Import review passes")
     counts: Counter[str] = Counter()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import msgspec
 
 # Raise this whenever a derived table, or the way that it is filled, changes.
-VERSION = "1"
+VERSION = "2"
 ANY = "(SELECT value FROM json_each(?))"
 
 # The first two are myk-claude-tools' own, which may go on writing to them.
@@ -79,6 +79,9 @@ _DERIVED_INDEXES = (
     "findings_source ON findings (source, status)",
     "findings_author ON findings (author, status)",
     "findings_path ON findings (path, status)",
+    # Auto-skip reads this alone, and none of the findings' wide rows.
+    "findings_words ON findings (path, status, owner, repo, decided_at, overruled_at, words)"
+    " WHERE words IS NOT NULL",
     "sync_rows_finding ON sync_rows (finding)",
 )
 

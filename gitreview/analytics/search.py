@@ -16,7 +16,7 @@ _TERM = re.compile(r'"([^"]*)"|(\S+)')
 _QUERY = """
     SELECT f.thread, r.name, f.owner || '/' || f.repo, f.pr_number, f.path, f.line, f.source,
         f.author, f.status, f.created_at, snippet(search, -1, '', '', '…', 24), f.body,
-        coalesce(f.skip_reason, f.reply)
+        coalesce(f.skip_reason, f.reply), f.comment_id
     FROM search JOIN findings f ON f.id = search.rowid
     LEFT JOIN threads t ON t.id = f.thread LEFT JOIN review_info r ON r.id = t.review
     WHERE search MATCH ? AND rank MATCH 'bm25(2.0, 1.0, 0.5)' ORDER BY rank LIMIT ?
@@ -38,6 +38,8 @@ class Hit(View, frozen=True):
     excerpt: str
     body: str | None
     reason: str | None
+    comment_id: int | None
+    """GitHub's."""
 
 
 def spaced(text: str | None) -> str:

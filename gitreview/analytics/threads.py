@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from gitreview.analytics import keys, schema
-from gitreview.model.events import Author, Entry, Observe
+from gitreview.model.events import PURGED, Author, Entry, Observe
 from gitreview.model.fold import fold, fold_threads
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
 from gitreview.store.store import Store
 
-# What `reviews post` says for an item that has no text.
-_NO_REASONS = ("Skipped.", "Not addressed.")
+# What `reviews post` says for an item that has no text, and what a purge leaves.
+_NO_REASONS = ("Skipped.", "Not addressed.", PURGED)
 _ON_GITHUB = re.compile(r"comment/([0-9]{1,18})\Z|(?:review|remark)/([0-9]{1,18})(?!/part/|[0-9])")
 
 

@@ -94,7 +94,8 @@ def _signature(author: Author) -> bytes:
 
 
 def _import(git: Git, script: bytes, *settings: str) -> bytes:
-    return git.run(*settings, "fast-import", "--quiet", "--done", stdin=script, env=ROOMY_HEAP)
+    command = (*settings, "-c", "pack.compression=1", "fast-import", "--quiet", "--done")
+    return git.run(*command, stdin=script, env=ROOMY_HEAP)
 
 
 def _data(content: bytes) -> bytes:

@@ -10,15 +10,18 @@ from gitreview.model.events import Origin, Pull
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _LENGTH = 10
+_DIGIT_OF_BYTE = (_DIGITS * 8)[:256].encode()
 _PLACES = [36**power for power in reversed(range(_LENGTH))]
 
 
 def random_id(prefix: str) -> str:
-    return _spell(prefix, os.urandom(16))
+    return f"{prefix}_{os.urandom(_LENGTH).translate(_DIGIT_OF_BYTE).decode()}"
 
 
 def derived_id(prefix: str, *parts: str) -> str:
-    return _spell(prefix, hashlib.sha256("\0".join((prefix, *parts)).encode()).digest())
+    digest = hashlib.sha256("\0".join((prefix, *parts)).encode()).digest()
+    number = int.from_bytes(digest) % 36**_LENGTH
+    return f"{prefix}_{''.join([_DIGITS[number // place % 36] for place in _PLACES])}"
 
 
 def review_id(name: str, generation: int) -> str:
@@ -32,8 +35,3 @@ def pull_review_id(pull: Pull) -> str:
 def imported_id(prefix: str, origin: Origin) -> str:
     """The id of an imported thread (`t`), comment (`c`) or round (`s`)."""
     return derived_id(prefix, "origin", origin.system, origin.host, origin.id)
-
-
-def _spell(prefix: str, data: bytes) -> str:
-    number = int.from_bytes(data) % 36**_LENGTH
-    return f"{prefix}_{''.join([_DIGITS[number // place % 36] for place in _PLACES])}"

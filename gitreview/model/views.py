@@ -161,7 +161,7 @@ class Activity(View, frozen=True):
 
 class Purged(View, frozen=True):
     id: str
-    kind: Literal["comment", "thread", "round"]
+    kind: Literal["comment", "thread", "round", "stored"]
     thread: str | None
     events: int
     erased: bool

@@ -11,14 +11,14 @@ from gitreview.model.events import Event, Purge
 from gitreview.store.leads import Row, leads_of, row_of
 
 # Raise this whenever the schema changes, or the set of events that can be read does.
-VERSION = 3
-# Columns that lead to a thread. Most events have some, so they are not worth rows in `leads`.
-_TO_THREADS = ("comment", "path", "line")
+VERSION = 4
+# Columns that only `blame` searches. An index on each would add a quarter to every build.
+_SCANNED = ("path", "line")
 _INDEXES = {
     "by_review": "(review, clock, thread)",
     "headers": "(review) WHERE thread IS NULL",
     "by_thread": "(thread, review) WHERE thread IS NOT NULL",
-    **{f"by_{name}": f"({name}, thread) WHERE {name} IS NOT NULL" for name in _TO_THREADS},
+    "by_comment": "(comment, thread) WHERE comment IS NOT NULL",
 }
 _MAKE_INDEXES = [f"CREATE INDEX {name} ON events {shape}" for name, shape in _INDEXES.items()]
 _SCHEMA = f"""
@@ -153,7 +153,7 @@ class Index:
         )
 
     def follow(self, kind: str, keys: Collection[str]) -> set[str]:
-        if kind in _TO_THREADS:
+        if kind in _SCANNED:
             return set(
                 self._column(f"SELECT thread FROM events WHERE {kind} IN {_ANY}", _array(keys))
             )

@@ -22,6 +22,7 @@ from gitreview.store.private import PrivateStore
 T = TypeVar("T")
 
 _CONTENTION_SECONDS = 20
+_HALF = "half-written"
 # About one write in this many asks git whether it is time to pack.
 _MAINTENANCE_ODDS = 32
 
@@ -116,7 +117,10 @@ class Store:
         earlier = self._private_tip
         if private_data:
             self.private.create()
-            self._move_private(self.private.notes.add(earlier, private_data, author, message))
+            later = self.private.notes.add(earlier, private_data, author, message)
+            if shared_data:
+                self.folder.replace(_HALF, f"{min(shared_data)} {later} {earlier or ''}".encode())
+            self._move_private(later)
             self._mirror.expect(earlier, self._private_tip, private_events)
 
         def commit() -> str:
@@ -127,10 +131,9 @@ class Store:
         try:
             if shared_data:
                 self._advance(commit)
-        except RepositoryError:
-            if private_data:
-                self._move_private(earlier)
-            raise
+        finally:
+            if shared_data and private_data:
+                self._settle_half()
         self._grew = True
         self._reflect()
 
@@ -186,6 +189,15 @@ class Store:
             self._read_tips()
             self._restore()
 
+    def _settle_half(self) -> None:
+        """A write to both stores moves two refs. If the shared one never moved, undo the other."""
+        file = self.folder.path / _HALF
+        with suppress(FileNotFoundError, ValueError):
+            shared, later, *earlier = file.read_text().split()
+            if self._private_tip == later and not self.log.notes.paths_of(self.tips.ref, shared):
+                self._move_private(next(iter(earlier), None))
+        file.unlink(missing_ok=True)
+
     def _move_private(self, new: str | None) -> None:
         move = {self.log.ref: (self._private_tip, new)}
         if not swap_refs(self.private.git, self.private.path, move):
@@ -212,6 +224,7 @@ class Store:
             and self.tips.ref == self.tips.kept == recorded.get("shared")
             and self._private_tip == recorded.get("private")
             and not self._unmerged(recorded)
+            and not (self.folder.path / _HALF).exists()
         )
 
     def _catch_up(self, except_remote: str | None = None) -> None:
@@ -223,6 +236,7 @@ class Store:
             self._catch_up_in_memory()
             return
         self._restore()
+        self._settle_half()
         self._reflect()
         for remote in self._unmerged(self.query(Index.tips)):
             # What a remote sent must not block work here. An explicit fetch reports the cause.

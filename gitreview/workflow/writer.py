@@ -1,7 +1,5 @@
 """Collect one command's events, and write them together."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal, TypedDict
 
 from gitreview.model import limits
@@ -85,15 +83,22 @@ class Writer:
             store.append(self._events[False], self._events[True], self.blobs, self.author, message)
 
 
-@contextmanager
-def numbered(number: int, total: int) -> Iterator[None]:
-    """Say which item of a batch an error is about."""
-    try:
-        yield
-    except ReviewError as error:
-        if total == 1:
-            raise
-        raise type(error)(error.code, f"item {number}: {error.message}", error.hint) from error
+class numbered:
+    """A context that says which item of a batch an error is about.
+
+    It is a class because a generator would cost three times as much, for each item.
+    """
+
+    def __init__(self, number: int, total: int) -> None:
+        self._number = number if total > 1 else None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: object, _traceback: object) -> None:
+        if isinstance(error, ReviewError) and self._number:
+            message = f"item {self._number}: {error.message}"
+            raise type(error)(error.code, message, error.hint) from error
 
 
 def checked_body(body: str | None, what: str = "comment") -> str:

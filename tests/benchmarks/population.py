@@ -1,6 +1,8 @@
 """A repository with years of reviews in it, made quickly and the same each time."""
 
 import random
+import shutil
+import subprocess
 from itertools import accumulate
 
 from gitreview.anchor.text import excerpt
@@ -100,5 +102,14 @@ def build(folder, size):
         if len(batch) >= _BATCH or review == reviews - 1:
             write(repo, batch)
             batch = []
-    repo.git("gc", "--quiet")
+    subprocess.run(["git", "gc", "--quiet"], cwd=repo.path, check=True)
     return repo
+
+
+def copy(folder, size, kept):
+    """Making the largest takes a quarter of an hour, so it may be kept for the next run."""
+    if kept is None:
+        return build(folder, size)
+    if not (kept / str(size)).exists():
+        build(kept / f"{size}.new", size).path.rename(kept / str(size))
+    return Repo(shutil.copytree(kept / str(size), folder))

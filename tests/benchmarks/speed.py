@@ -16,7 +16,7 @@ import population
 import ui
 import warm
 from population import FILES, Maker, path, source
-from sandbox import Repo, sealed_environment
+from sandbox import NOTES, Repo, sealed_environment
 from timing import Result, measure
 
 JUDGED, LARGEST = 100_000, 1_000_000
@@ -45,7 +45,6 @@ def everyday(repo):
         population.write(repo, [maker.start(name), *(maker.finding(name, n) for n in range(size))])
     for number in range(FILES):
         repo.write(path(number), "import os\n\n" + source(number))
-    repo.git("gc", "--quiet")
     repo.api.start("main")
     thread = repo.api.comment(path(1), lines=10, body="Why?").id
 
@@ -76,6 +75,8 @@ def exchange(repo):
     for name, clone in (("fetch", other), ("push", repo)):
         command = ["git", "review", name]
         yield Case(f"{name} of 10 events", command, 3, lambda c=clone: add_ten(c), is_flat=True)
+    plain = ["git", "push", "--quiet", "origin", NOTES]
+    yield Case("  the same by plain git push", plain, None, lambda: add_ten(repo))
 
 
 def history(repo):
@@ -96,28 +97,34 @@ def history(repo):
     yield Case("auto-skip of 200 findings", script, 5, add_findings)
 
 
-def bulk(repo):
-    index, batch = repo.path / ".git/review/index.sqlite", repo.path.parent / "batch.json"
-    items = [{"path": path(n), "line": n % 199 + 1, "body": f"Note {n}"} for n in range(10_000)]
-    batch.write_text(json.dumps(items))
+def indexing(repo):
+    index = repo.path / ".git/review/index.sqlite"
     yield Case("first index build", ["git", "review", "list"], 25, index.unlink, is_bulk=True)
     yield Case("reviews, the first after that", ["git", "review", "reviews"], None, is_bulk=True)
+
+
+def batches(repo):
+    repo.git("checkout", "--", ".")
+    batch = repo.path.parent / "batch.json"
+    items = [{"path": path(n), "line": n % 199 + 1, "body": f"Note {n}"} for n in range(10_000)]
+    batch.write_text(json.dumps(items))
     command = ["git", "review", "comment", "--batch", batch]
-    yield Case("comment --batch of 10,000", command, 15, lambda: repo.api.start("batch"), True)
+    names = (f"batch-{number}" for number in count())
+    yield Case("comment --batch of 10,000", command, 15, lambda: repo.api.start(next(names)), True)
 
 
 def one_size(folder, size, options):
-    repo, rows = population.build(folder / "repo", size), {}
-    for group in (everyday, exchange, history, bulk):
-        for case in group(repo) if group.__name__ in options.only else ():
-            runs = 1 if case.is_bulk else options.runs
+    repo, rows = population.copy(folder / "repo", size, options.keep), {}
+    for group in (indexing, everyday, exchange, history, batches):
+        if group.__name__ not in options.only or (group is history and size > JUDGED):
+            continue
+        for number, case in enumerate(group(repo)):
+            runs = options.runs if not case.is_bulk else 3 if case.limit and size <= JUDGED else 1
             result = measure(case.command, repo.path, runs, case.before, options.clock)
-            rows[len(rows), case.name] = case, result
+            rows[group, number] = case, result
             print(f"{size:,}: {case.name.strip()}: {result.ratio:.2f} F", file=sys.stderr)
-        if group is everyday and "everyday" in options.only:
-            for tool, result in warm.measure(repo, options.runs).items():
-                name = f"{tool} through a running MCP server"
-                rows[len(rows), name] = Case(name, [], 0.15), result
+        for tool, result in warm.measure(repo, options.runs).items() if group is everyday else ():
+            rows[group, tool] = Case(f"{tool} through a running MCP server", [], 0.15), result
     return rows
 
 
@@ -149,12 +156,13 @@ def cell(result):
 
 
 def main():
-    groups = ["everyday", "exchange", "history", "bulk", "ui", "disk"]
+    groups = ["indexing", "everyday", "exchange", "history", "batches", "ui", "disk"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, nargs="+", default=[10_000, JUDGED, LARGEST])
     parser.add_argument("--runs", type=int, default=9, help="timed runs of each command")
     parser.add_argument("--only", nargs="+", choices=groups, default=groups)
     parser.add_argument("--clock", choices=["seconds", "cpu"], default="seconds")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the repositories")
     options = parser.parse_args()
     table, misses = {}, []
     with tempfile.TemporaryDirectory() as scratch:
@@ -172,7 +180,8 @@ def main():
     for case, results in table.values():
         misses += (found := list(faults(case, results)))
         limit = f"{case.limit:g} F" if case.limit else ""
-        print(f"{case.name:<40}{limit:>7}{''.join(map(cell, results.values()))}", *found)
+        cells = (cell(results[size]) if size in results else " " * 19 for size in options.events)
+        print(f"{case.name:<40}{limit:>7}{''.join(cells)}", *found)
     for name, ratio, limit, f in shown:
         misses += (found := ["too slow"] * (ratio > limit))
         print(f"{name:<40}{limit:>5g} F{cell(Result(ratio, None, f))}", *found)

@@ -213,3 +213,40 @@ def test_a_purge_reaches_stored_passes_and_no_pull_brings_the_text_back(repo, pr
     assert repo.bodies() == ["Oops."]
     assert "hunter2" not in repo.every_object()
     assert b"hunter2" not in (repo.path / DATABASE).read_bytes()
+
+
+def test_a_purge_follows_a_reason_into_auto_skips_and_later_passes(repo, pr, tmp_path):
+    first = pr.add_thread(RABBIT, "lib/cart.py", 12, HINTS)
+    [item] = fetch(repo)["coderabbit"]
+    reason = repo.agent.skip(item["local_id"], "Checked with hunter2.").comments[1].id
+    pr.add_thread(RABBIT, "lib/cart.py", 11, HINTS)
+    document = fetch(repo)
+    assert [i["skip_reason"] for i in document["coderabbit"]] == ["Checked with hunter2."] * 2
+    document["coderabbit"][0]["status"] = "pending"
+    hand_over(repo, "post", document)
+    hand_over(repo, "store", document)
+    assert repo.json("purge", reason, "--yes")["onGithub"]
+    hand_over(repo, "store", document)
+    old = finding(first.comments[0].id, HINTS, skip_reason="Checked with hunter2.")
+    old_pass(tmp_path / "old.db", [old], pr=pr.number)
+    repo.review("import", "reviews-db", str(tmp_path / "old.db"))
+    assert "hunter2" not in repo.every_object()
+    assert b"hunter2" not in (repo.path / DATABASE).read_bytes()
+    assert repo.json("db", "stats")[0]["skipped"] == 2
+
+
+def test_purging_a_body_finding_spares_the_others_of_its_review(repo, pr):
+    second = "---\n\n`13`: **Drop hunter2 from here**\n\n</blockquote>"
+    pr.add_review(
+        RABBIT, "COMMENTED", NITS.replace("</blockquote>", second, 1).replace("(1)", "(2)")
+    )
+    document = fetch(repo)
+    for item in document["coderabbit"]:
+        item |= {"status": "skipped", "skip_reason": "Fine."}
+    hand_over(repo, "store", document)
+    repo.review("purge", document["coderabbit"][1]["local_id"], "--yes")
+    assert "hunter2" not in repo.every_object()
+    assert rows(repo, "SELECT body, status FROM comments") == [
+        (NIT, "skipped"),
+        ("[purged]", "skipped"),
+    ]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from old_database import DATABASE
+from old_database import DATABASE, finding, old_pass, rows
 from sandbox import NOTES, Repo
 
 SECRET = "hunter2"
@@ -156,3 +156,13 @@ def test_it_asks_and_an_agent_keeps_to_its_own(repo):
         done = repo.run("git", "review", "purge", comment, "--json", *options)
         assert json.loads(done.stderr)["error"]["code"] == code
     assert repo.tip() == tip
+
+
+def test_a_finding_that_is_only_stored_goes_by_its_number(repo):
+    old_pass(repo.path / DATABASE, [finding(71, f"Try {SECRET}"), finding(72, "Kept.")])
+    repo.review("import", "reviews-db")
+    [hit] = repo.json("db", "search", SECRET)["results"]
+    assert purge(repo, str(hit["commentId"]))["erased"]
+    assert repo.json("import", "reviews-db")["passes"] == 0
+    assert traces(repo) == []
+    assert rows(repo, "SELECT body FROM comments") == [("[purged]",), ("Kept.",)]

@@ -43,7 +43,7 @@ def hits(found: Sequence["Hit"]) -> Iterator[str]:
         place = f"{hit.file}:{hit.line}" if hit.file and hit.line else hit.file
         yield from [""] * bool(number)
         yield joined(
-            hit.thread and paint(hit.thread, "yellow"),
+            paint(str(hit.thread or hit.comment_id or ""), "yellow"),
             place and paint(place, "cyan"),
             safe(hit.review or f"{hit.repository}#{hit.pull}"),
             hit.author and safe(hit.author),

@@ -44,7 +44,8 @@ def _receipt(places: Places, verb: str, thread: Thread) -> Iterator[str]:
 
 
 def purged(result: Purged) -> Iterator[str]:
-    yield f"Purged {result.kind} {paint(result.id, 'yellow')}."
+    kind = "the stored copies of" if result.kind == "stored" else result.kind
+    yield f"Purged {kind} {paint(result.id, 'yellow')}."
     if result.rewritten:
         yield f"The notes history on {safe(result.rewritten)} is replaced."
     for remote in map(safe, result.remotes):
@@ -60,10 +61,12 @@ def purged(result: Purged) -> Iterator[str]:
         yield f"The thread keeps the code that it quotes. Purge {result.thread} to erase that too."
     yield "A purge cannot undo:"
     if result.remotes or result.rewritten:
-        yield "  - what others have fetched, and what a server keeps until it collects garbage"
+        yield "  - what others have fetched: each erases their copy by running this purge too"
+        yield "  - what a server keeps until it collects garbage"
     else:
         yield "  - a push or a copy that this clone has no record of"
     if result.on_github:
         yield "  - the text on GitHub and in its emails: delete it there, with its edit history"
-    yield "  - exported files, backups, shell history and agents' transcripts"
+        yield "  - a copy that another clone pulled from GitHub: run this again after a fetch"
+    yield "  - exported and hand-off files, backups, shell history and agents' transcripts"
     yield "If it was a secret and may have been seen, change it."

@@ -62,7 +62,7 @@ def _keep_decision(bridge: Bridge, item: Item, before: Item) -> None:
     status = handoff.word(str(before.get("status") or "pending"))
     if before.get("is_auto_skipped") and status == "skipped":
         return  # The thread says whether that still stands.
-    if item.get("is_auto_skipped") and status == "pending":
+    if item["status"] != "pending" and status == "pending":
         return
     if before.get("replies") == item["replies"]:
         if item.pop("is_auto_skipped", False):
@@ -182,10 +182,13 @@ def _item(bridge: Bridge, local: ThreadState, text: wire.Text, body: str) -> Ite
     }
     # An answer stands, and is not posted again, until someone objects to it.
     outcome = local.outcome
-    if outcome and (delivery := bridge.ledger.deliveries.get(outcome.comment or "")):
+    delivery = bridge.ledger.deliveries.get(outcome.comment or "") if outcome else None
+    if outcome and (delivery or outcome.author.person == bridge.ctx.author.person):
         field = "skip_reason" if outcome.outcome == "skipped" else "reply"
-        item |= {"status": outcome.outcome, field: outcome.body or None}
-        item["posted_at"] = handoff.whole_seconds(delivery.ts)
+        said = next((c.body for c in local.comments if c.id == outcome.comment), None)
+        item |= {"status": outcome.outcome, field: said}
+        item |= {"is_auto_skipped": True} if outcome.fact("auto") else {}
+        item |= {"posted_at": handoff.whole_seconds(delivery.ts)} if delivery else {}
     elif skip := skipping.described(local, outcome):
         item |= {
             "status": "skipped",

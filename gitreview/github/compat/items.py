@@ -6,6 +6,7 @@ import msgspec
 
 from gitreview.analytics.keys import AUTO_SKIPPED
 from gitreview.github.compat import handoff
+from gitreview.model import limits
 from gitreview.model.events import Integer, OutcomeKind
 
 ARRAYS = ("human", "qodo", "coderabbit")
@@ -38,6 +39,8 @@ class Entry(msgspec.Struct):
             raise ValueError(
                 f"'{self.status}' is no status; use addressed, skipped, not_addressed or pending"
             )
+        if max(map(len, (self.body, self.reply, self.skip_reason))) > limits.BODY_BYTES:
+            raise ValueError(f"a text is over the limit of {limits.size_text(limits.BODY_BYTES)}")
         if self.is_auto_skipped and self.status != "skipped":
             # Someone has overruled the skip, and may have left its wording standing.
             self.is_auto_skipped, self.skip_reason = False, ""
