@@ -24,6 +24,8 @@ def more_cases():
             fixture = row.strip("[]")
         elif row and not row.startswith("#"):
             cases[fixture].append(row.replace("⏎", "\n").split(" ", 1))
+    for case in SCORER["load_cases"]([CORPUS / "unseen.jsonl"]):
+        cases[case.fixture].append([case.expect, case.command])
     return cases
 
 

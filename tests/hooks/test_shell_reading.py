@@ -101,6 +101,26 @@ def test_the_last_command_of_a_huge_or_broken_line_is_still_found(filler, tmp_pa
     assert recorder.shown == "<last>\n"
 
 
+def test_braces_that_multiply_into_nothing_come_to_an_end(tmp_path):
+    recorder = Recorder(tmp_path)
+    recorder.run(parse("echo " + "{,}" * 100 + "; show last"))
+    assert recorder.shown == "<last>\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "echo a >f;" + "cat <f >>f;" * 25,
+        f"echo {'a' * 5000} | xargs -Ix echo {'x' * 5000}",
+        f"x={'a' * 100_000}; echo" + " $x" * 200,
+    ],
+    ids=["file", "xargs", "arguments"],
+)
+def test_a_text_that_outgrows_its_line_is_refused(line, tmp_path):
+    with pytest.raises(TooComplex):
+        Recorder(tmp_path).run(parse(line))
+
+
 # The options of these only shape what is printed.
 QUERIES = {"diff", "for-each-ref", "ls-files", "rev-parse", "show-ref"}
 # Git does not mark these with `=`, though they take a value unless they come last.

@@ -140,6 +140,17 @@ def rebase(git: Git, options: Options) -> None:
             checkout.head, checkout.operation = head, ("", "")
 
 
+def subtree(git: Git, options: Options) -> None:
+    """A script of git's, which ends in a push or a merge commit."""
+    match Options("P|prefix= m|message= b|branch= annotate= onto=", git.args).operands:
+        case ["push", remote, spec]:
+            target = spec.removeprefix("+").rpartition(":")[2]
+            transfer.push(git, Options("", [remote, f"{UNKNOWN}:{HEADS}{target}"]))
+        case ["add" | "merge" | "pull", _, *_]:
+            _check_branch(git, "a merge commit")
+            _record(git, git.checkout.tip)
+
+
 def _replay(git: Git, onto: str) -> None:
     checkout, repo = git.checkout, git.repo
     checkout.marks["ORIG_HEAD"] = checkout.tip

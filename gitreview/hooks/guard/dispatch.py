@@ -43,6 +43,7 @@ _COMMANDS: dict[str, Callable[[Git, Options], Result | None]] = {
     "show-ref": queries.show_ref,
     "stash": discarding.stash,
     "submodule": switching.submodule,
+    "subtree": committing.subtree,
     "switch": switching.switch,
     "symbolic-ref": switching.symbolic_ref,
     "tag": naming.tag,

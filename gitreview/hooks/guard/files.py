@@ -1,7 +1,10 @@
 """Programs that remove or write files, and which files a repository cannot do without."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import islice, pairwise
 
 from gitreview.hooks.guard.work import is_within
 from gitreview.hooks.shell.options import Options
@@ -11,6 +14,8 @@ from gitreview.hooks.shell.syntax import UNKNOWN
 # In a git directory: what is precious with all that it holds, and what only as a whole.
 _TREES = ("review", "refs/review", "refs/gitreview", "refs/notes/review", "objects", "reftable")
 _WHOLES = (".", "refs", "refs/notes", "refs/heads", "packed-refs", "HEAD")
+# How far `find` is followed, nearest folders first.
+_MAX_FOLDERS = 300
 _COPY = "t|target-directory= S|suffix= T|no-target-directory"
 
 
@@ -116,12 +121,32 @@ def found_by(call: Call) -> tuple[list[str], list[list[str]]]:
     found = [
         path
         for start in starts
-        for base in (start, os.path.join(start, ".git"))
+        for base in (start, *_git_dirs_under(start, call.cwd, by_name=".git" in tests))
         for path in (base, *(os.path.join(base, name) for name in (*_TREES, *_WHOLES[1:])))
         if _exists(place := locate(call.cwd, path)) and git_dir_harmed(place)
-        if _passes(path, os.path.isdir(place), tests)
+        if _is_in_reach(path[len(start) :], tests) and _passes(path, os.path.isdir(place), tests)
     ]
     return found, actions
+
+
+def _git_dirs_under(start: str, cwd: str, by_name: bool) -> Iterator[str]:
+    """The folder's own, and of those further down the ones that are named or hold reviews."""
+    yield os.path.join(start, ".git")
+    folders = [start] if UNKNOWN not in start + cwd else []
+    for folder in islice(folders, _MAX_FOLDERS):
+        with suppress(OSError), os.scandir(locate(cwd, folder)) as entries:
+            for entry in islice(entries, _MAX_FOLDERS):
+                path = os.path.join(folder, entry.name)
+                if entry.name != ".git":
+                    folders += [path] * entry.is_dir(follow_symlinks=False)
+                elif folder != start and (by_name or _has_reviews(entry.path)):
+                    yield path
+
+
+def _is_in_reach(below: str, tests: list[str]) -> bool:
+    depth = len([name for name in below.split(os.sep) if name])
+    bounds = {test: int(n[:6]) for test, n in pairwise(tests) if n.isdecimal()}
+    return bounds.get("-mindepth", 0) <= depth <= bounds.get("-maxdepth", depth)
 
 
 def _passes(path: str, is_folder: bool, tests: list[str]) -> bool:

@@ -5,7 +5,7 @@ import os
 import time
 
 from gitreview.hooks import protocol
-from gitreview.hooks.guard import dispatch, files, switching
+from gitreview.hooks.guard import dispatch, files, runners, switching
 from gitreview.hooks.guard.invocation import Git
 from gitreview.hooks.guard.policy import Policy, worded
 from gitreview.hooks.guard.world import Disks, World
@@ -25,8 +25,6 @@ _UNCHECKED = worded(
 )
 # These hold whatever the state, so they count even on a way that should not be reached.
 _STATELESS = ("forcePush", "skipHooks", "reviewData")
-_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "pixi")
-_RUNNER_OPTIONS = "with= p|python= project= extra= group= env-file= package= directory="
 
 
 def judge_in_time(line: str, cwd: str) -> Verdict | None:
@@ -112,9 +110,8 @@ class _Follower(Shell):
         name, args = call.name, call.argv[1:]
         if name == "git":
             return dispatch.follow(Git(call, self._line, self._world, self._report, self.script))
-        if name in _RUNNERS and args[:1] == ["run"]:
-            argv = Options(_RUNNER_OPTIONS, args[1:], in_front=True).operands
-            return self.start(call.then(argv)) if argv else Result()
+        if argv := runners.command_run_by(name, args):
+            return self.start(call.then(argv))
         if name == "find":
             return self._find(call)
         if name == "mktemp":

@@ -70,6 +70,12 @@ def _rename(git: Git, old: str, new: str, forced: bool, keeps: bool) -> Result |
     if replaced and not forced:
         return Refusal()
     git.replace(HEADS + new, tip)
+    # A branch's past goes with it, but to give the trunk another name is to start afresh.
+    if not git.policy.protects(old):
+        repo.logged_as[HEADS + new] = repo.logged_as.get(HEADS + old, HEADS + old)
+        repo.has_own_work.pop(HEADS + new, None)
+        if HEADS + old in repo.has_own_work:
+            repo.has_own_work[HEADS + new] = repo.has_own_work[HEADS + old]
     for key in ("remote", "merge", "reviewmerged"):
         repo.config[f"branch.{new}.{key}"] = repo.values(f"branch.{old}.{key}")
     if not keeps:

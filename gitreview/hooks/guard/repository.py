@@ -28,6 +28,8 @@ class Repository:
         self._moved: dict[str, str] = {}
         self._parents: dict[str, list[str]] = {}
         self.has_own_work: dict[str, bool] = {}
+        self.logged_as: dict[str, str] = {}
+        """For a branch that the line has renamed or copied, the ref that has its reflog."""
         self.has_fetched = False
 
     def values(self, key: str) -> list[str]:

@@ -9,6 +9,7 @@ from gitreview.hooks.shell.expansion import Expander
 from gitreview.hooks.shell.reading import parse
 from gitreview.hooks.shell.scope import LIKELY, NO, YES, Call, Refusal, Result, Scope, locate
 from gitreview.hooks.shell.syntax import (
+    MAX_CHARS,
     MAX_DEPTH,
     UNKNOWN,
     Array,
@@ -105,6 +106,8 @@ class Commands:
     def deliver(self, result: Result, targets: list[tuple[str, bool]]) -> Result:
         for path, appends in targets:
             self.files[path] = (self.files.get(path, "") if appends else "") + result.output
+            if sum(map(len, self.files.values())) > MAX_CHARS:
+                raise TooComplex
         return Result(result.status, "") if targets and result.output else result
 
     def start(self, call: Call) -> Result:

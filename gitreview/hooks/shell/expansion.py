@@ -7,9 +7,20 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from gitreview.hooks.shell.scope import Scope
-from gitreview.hooks.shell.syntax import UNKNOWN, Node, Parameter, Substitution, Text, Word
+from gitreview.hooks.shell.syntax import (
+    MAX_CHARS,
+    UNKNOWN,
+    Node,
+    Parameter,
+    Substitution,
+    Text,
+    TooComplex,
+    Word,
+)
 
 _MAX_VALUE, _MAX_FIELDS, _MAX_TRIMMED = 1 << 18, 1000, 1000
+# What a string takes beside its text.
+_FIELD_COST = 64
 # Quoted characters hide in a private-use plane until the steps that would act on them are over.
 _PLANE = 0x10FF00
 _EMPTY = chr(_PLANE)
@@ -31,11 +42,14 @@ class Expander:
         return _as_pattern(self._hidden(word))
 
     def fields(self, words: list[Word]) -> list[str]:
-        found = []
+        found, size = [], 0
         for word in words:
             for piece in re.findall(r"[^ \t\n]+", self._hidden(word)):
                 for field in _braces(piece):
                     found += self._glob(self._tilde(field))
+                    size += len(field) + _FIELD_COST
+                if size > MAX_CHARS:
+                    raise TooComplex
         return found
 
     def _hidden(self, word: Word) -> str:
@@ -123,9 +137,9 @@ def _braces(text: str) -> list[str]:
         if match := re.search(r"\{([^{},]*,[^{}]*)\}", text):
             before, after = text[: match.start()], text[match.end() :]
             waiting += (before + choice + after for choice in reversed(match[1].split(",")))
-        elif text:
+        else:
             done.append(text)
-    return done + [UNKNOWN] * bool(waiting)
+    return [*filter(None, done), *[UNKNOWN] * bool(waiting)]
 
 
 def _edited(value: str, operator: str, pattern: str) -> str:

@@ -5,10 +5,12 @@ from __future__ import annotations
 # Stands in a string for whatever only running the line would tell. No argument can hold it.
 UNKNOWN = "\0"
 MAX_DEPTH = 40
+# A short line can double a text again and again, and fill the memory well before its time is up.
+MAX_CHARS = 1 << 24
 
 
 class TooComplex(Exception):
-    """The line nests too deeply, or following it takes too long."""
+    """The line nests too deeply, or following it takes too much time or memory."""
 
 
 # These are plain classes, as each dataclass or named tuple would add to every start-up.

@@ -140,7 +140,7 @@ class WordReader:
     def arithmetic(self, start: int) -> Parameter | None:
         """Read `((...))`, unless the brackets turn out to be two subshells'."""
         level = 0
-        for at in range(start + 1, min(len(self.text), start + 500)):
+        for at in range(start + 1, self.text.rfind("))", start, start + 501) + 1):
             level += {"(": 1, ")": -1}.get(self.text[at], 0)
             if level == 0:
                 if not self.text.startswith("))", at):

@@ -4,7 +4,7 @@ import re
 
 from gitreview.hooks.shell.options import Options
 from gitreview.hooks.shell.scope import Call, locate
-from gitreview.hooks.shell.syntax import UNKNOWN
+from gitreview.hooks.shell.syntax import MAX_CHARS, UNKNOWN, TooComplex
 
 # Each one's options, and how many operands come before the command.
 _WRAPPERS = {
@@ -40,6 +40,9 @@ def unwrap(call: Call) -> list[Call] | None:
     """What a wrapper starts. None if this is no wrapper."""
     if call.name == "xargs":
         return _xargs(call)
+    if call.name in ("su", "script"):
+        source = Options("c|command=", call.argv[1:]).value("command")
+        return [call.then(["sh", "-c", source])] if source else None
     if call.name not in _WRAPPERS:
         return None
     grammar, skipped = _WRAPPERS[call.name]
@@ -74,6 +77,8 @@ def _xargs(call: Call) -> list[Call]:
     if len(items) > _MAX_RUNS:
         items[_MAX_RUNS:] = [UNKNOWN]
     if mark:
+        if sum(arg.count(mark) for arg in argv) * len(text) > MAX_CHARS:
+            raise TooComplex
         runs = [[arg.replace(mark, item) for arg in argv] for item in items]
     elif options.value("max-args", "max-lines") == "1":
         runs = [[*argv, item] for item in items]
