@@ -17,6 +17,8 @@ UNSPACED = (
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _PLAIN_WORD = re.compile("[a-z0-9]+")
 _WORD = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[{_MARKS}])+")
+# Normalising sorts a letter's accents in quadratic time, so a long pile of them is broken up.
+_PILE = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){200}")
 # What a bot wraps around every finding would make all of them look alike.
 _WRAPPING = re.compile(r"<!--|-->|<details\b|</details>")
 _FENCE = re.compile(r"[ >]*(`{3,}(?=[^`]*$)|~{3,})")
@@ -78,6 +80,7 @@ def _split(text: str) -> set[str]:
     if text.isascii():
         return set(_PLAIN_WORD.findall(text.lower()))
     found: set[str] = set()
+    text = _PILE.sub(r"\g<0> ", text)
     for match in _WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
         if run := match[1]:
             found.update(run[at : at + 2] for at in range(max(len(run) - 1, 1)))

@@ -46,4 +46,11 @@ def run(args: Sequence[str]) -> int:
         failure = from_os_error(cause)
         terminal.report(failure.code, failure.message, failure.hint, settings.json)
         return FAILED
+    except MemoryError as exhausted:
+        # The traceback holds whatever filled the memory.
+        exhausted.__traceback__ = exhausted.__context__ = None
+        gc.collect()
+        hint = "Split a large input into smaller files, or allow the command more memory."
+        terminal.report("out_of_memory", "there is not enough memory", hint, settings.json)
+        return FAILED
     return status if isinstance(status, int) else 0

@@ -26,10 +26,10 @@ _JSON_START = re.compile(
     r"""^[ \t\ufeff]*(?:\[[ \t]*$|\[\s*(?:[{\]]|/[/*])|\{[ \t]*$|\{\s*(?:"|/[/*]))""",
     re.MULTILINE,
 )
-_BETWEEN = re.compile(r"(?:[\s\x1a\ufeff]|```(?:json)?)*")
+_BETWEEN = re.compile(r"(?:[\s\x1a\ufeff]|```(?:json)?)*+")
 _PUNCTUATION = re.compile(r"[\s,:]*")
-# Log lines after a value. With a brace in them, they could be a damaged item.
-_CHATTER = re.compile(r"[ \t]*\n[^{}]*")
+_LINE_END = re.compile(r"[ \t]*\n")
+_BRACE = re.compile(r"[{}]")
 
 
 def label(source: str) -> str:
@@ -101,15 +101,20 @@ class JsonFile:
         decoder = json.JSONDecoder(strict=False, object_pairs_hook=self._object)
         start = _JSON_START.search(text)
         position = start.start() if start else 0
+        # Both are kept until they are passed, or each value would search the rest of the file.
+        following = brace = -1
         try:
             while True:
                 self._starts.append(_past(_BETWEEN, text, position))
                 value, position = decoder.raw_decode(text, self._starts[-1])
                 self.values.append(value)
-                if chatter := _CHATTER.match(text, position):
-                    start = _JSON_START.search(text, position)
-                    following = start.start() if start else len(text)
-                    position = following if following <= chatter.end() else position
+                # Log lines may follow. With a brace in them, they could be a damaged item.
+                if _LINE_END.match(text, position):
+                    if following < position:
+                        following = _next(_JSON_START, text, position)
+                    if brace < position:
+                        brace = _next(_BRACE, text, position)
+                    position = following if following <= brace else position
                 if _past(_BETWEEN, text, position) == len(text):
                     return
         except (ValueError, RecursionError) as error:
@@ -147,13 +152,18 @@ class JsonFile:
         return self._place(position)
 
     def way_to(self, target: object) -> tuple[Step, ...]:
-        pending: list[tuple[tuple[Step, ...], Any]] = [((), self.values)]
-        while pending:
-            way, value = pending.pop()
-            if value is target:
-                return way
-            steps = value.items() if isinstance(value, dict) else enumerate(value)
-            pending += (((*way, s), item) for s, item in steps if isinstance(item, dict | list))
+        way: list[Step] = []
+        levels: list[Iterator[tuple[Step, Any]]] = [enumerate(self.values)]
+        while levels:
+            for step, item in levels[-1]:
+                if item is target:
+                    return (*way, step)
+                if item and isinstance(item, dict | list):
+                    way.append(step)
+                    levels.append(iter(item.items()) if isinstance(item, dict) else enumerate(item))
+                    break
+            else:
+                del levels[-1], way[-1:]
         return (0,)
 
     def _children(self, position: int) -> Iterator[tuple[Step, int]]:
@@ -194,6 +204,11 @@ def place(source: str, raw: object, *way: Step) -> str:
 def plain_key(key: str) -> str:
     """What `end_line`, `endLine` and `End Line` have in common."""
     return "".join(key.lower().replace("_", "").replace("-", "").split())
+
+
+def _next(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.search(text, position)
+    return match.start() if match else len(text)
 
 
 def _past(pattern: re.Pattern[str], text: str, position: int) -> int:

@@ -21,7 +21,8 @@ class Misfit(ValueError):
     """A value does not have the shape. `way` leads to the part at fault."""
 
     def __init__(self, cause: str, *way: Step) -> None:
-        super().__init__(cause)
+        # It may quote a key or a value, which can be as long as the file.
+        super().__init__(cause if len(cause) <= 300 else f"{cause[:150]}...{cause[-150:]}")
         self.way: tuple[Step, ...] = way
 
 
@@ -48,7 +49,7 @@ def word(text: str) -> str:
 
 def slashed(path: str) -> str:
     """A relative path as git spells it, from how Windows or `find` does."""
-    return re.sub(r"^(?:\./)+", "", re.sub(r"[\\/]+", "/", path))
+    return re.sub(r"^(?:\./)++", "", re.sub(r"[\\/]+", "/", path))
 
 
 @cache

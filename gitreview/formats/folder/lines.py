@@ -153,7 +153,7 @@ class Log:
 
 
 def tidy(body: str) -> str:
-    return re.sub(r"\r+\n", "\n", body).rstrip().lstrip("\n")
+    return re.sub(r"(?<!\r)\r++\n", "\n", body).rstrip().lstrip("\n")
 
 
 def spell(op: Op, subject: str, ts: str, event: str, ours: Provenance, **fields: Any) -> bytes:
@@ -174,7 +174,7 @@ def _read_place(line: Line, fields: Mapping[str, Any]) -> None:
     file, snapshot = fields.get("file"), fields.get("snapshot")
     line.file = file if isinstance(file, str) and file.strip() else None
     if isinstance(snapshot, str):
-        line.snapshot = re.sub(r"\r+(?=\n|\Z)", "", snapshot.removeprefix("\ufeff"))
+        line.snapshot = re.sub(r"(?<!\r)\r++(?=\n|\Z)", "", snapshot.removeprefix("\ufeff"))
     with suppress(shapes.Misfit):
         span = shapes.convert(fields.get("range"), _Range)
         ends = span.start_line, span.end_line or span.start_line
