@@ -31,6 +31,7 @@ Item = TypeVar("Item", _CommentItem, NewReply)
 
 _SYNONYMS = {"file": "path", "startline": "line", "suggestion": "suggest"}
 _SYNONYMS |= {"id": "thread", "threadid": "thread", "status": "outcome", "reply": "body"}
+_ROOM_PER_ITEM = 4096
 _HINTS = {
     _CommentItem: "Each item is {path, line, end_line?, body}. Nothing was written.",
     NewReply: "Each item is {thread, body, outcome?}. Nothing was written.",
@@ -38,7 +39,7 @@ _HINTS = {
 
 
 def read_comments(source: str, draft: bool) -> list[NewComment]:
-    file, comments = JsonFile(source, _HINTS[_CommentItem]), []
+    file, comments = _open(source, _CommentItem), []
     for number, (way, raw) in enumerate(file.items(), 1):
         with _item(file, way, number, _CommentItem):
             item, unknown = _convert(raw, _CommentItem)
@@ -62,12 +63,20 @@ def read_comments(source: str, draft: bool) -> list[NewComment]:
 
 
 def read_replies(source: str, draft: bool) -> list[NewReply]:
-    file, replies = JsonFile(source, _HINTS[NewReply]), []
+    file, replies = _open(source, NewReply), []
     for number, (way, raw) in enumerate(file.items(), 1):
         with _item(file, way, number, NewReply):
             item = _convert(raw, NewReply)[0]
         replies.append(msgspec.structs.replace(item, draft=draft or item.draft))
     return replies
+
+
+def _open(source: str, kind: type[Item]) -> JsonFile:
+    file = JsonFile(source, _HINTS[kind])
+    # When small objects use up the last of the memory, Python can spin for ever at the end of a
+    # `with` block. One large request, whose pages are never touched, fails cleanly instead.
+    bytes(_ROOM_PER_ITEM * sum(1 for _ in file.items()))
+    return file
 
 
 @contextmanager

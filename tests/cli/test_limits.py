@@ -157,6 +157,11 @@ def test_running_out_of_memory_is_a_clear_error(repo, thread):
     assert refusal(repo, "comment", "--batch", file)["code"] == "out_of_memory"
 
 
+def test_a_batch_that_cannot_fit_is_refused_before_it_is_begun(repo, thread):
+    file = saved(repo, json.dumps([{"path": "README.md", "line": 1, "body": "Why?"}] * 400_000))
+    assert refusal(repo, "comment", "--batch", file)["code"] == "out_of_memory"
+
+
 # Within the limits. At these sizes, work that grew with the square would take many minutes.
 
 
