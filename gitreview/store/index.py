@@ -12,8 +12,9 @@ from gitreview.store.leads import Row, leads_of, row_of
 
 # Raise this whenever the schema changes, or the set of events that can be read does.
 VERSION = 4
-# Columns that only `blame` searches. An index on each would add a quarter to every build.
-_SCANNED = ("path", "line")
+# Ways to a thread that most events have, and so are columns. Only `blame` searches the last two,
+# which have no index: that would add a quarter to every build.
+_COLUMNS = ("comment", "path", "line")
 _INDEXES = {
     "by_review": "(review, clock, thread)",
     "headers": "(review) WHERE thread IS NULL",
@@ -153,7 +154,7 @@ class Index:
         )
 
     def follow(self, kind: str, keys: Collection[str]) -> set[str]:
-        if kind in _SCANNED:
+        if kind in _COLUMNS:
             return set(
                 self._column(f"SELECT thread FROM events WHERE {kind} IN {_ANY}", _array(keys))
             )

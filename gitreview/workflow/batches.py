@@ -1,14 +1,16 @@
 """Read the files that `comment --batch` and `reply --batch` take."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
 
-from gitreview.model.errors import InvalidInput
+from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Priority
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.workflow import shapes
@@ -27,6 +29,7 @@ class _CommentItem(msgspec.Struct):
     draft: bool = False
 
 
+T = TypeVar("T")
 Item = TypeVar("Item", _CommentItem, NewReply)
 
 _SYNONYMS = {"file": "path", "startline": "line", "suggestion": "suggest"}
@@ -38,8 +41,27 @@ _HINTS = {
 }
 
 
-def read_comments(source: str, draft: bool) -> list[NewComment]:
-    file, comments = _open(source, _CommentItem), []
+class Batch(list[T]):
+    """The items of a file."""
+
+    def __init__(self, file: JsonFile) -> None:
+        self._file = file
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        """While the items are written, add the file and line to an error that names one."""
+        try:
+            yield
+        except ReviewError as error:
+            if (named := re.match(r"item (\d+): ", error.message)) is None:
+                raise
+            way, _ = next(islice(self._file.items(), int(named[1]) - 1, None))
+            message = f"{self._file.place(way)}, {error.message}"
+            raise type(error)(error.code, message, error.hint) from error
+
+
+def read_comments(source: str, draft: bool) -> Batch[NewComment]:
+    comments = Batch[NewComment](file := _open(source, _CommentItem))
     for number, (way, raw) in enumerate(file.items(), 1):
         with _item(file, way, number, _CommentItem):
             item, unknown = _convert(raw, _CommentItem)
@@ -62,8 +84,8 @@ def read_comments(source: str, draft: bool) -> list[NewComment]:
     return comments
 
 
-def read_replies(source: str, draft: bool) -> list[NewReply]:
-    file, replies = _open(source, NewReply), []
+def read_replies(source: str, draft: bool) -> Batch[NewReply]:
+    replies = Batch[NewReply](file := _open(source, NewReply))
     for number, (way, raw) in enumerate(file.items(), 1):
         with _item(file, way, number, NewReply):
             item = _convert(raw, NewReply)[0]

@@ -84,3 +84,10 @@ def test_an_unknown_outcome_is_refused(repo, fails):
     repo.write("in.json", '[{"thread": "t_1", "status": "done"}]')
     with fails("bad_batch"):
         read_replies(str(repo.path / "in.json"), False)
+
+
+def test_an_item_that_cannot_be_written_is_named_by_its_line(repo):
+    repo.write("in.json", '[{"body": "Fine."},\n\n{"path": "README.md", "line": 9, "body": "?"}]')
+    done = repo.run("git", "review", "comment", "--batch", "in.json")
+    assert done.stderr.startswith("error: in.json, line 3, item 2: line 9 is past the end")
+    assert repo.tip() is None

@@ -55,7 +55,7 @@ def read_bot(source, text):
 
 
 def read_notice(text):
-    assert not (bots.is_clean(text) and bots.is_rate_limited(text))
+    bots.is_rate_limited(text)
     assert (bots.stated_wait(text) or 0) >= 0
 
 

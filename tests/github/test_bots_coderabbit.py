@@ -1,7 +1,6 @@
 import pytest
 
 from gitreview.github.bots import (
-    is_clean,
     is_rate_limited,
     is_summary,
     parse_body,
@@ -233,23 +232,6 @@ def test_waits(words, seconds):
     assert is_summary(text)
     assert is_rate_limited(text)
     assert stated_wait(text) == seconds
-
-
-@pytest.mark.parametrize(
-    ("notice", "clean"),
-    [
-        ("", True),
-        (f"```\n{marker('rate limited')}```\n", True),
-        (marker("rate limited"), False),
-        ("> ## Rate limit exceeded\n", False),
-        (marker("skip review"), False),
-        (marker("review in progress"), False),
-    ],
-)
-def test_only_a_finished_review_is_clean(notice, clean):
-    text = marker("summarize") + notice
-    assert is_clean(text + "No actionable comments were generated in the recent review.") == clean
-    assert not is_clean(text)
 
 
 def test_a_quoted_marker_is_no_notice():

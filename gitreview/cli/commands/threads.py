@@ -74,7 +74,8 @@ def comment(
         single = {"PATH": where, "-m": message, "-F": file, "--key": key, "--suggest": suggest}
         refuse_with("--batch", {**single, "--priority": priority})
         items = read_comments(batch, draft)
-        report_many(space, "Commented on", space.comment_batch(items, rev=rev, old=old))
+        with items.locating():
+            report_many(space, "Commented on", space.comment_batch(items, rev=rev, old=old))
         return
     path, lines = location(where) if where is not None else (None, None)
     if suggest is not None and not message and file is None:
@@ -119,7 +120,9 @@ def reply(
         from gitreview.workflow.batches import read_replies
 
         refuse_with("--batch", {"THREAD": thread, "-m": message, "-F": file, "--ask": ask})
-        report_many(space, "Answered", space.reply_batch(read_replies(batch, draft)))
+        answers = read_replies(batch, draft)
+        with answers.locating():
+            report_many(space, "Answered", space.reply_batch(answers))
         return
     if thread is None:
         raise typer.BadParameter("name a thread, or give --batch.")

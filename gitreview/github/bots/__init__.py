@@ -2,7 +2,7 @@
 
 from gitreview.github.bots.accounts import source_of
 from gitreview.github.bots.findings import Finding, Parsed, Shortfall
-from gitreview.github.bots.notices import is_clean, is_rate_limited, is_summary, stated_wait
+from gitreview.github.bots.notices import is_rate_limited, is_summary, stated_wait
 from gitreview.github.bots.parsing import parse_body, parse_inline
 from gitreview.github.bots.ranking import priority
 
@@ -10,7 +10,6 @@ __all__ = [
     "Finding",
     "Parsed",
     "Shortfall",
-    "is_clean",
     "is_rate_limited",
     "is_summary",
     "parse_body",

@@ -27,15 +27,6 @@ def is_rate_limited(text: str) -> bool:
     return _is_limited(Document(text))
 
 
-def is_clean(text: str) -> bool:
-    """Whether a review ran to its end and found nothing."""
-    document = Document(text)
-    # The comment is edited in place, so an earlier review's verdict can outlive it.
-    if _is_limited(document) or _markers(document).keys() & {"skip review", "review in progress"}:
-        return False
-    return "no actionable comments were generated" in document.mask.lower()
-
-
 def stated_wait(text: str) -> int | None:
     """The wait in seconds, as stated: the caller caps it and allows for the time gone by."""
     document = Document(text)

@@ -7,29 +7,32 @@ _MERGING = (
 _FETCHING = (
     "f|force p|prune prune-tags all dry-run upload-pack= depth= deepen= shallow-since= "
     "shallow-exclude= refmap= o|server-option= negotiation-tip= filter= recurse-submodules? "
+    "negotiation-include= negotiation-restrict= "
 )
 _PICKING = (
     "m|mainline= strategy= X|strategy-option= S|gpg-sign? cleanup= empty= n|no-commit "
     "continue abort quit skip"
 )
 _FROM_FILE = "pathspec-from-file= "
+_PATCHING = _FROM_FILE + "U|unified= inter-hunk-context= "
 _SWITCHING = "f|force m|merge d|detach t|track? orphan= conflict= guess "
 _LISTING = "sort= format= points-at= contains= no-contains= merged= no-merged= "
 
 GRAMMARS = {
-    "add": _FROM_FILE + "A|all u|update n|dry-run N|intent-to-add chmod=",
+    "add": _PATCHING + "A|all u|update n|dry-run N|intent-to-add chmod=",
     "am": "verify n|no-verify abort quit show-current-patch? S|gpg-sign? C= p= whitespace= "
     "directory= exclude= include= patch-format= resolvemsg= quoted-cr= empty=",
     "branch": _LISTING + "d|delete D m|move M c|copy C f|force r|remotes a|all l|list v|verbose "
-    "t|track? u|set-upstream-to= set-upstream unset-upstream show-current edit-description",
-    "checkout": _SWITCHING + _FROM_FILE + "b= B= p|patch 2|ours 3|theirs overlay",
+    "t|track? u|set-upstream-to= set-upstream unset-upstream show-current edit-description "
+    "delete-merged= forked=",
+    "checkout": _SWITCHING + _PATCHING + "b= B= p|patch 2|ours 3|theirs overlay",
     "checkout-index": "f|force a|all prefix= stage= stdin temp",
     "cherry-pick": _PICKING,
     "clean": "f|force n|dry-run i|interactive e|exclude=",
     "clone": "b|branch= o|origin= u|upload-pack= c|config= j|jobs= template= reference= depth= "
     "reference-if-able= shallow-since= shallow-exclude= separate-git-dir= server-option= filter= "
     "bundle-uri= revision= ref-format=",
-    "commit": _FROM_FILE + "m|message= F|file= C|reuse-message= c|reedit-message= t|template= "
+    "commit": _PATCHING + "m|message= F|file= C|reuse-message= c|reedit-message= t|template= "
     "author= date= fixup= squash= trailer= cleanup= S|gpg-sign? u|untracked-files? a|all amend "
     "i|include verify n|no-verify dry-run short porcelain long z|null",
     "config": "f|file= blob= t|type= default= comment= value= add get get-all get-regexp l|list "
@@ -47,19 +50,20 @@ GRAMMARS = {
     "n|dry-run verify u|set-upstream o|push-option= repo= exec|receive-pack= recurse-submodules=",
     "read-tree": "reset n|dry-run prefix= index-output= exclude-per-directory=",
     "rebase": "onto= x|exec= s|strategy= X|strategy-option= S|gpg-sign? r|rebase-merges? C= empty= "
-    "whitespace= verify root continue skip abort quit edit-todo show-current-patch i|interactive",
+    "whitespace= verify root continue skip abort quit edit-todo show-current-patch i|interactive "
+    "trailer=",
     "reflog": "expire= expire-unreachable= all n|dry-run",
-    "reset": _FROM_FILE + "soft mixed hard merge keep p|patch",
-    "restore": _FROM_FILE
+    "reset": _PATCHING + "soft mixed hard merge keep p|patch",
+    "restore": _PATCHING
     + "s|source= S|staged W|worktree p|patch m|merge 2|ours 3|theirs conflict=",
     "rev-parse": "",
     "revert": _PICKING,
     "rm": _FROM_FILE + "f|force n|dry-run cached",
     "show-ref": "",
-    "stash": _FROM_FILE + "m|message= u|include-untracked a|all k|keep-index S|staged p|patch",
+    "stash": _PATCHING + "m|message= u|include-untracked a|all k|keep-index S|staged p|patch",
     "switch": _SWITCHING + "c|create= C|force-create= discard-changes",
     "symbolic-ref": "m= d|delete short",
-    "tag": _LISTING + "m|message= F|file= u|local-user= cleanup= d|delete l|list v|verify",
+    "tag": _LISTING + "m|message= F|file= u|local-user= cleanup= trailer= d|delete l|list v|verify",
     "update-ref": "m= stdin",
     "worktree": "b= B= f|force d|detach orphan reason= expire=",
 }
