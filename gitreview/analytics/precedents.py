@@ -82,6 +82,6 @@ def _alike(
     for _, words in asked:
         sieve.add(words)
     for id, when, text in rows:
-        if len(others := text.decode().split()) >= _FEWEST_WORDS:
-            for at, score in sieve.matches(others):
+        for at, score in sieve.matches(others := text.decode().split()):
+            if len(others) >= _FEWEST_WORDS:
                 yield asked[at][0], score, id, (when or b"").decode()

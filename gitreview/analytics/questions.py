@@ -110,8 +110,8 @@ def _clusters(findings: list[Finding]) -> list[list[Finding]]:
     sieve = similarity.Sieve(texts)
     clusters: list[list[Finding]] = []
     for finding, words in zip(findings, texts, strict=True):
-        if match := next(sieve.matches(words), None):
-            clusters[match[0]].append(finding)
+        if matches := sieve.matches(words):
+            clusters[matches[0][0]].append(finding)
         else:
             sieve.add(frozenset(words))
             clusters.append([finding])

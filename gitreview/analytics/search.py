@@ -10,7 +10,7 @@ from gitreview.model.errors import InvalidInput
 from gitreview.model.views import View
 
 # FTS5 takes a run of such characters as one word. Set apart, any part of it is found as a phrase.
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED = f"[{UNSPACED}]"
 _GAP = "\u200b"
 _TERM = re.compile(r'"([^"]*)"|(\S+)')
 _QUERY = """
@@ -44,7 +44,7 @@ class Hit(View, frozen=True):
 
 def spaced(text: str | None) -> str:
     text = (text or "").replace("\0", " ")
-    return text if text.isascii() else _UNSPACED.sub(rf"{_GAP}\g<0>{_GAP}", text)
+    return text if text.isascii() else re.sub(_UNSPACED, rf"{_GAP}\g<0>{_GAP}", text)
 
 
 def search(db: sqlite3.Connection, text: str, limit: int) -> list[Hit]:

@@ -4,7 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
+from itertools import chain
 
 THRESHOLD = 0.6
 _MOST_WORDS = 2000
@@ -16,7 +17,8 @@ UNSPACED = (
 # `\w` leaves out vowel signs and accents, which would cut Indic and Arabic words to pieces.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _PLAIN_WORD = re.compile("[a-z0-9]+")
-_WORD = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[{_MARKS}])+")
+# Not compiled until it is needed, as its wide ranges make that slow.
+_WORD = rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[{_MARKS}])+"
 # Normalising sorts a letter's accents in quadratic time, so a long pile of them is broken up.
 _PILE = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){200}")
 # What a bot wraps around every finding would make all of them look alike.
@@ -58,7 +60,7 @@ class Sieve:
     """
 
     def __init__(self, sample: Iterable[Collection[str]]) -> None:
-        self._counts = Counter(word for text in sample for word in text)
+        self._counts = Counter(chain.from_iterable(sample))
         self._members: list[Words] = []
         self._by_word: dict[str, list[int]] = defaultdict(list)
 
@@ -68,12 +70,13 @@ class Sieve:
             self._by_word[word].append(len(self._members))
         self._members.append(member)
 
-    def matches(self, text: Collection[str]) -> Iterator[tuple[int, float]]:
+    def matches(self, text: Collection[str]) -> list[tuple[int, float]]:
         """Position and similarity of each member that is alike, first added first."""
-        if hits := self._by_word.keys() & text:
-            for position in sorted({at for word in hits for at in self._by_word[word]}):
-                if (score := similarity(self._members[position], text)) >= THRESHOLD:
-                    yield position, score
+        if self._by_word.keys().isdisjoint(text):
+            return []
+        near = sorted({at for word in self._by_word.keys() & text for at in self._by_word[word]})
+        scores = ((at, similarity(self._members[at], text)) for at in near)
+        return [(at, score) for at, score in scores if score >= THRESHOLD]
 
 
 def _split(text: str) -> set[str]:
@@ -81,7 +84,7 @@ def _split(text: str) -> set[str]:
         return set(_PLAIN_WORD.findall(text.lower()))
     found: set[str] = set()
     text = _PILE.sub(r"\g<0> ", text)
-    for match in _WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
+    for match in re.finditer(_WORD, unicodedata.normalize("NFKC", text).casefold()):
         if run := match[1]:
             found.update(run[at : at + 2] for at in range(max(len(run) - 1, 1)))
         else:

@@ -54,13 +54,17 @@ def digest(lines: Sequence[str]) -> str:
 def excerpt(lines: Sequence[str], start: int, end: int) -> Excerpt:
     """Cut out lines `start` to `end`, counted from 1 with both included."""
     chosen = lines[start - 1 : end]
-    snapshot = _join(chosen[:SNAPSHOT_LINES])[:SNAPSHOT_CHARS]
+    snapshot = snapshot_of(chosen)
     return Excerpt(
         snapshot,
         before=_join(lines[max(0, start - 1 - CONTEXT_LINES) : start - 1]),
         after=_join(lines[end : end + CONTEXT_LINES]),
         digest=None if snapshot == "\n".join(chosen) else digest(chosen),
     )
+
+
+def snapshot_of(lines: Sequence[str]) -> str:
+    return _join(lines[:SNAPSHOT_LINES])[:SNAPSHOT_CHARS]
 
 
 def _join(lines: Sequence[str]) -> str:

@@ -1,9 +1,8 @@
 """Compare large trees and commit changes to them, at a cost that follows the change."""
 
-import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Author
 
 FILE_MODE = "100644"
+_IMPORT = ("-c", "pack.compression=1", "fast-import", "--quiet", "--done")
 _SCRATCH_REF = b"refs/gitreview/import"
 
 
@@ -54,11 +54,12 @@ def write_commit(
     files: Iterable[tuple[bytes, bytes]] = (),
     entries: Iterable[TreeEntry] = (),
     removed: Iterable[bytes] = (),
+    meanwhile: Callable[[], None] | None = None,
 ) -> str:
     """Write and flush a commit that changes its parent's tree. No ref moves.
 
     `git fast-import` packs a large batch and leaves a small one loose, and unlike libgit2
-    it obeys `core.sharedRepository`.
+    it obeys `core.sharedRepository`. `meanwhile` is called while it works.
     """
     script = [
         b"commit %s\nmark :1\n" % _SCRATCH_REF,
@@ -71,10 +72,21 @@ def write_commit(
     for path, mode, id in entries:
         script.append(f"M {mode} {id} ".encode() + paths.quote(path) + b"\n")
     for path, content in files:
-        script += (f"M {FILE_MODE} inline ".encode() + paths.quote(path) + b"\n", _data(content))
+        script.append(
+            b"M %s inline %s\n%s" % (FILE_MODE.encode(), paths.quote(path), _data(content))
+        )
     # Resetting the ref to nothing keeps fast-import from writing it.
     script.append(b"\nget-mark :1\nreset %s\n\ndone\n" % _SCRATCH_REF)
-    return os.fsdecode(_import(git, b"".join(script), *DURABLE)).strip()
+    if meanwhile is None:
+        return git.run(*DURABLE, *_IMPORT, stdin=b"".join(script), env=ROOMY_HEAP).decode().strip()
+    import tempfile
+
+    with tempfile.TemporaryFile() as file:
+        file.writelines(script)
+        file.seek(0)
+        with git.stream(*DURABLE, *_IMPORT, stdin=file, env=ROOMY_HEAP) as output:
+            meanwhile()
+            return output.read().decode().strip()
 
 
 def write_small_commit(
@@ -93,15 +105,10 @@ def _signature(author: Author) -> bytes:
     return f"{name} <{email}> {int(time.time())} +0000".encode()
 
 
-def _import(git: Git, script: bytes, *settings: str) -> bytes:
-    command = (*settings, "-c", "pack.compression=1", "fast-import", "--quiet", "--done")
-    return git.run(*command, stdin=script, env=ROOMY_HEAP)
-
-
 def _data(content: bytes) -> bytes:
     return b"data %d\n%s\n" % (len(content), content)
 
 
 def write_blobs(git: Git, contents: Iterable[bytes]) -> None:
     script = b"".join(b"blob\n" + _data(content) for content in contents)
-    _import(git, script + b"done\n")
+    git.run(*_IMPORT, stdin=script + b"done\n", env=ROOMY_HEAP)

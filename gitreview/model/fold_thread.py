@@ -21,7 +21,8 @@ from gitreview.model.events import (
 from gitreview.model.ids import imported_id
 from gitreview.model.state import CommentState, ThreadState
 
-_Spoken = AddThread | Reply | Decision
+_Written = AddThread | Reply
+_Spoken = _Written | Decision
 
 
 def fold_thread(id: str, entries: Sequence[Entry], released: Set[str]) -> ThreadState | None:
@@ -35,6 +36,8 @@ def fold_thread(id: str, entries: Sequence[Entry], released: Set[str]) -> Thread
     first = min(openings, key=_precedence)
     opening = first.event
     assert isinstance(opening, AddThread)
+    if len(entries) == 1:
+        return _unsettled(id, first, [_comment(opening.comment, first, released)], opening.clock)
 
     aliases = {
         imported_id("c", event.remote): event.subject
@@ -59,23 +62,41 @@ def fold_thread(id: str, entries: Sequence[Entry], released: Set[str]) -> Thread
     if not live:
         return None
 
-    thread = ThreadState(
-        id=id,
-        opening=opening,
-        order=first.order,
-        private=first.private,
-        review=opening.review,
-        anchor=opening.anchor,
-        comments=live,
-        clock=entries[-1].event.clock,
-        sensitive=opening.sensitive,
-    )
+    thread = _unsettled(id, first, live, entries[-1].event.clock)
     if len(timeline) > 1:
         drafts = {c.entry.id for c in comments.values() if c.draft}
         # Private events never change a shared thread's state, and drafts change none.
         counted = [e for e in timeline[1:] if e.private == first.private and e.id not in drafts]
         _settle(thread, counted, made_by, aliases)
     return thread
+
+
+def _unsettled(id: str, first: Entry, comments: list[CommentState], clock: int) -> ThreadState:
+    opening = first.event
+    assert isinstance(opening, AddThread)
+    return ThreadState(
+        id=id,
+        opening=opening,
+        order=first.order,
+        private=first.private,
+        review=opening.review,
+        anchor=opening.anchor,
+        comments=comments,
+        clock=clock,
+        sensitive=opening.sensitive,
+    )
+
+
+def _comment(id: str, entry: Entry, released: Set[str]) -> CommentState:
+    event = entry.event
+    assert isinstance(event, _Spoken)
+    comment = CommentState(id, entry, event.body, remote=event.origin)
+    if event.origin:
+        comment.version = event.origin.version
+    if isinstance(event, _Written):
+        comment.edited = event.edited
+        comment.draft = entry.private and event.draft and id not in released
+    return comment
 
 
 def _precedence(entry: Entry) -> tuple[bool, bool]:
@@ -96,13 +117,7 @@ def _comments(
     for entry in sorted(entries, key=_precedence):
         event = entry.event
         if (id := _comment_of(event, aliases)) and id not in comments:
-            assert isinstance(event, _Spoken)
-            comment = comments[id] = CommentState(id, entry, event.body, remote=event.origin)
-            if event.origin:
-                comment.version = event.origin.version
-            if isinstance(event, AddThread | Reply):
-                comment.edited = event.edited
-                comment.draft = entry.private and event.draft and id not in released
+            comments[id] = _comment(id, entry, released)
     for _, event, _ in entries:
         if isinstance(event, Delivered) and (sent := comments.get(event.subject)):
             sent.remote = event.remote

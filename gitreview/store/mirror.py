@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from typing import TypeVar
 
@@ -36,6 +36,7 @@ class Mirror:
         self._index: Index | None = None
         self._in_memory = False
         self._written: dict[tuple[str | None, str | None], Mapping[str, Event]] = {}
+        self._anticipated: Mapping[str, Event] | None = None
 
     @property
     def index(self) -> Index:
@@ -65,6 +66,7 @@ class Mirror:
     def discard(self) -> None:
         """Start again from nothing. The caller holds the lock, or has left the disk."""
         self.close()
+        self._anticipated = None
         if self._in_memory:
             self._index = Index(sqlite3.connect(":memory:", isolation_level=None))
         else:
@@ -78,7 +80,7 @@ class Mirror:
                 copy = self.index.in_memory()
             self.close()
             self._index = copy or Index(sqlite3.connect(":memory:", isolation_level=None))
-            self._in_memory = True
+            self._in_memory, self._anticipated = True, None
 
     def mending(self, work: Callable[[], T]) -> T:
         """Do repeatable work on the index: as it is, else on a new file, else in memory."""
@@ -111,7 +113,8 @@ class Mirror:
         if new is None:
             raise StaleIndex("the log is gone")
         if (written := self._written.get((old, new))) is not None:
-            self._add(iter(written.items()), private, len(written))
+            if written is not self._anticipated:
+                self._add(iter(written.items()), private, len(written))
         elif old is None:
             self.take(self._notes(private).events(new), private)
         else:
@@ -146,6 +149,29 @@ class Mirror:
     def expect(self, old: str | None, new: str | None, events: Mapping[str, Event]) -> None:
         """Be told of a commit that we made, and so be spared comparing trees and reading it."""
         self._written[old, new] = events
+
+    @contextmanager
+    def anticipating(self, events: Mapping[str, Event]) -> Iterator[Callable[[], None]]:
+        """Gives a way to index shared events while git writes them, undone if the block fails.
+
+        Should it fail, they are simply indexed afterwards.
+        """
+        has_begun = False
+
+        def work() -> None:
+            nonlocal has_begun
+            if not has_begun:
+                with suppress(sqlite3.Error), ExitStack() as attempt:
+                    attempt.enter_context(self.index.transaction())
+                    self._add(iter(events.items()), False, len(events))
+                    pending.push(attempt.pop_all())
+                    has_begun = True
+
+        with ExitStack() as pending:
+            yield work
+            with suppress(sqlite3.Error):
+                pending.close()
+                self._anticipated = events if has_begun else None
 
     def _notes(self, private: bool) -> Notes:
         return self._private.notes if private else self._log.notes

@@ -1,7 +1,7 @@
 """The notes tree: which entries are events, where they go, and how two trees are united."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from gitreview.git.commits import (
@@ -138,18 +138,31 @@ class Notes:
         return found
 
     def add(
-        self, parent: str | None, events: Mapping[str, bytes], author: Author, message: str
+        self,
+        parent: str | None,
+        events: Mapping[str, bytes],
+        author: Author,
+        message: str,
+        meanwhile: Callable[[], None] | None = None,
     ) -> str:
-        """Commit new events, given by id."""
+        """Commit new events, given by id. `meanwhile` is called if git will be busy with them."""
+        is_many = len(events) >= _MANY
         layout = _Layout(self.objects, parent)
         # No note can be on a blob that is only now made, so a large batch reads no leaf.
-        places = ((layout.place(id, is_new=len(events) >= _MANY), id) for id in sorted(events))
+        places = ((layout.place(id, is_new=is_many), id) for id in sorted(events))
         files = {path: events[id] for path, id in places if path}
         is_small = len(files) <= _FEW and not self._owner.is_shared
         made = (
             write_small_commit(self.objects, parent, author, message, files) if is_small else None
         )
-        return made or write_commit(self.git, parent, author, message, files=files.items())
+        return made or write_commit(
+            self.git,
+            parent,
+            author,
+            message,
+            files=files.items(),
+            meanwhile=meanwhile if is_many else None,
+        )
 
     def unite(
         self,

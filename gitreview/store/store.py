@@ -124,13 +124,14 @@ class Store:
             self._mirror.expect(earlier, self._private_tip, private_events)
 
         def commit() -> str:
-            new = self.log.notes.add(self.tips.ref, shared_data, author, message)
+            new = self.log.notes.add(self.tips.ref, shared_data, author, message, index_early)
             self._mirror.expect(self.tips.ref, new, shared_events)
             return new
 
         try:
             if shared_data:
-                self._advance(commit)
+                with self._mirror.anticipating(shared_events) as index_early:
+                    self._advance(commit)
         finally:
             if shared_data and private_data:
                 self._settle_half()
@@ -298,7 +299,7 @@ class Store:
 def _by_id(events: Sequence[Event]) -> tuple[dict[str, Event], dict[str, bytes]]:
     """Each as a reader will find it, and as it is stored."""
     stored = {blob_id(data): data for data in map(encode, events)}
-    return {id: _checked(data) for id, data in stored.items()}, stored
+    return {id: _checked(stored[id]) for id in sorted(stored)}, stored
 
 
 def _checked(data: bytes) -> Event:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from gitreview.anchor.text import CONTEXT_LINES, LINE_CHARS, excerpt
+from gitreview.anchor.text import CONTEXT_LINES, LINE_CHARS, snapshot_of
 from gitreview.anchor.types import Placement
 from gitreview.model import suggestion, views
 from gitreview.model.errors import NotFound
@@ -141,7 +141,7 @@ def _thread(
             found = Placement("outdated", state.fix.anchor.path, state.fix.anchor.lines)
         elif found.lines and found.state != "outdated":
             lines = files.lines(found.path)
-            code = excerpt(lines, *found.lines).snapshot
+            code = snapshot_of(lines[found.lines[0] - 1 : found.lines[1]])
             context = _surroundings(lines, *found.lines)
     elif anchor:
         # Old lines that the base no longer has stay on the version that they were read in.
@@ -185,8 +185,9 @@ def _thread(
 
 
 def _surroundings(lines: Sequence[str], start: int, end: int) -> views.Surroundings:
-    sides = lines[max(0, start - 1 - CONTEXT_LINES) : start - 1], lines[end : end + CONTEXT_LINES]
-    return views.Surroundings(*([line[:LINE_CHARS] for line in side] for side in sides))
+    before = lines[max(0, start - 1 - CONTEXT_LINES) : start - 1]
+    after = lines[end : end + CONTEXT_LINES]
+    return views.Surroundings([b[:LINE_CHARS] for b in before], [a[:LINE_CHARS] for a in after])
 
 
 def _version(anchor: Anchor) -> views.Version:

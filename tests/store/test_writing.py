@@ -165,3 +165,19 @@ def test_a_shared_repository_stays_writable_for_the_group(tmp_path):
     folders = [path for path in git_dir.rglob("*") if path.is_dir()]
     for path in [*folders, git_dir / "review/lock", git_dir / "review/index.sqlite"]:
         assert path.stat().st_mode & 0o020, path
+
+
+def test_a_large_batch_that_git_refuses_is_not_in_the_index_either(repo, fails):
+    repo.api.comment(body="Before.")
+    items = [NewComment(body=f"Note {number}") for number in range(300)]
+    hook = repo.write(".git/hooks/reference-transaction", "#!/bin/sh\nexit 1\n").path / ".git/hooks"
+    (hook / "reference-transaction").chmod(0o755)
+    with fails("git_failed"):
+        repo.api.comment_batch(items)
+    assert repo.bodies() == ["Before."]
+    (hook / "reference-transaction").unlink()
+    repo.api.comment_batch(items)
+    written = repo.bodies()
+    repo.git("gc", "--quiet")
+    (repo.path / ".git/review/index.sqlite").unlink()
+    assert repo.bodies() == written == ["Before.", *(item.body for item in items)]
