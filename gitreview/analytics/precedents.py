@@ -48,20 +48,20 @@ def _in_file(
 ) -> dict[str, Precedent]:
     best: dict[str, Precedent] = {}
     latest: dict[str, str] = defaultdict(str)
-    for thread, score, id, decided in _alike(db, scope, path, asked, DISMISSED, "decided_at"):
-        finding = next(select(db, "id = ?", id))
+    for thread, like in _alike(db, scope, path, asked, DISMISSED):
         # A skip that nobody decided is no precedent, or one match would lead on to the next.
-        if finding.reason and not finding.auto_skipped:
-            rival = best.get(thread)
-            if not rival or (score, decided) > (rival.similarity, rival.finding.decided_at or ""):
-                best[thread] = Precedent(finding, score)
-            latest[thread] = max(latest[thread], decided)
+        if like.finding.reason and not like.finding.auto_skipped:
+            best[thread] = max(best.get(thread, like), like, key=_rank)
+            latest[thread] = max(latest[thread], like.finding.decided_at or "")
     matched = [pair for pair in asked if pair[0] in best]
-    when = "iif(status = 'addressed', '~', overruled_at)"  # A fix is later than any time.
-    for thread, _, _, time in _alike(db, scope, path, matched, _CONTRARY, when) if best else ():
-        if time >= latest[thread]:
+    for thread, (finding, _) in _alike(db, scope, path, matched, _CONTRARY) if best else ():
+        if finding.status == "addressed" or (finding.overruled_at or "") >= latest[thread]:
             best.pop(thread, None)
     return best
+
+
+def _rank(precedent: Precedent) -> tuple[float, str]:
+    return precedent.similarity, precedent.finding.decided_at or ""
 
 
 def _alike(
@@ -70,18 +70,18 @@ def _alike(
     path: str,
     asked: Sequence[tuple[str, similarity.Words]],
     where: str,
-    time: str,
-) -> Iterator[tuple[str, float, int, str]]:
-    """Which of the asked, how alike, and the finding's id and time."""
+) -> Iterator[tuple[str, Precedent]]:
     rows = db.execute(
-        f"SELECT id, CAST({time} AS BLOB), CAST(words AS BLOB) FROM findings INDEXED BY"
-        f" findings_words WHERE words IS NOT NULL AND path = ? AND {where} AND {IN_SCOPE}",
+        "SELECT id, CAST(words AS BLOB) FROM findings INDEXED BY findings_words"
+        f" WHERE words IS NOT NULL AND path = ? AND {where} AND {IN_SCOPE}",
         (path, *scope),
     ).fetchall()
-    sieve = similarity.Sieve(row[2].decode().split() for row in rows[:: len(rows) // _SAMPLE + 8])
+    sieve = similarity.Sieve(row[1].decode().split() for row in rows[:: len(rows) // _SAMPLE + 12])
     for _, words in asked:
         sieve.add(words)
-    for id, when, text in rows:
-        for at, score in sieve.matches(others := text.decode().split()):
-            if len(others) >= _FEWEST_WORDS:
-                yield asked[at][0], score, id, (when or b"").decode()
+    # Nearly every row ends here, so it is not even decoded.
+    lacks_them = {word.encode() for word in sieve.clues()}.isdisjoint
+    for id, text in [row for row in rows if not lacks_them(row[1].split())]:
+        if len(others := text.decode().split()) >= _FEWEST_WORDS:
+            for at, score in sieve.matches(others):
+                yield asked[at][0], Precedent(next(select(db, "id = ?", id)), score)

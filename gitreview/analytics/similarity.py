@@ -70,10 +70,12 @@ class Sieve:
             self._by_word[word].append(len(self._members))
         self._members.append(member)
 
+    def clues(self) -> Collection[str]:
+        """A text with none of these words is like no member."""
+        return self._by_word.keys()
+
     def matches(self, text: Collection[str]) -> list[tuple[int, float]]:
         """Position and similarity of each member that is alike, first added first."""
-        if self._by_word.keys().isdisjoint(text):
-            return []
         near = sorted({at for word in self._by_word.keys() & text for at in self._by_word[word]})
         scores = ((at, similarity(self._members[at], text)) for at in near)
         return [(at, score) for at, score in scores if score >= THRESHOLD]

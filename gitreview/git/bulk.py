@@ -7,10 +7,8 @@ and takes five times as long as `git cat-file`, which also works on another core
 import tempfile
 from collections.abc import Iterable, Iterator
 
-from gitreview.git.process import ROOMY_HEAP, Git
+from gitreview.git.process import FRUGAL, ROOMY_HEAP, Git
 
-# Mapped pages count as the process's memory, and a large pack would all be mapped.
-_FRUGAL = ("-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=128m")
 _CHUNK = 1 << 20
 
 
@@ -21,7 +19,7 @@ def read_blobs(
     with tempfile.TemporaryFile() as wanted:
         wanted.writelines(f"{id}\n".encode() for id in ids)
         wanted.seek(0)
-        command = (*_FRUGAL, "cat-file", "--batch", "--buffer")
+        command = (*FRUGAL, "cat-file", "--batch", "--buffer")
         with git.stream(*command, stdin=wanted, env=ROOMY_HEAP) as output:
             for header in output:
                 id, kind, *rest = header.split()

@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitreview.git.objects import Objects
-from gitreview.git.process import DURABLE, ROOMY_HEAP, Git
+from gitreview.git.process import DURABLE, FRUGAL, ROOMY_HEAP, Git
 from gitreview.model import paths
 from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Author
 
 FILE_MODE = "100644"
-_IMPORT = ("-c", "pack.compression=1", "fast-import", "--quiet", "--done")
+_IMPORT = (*FRUGAL, "-c", "pack.compression=1", "fast-import", "--quiet", "--done")
 _SCRATCH_REF = b"refs/gitreview/import"
 
 

@@ -14,6 +14,8 @@ LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_
 _FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
 # Neither `update-ref` nor a small `fast-import` flushes by default.
 DURABLE = ("-c", "core.fsync=reference,objects")
+# Mapped pages count as a process's memory, and a large pack would all be mapped.
+FRUGAL = ("-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=128m")
 # For each object git sets up zlib, whose memory glibc would each time give back to the kernel.
 ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
@@ -57,7 +59,7 @@ class Git:
 
     def records(self, *args: str, end: bytes = b"\0") -> Iterator[bytes]:
         """Stream output record by record, as it may be too long to hold at once."""
-        with self.stream(*args) as output:
+        with self.stream(*FRUGAL, *args) as output:
             rest = b""
             while chunk := output.read(1 << 16):
                 *records, rest = (rest + chunk).split(end)
