@@ -23,11 +23,14 @@ def read_refs(git: Git, *patterns: str) -> dict[str, str]:
     return {name: id for kind, id, name in rows if kind == "commit"}
 
 
-def read_named_refs(git: Git, objects: Objects, common_dir: Path, *names: str) -> dict[str, str]:
-    """As `read_refs`. Every command asks this, so git is not started where plain files answer."""
+def read_named_refs(git: Git, objects: Objects, files: Path | None, *names: str) -> dict[str, str]:
+    """As `read_refs`. Every command asks this, so git is not started where plain files answer.
+
+    `files` is the git directory, if its refs are kept in the usual way.
+    """
     with suppress(OSError, ValueError):
-        if not (common_dir / "reftable").exists():
-            found = {name: id for name in names if (id := _from_files(common_dir, name))}
+        if files:
+            found = {name: id for name in names if (id := _from_files(files, name))}
             if all(len(id) >= 40 and objects.is_commit(id) for id in found.values()):
                 return found
     return {name: id for name, id in read_refs(git, *names).items() if name in names}

@@ -59,7 +59,10 @@ class SharedLog:
         repo = self.repo
         tracking = {remote: self.tracking_ref(remote) for remote in repo.remotes}
         names = self.ref, self.kept_ref, *tracking.values()
-        refs = read_named_refs(repo.git, repo.objects, repo.common_dir, *names)
+        is_plain = repo.setting("extensions.refstorage") in (None, "files")
+        refs = read_named_refs(
+            repo.git, repo.objects, repo.common_dir if is_plain else None, *names
+        )
         remotes = {remote: refs[name] for remote, name in tracking.items() if name in refs}
         return Tips(refs.get(self.ref), refs.get(self.kept_ref), remotes)
 
