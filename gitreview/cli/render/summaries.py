@@ -79,6 +79,7 @@ def _next_steps(result: views.Status) -> Iterator[tuple[str, str]]:
     if result.drafts:
         yield "submit", "publish your drafts"
     if not (result.waiting_on_author or result.waiting_on_reviewer):
+        yield "ui", "read and comment, full screen"
         yield "diff", "read the changes"
         yield "comment PATH:LINE -m TEXT", "open a thread"
     for remote, events in result.unpushed.items():
