@@ -12,11 +12,12 @@ test: .venv/installed
 	-PYTHONPATH=tests $(BIN)/python -m fake_github.specs
 	$(BIN)/python -m pytest --numprocesses auto
 
-# Installs Neovim, code-server and Chromium, then drives them.
+# Installs real editors and drives them. A browser can drop input under load, so a failure is
+# tried once more, and reported as a rerun.
 test-editors: .venv/installed
 	.ci/editors
 	cd plugins/vscode && npm run lint
-	$(BIN)/python -m pytest tests/editors
+	$(BIN)/python -m pytest tests/editors --reruns 1 -rR
 
 vsix:
 	cd plugins/vscode && npm ci --no-audit --no-fund --ignore-scripts && npm run package

@@ -25,6 +25,7 @@ SETTINGS = {
     "chat.disableAIFeatures": True,
     "extensions.autoCheckUpdates": False,
     "remote.autoForwardPorts": False,
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.reduceMotion": "on",
     "workbench.hover.delay": 1_000_000,
     "editor.hover.enabled": "off",

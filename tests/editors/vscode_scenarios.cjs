@@ -180,7 +180,7 @@ const scenarios = {
     const input = page.locator(".quick-input-box input");
     await code.until(async () => /^review-\d{4}-\d\d-\d\d$/.test(await input.inputValue()));
     await input.fill("second pass");
-    await page.keyboard.press("Enter");
+    await input.press("Enter");
     await code.row(/second pass.*active/).waitFor();
     assert.equal(active(), "second pass");
     await code.thread("Handle the empty list.").waitFor(GONE);

@@ -115,7 +115,9 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
       let value = stem;
       for (let n = 2; picked.folder.reviews.some(({ name }) => name === value); n++)
         value = `${stem}-${n}`;
-      const name = await vscode.window.showInputBox({ prompt: "Name the review", value });
+      // A thread that is still opening takes the focus, which would close the box.
+      const options = { prompt: "Name the review", value, ignoreFocusOut: true };
+      const name = await vscode.window.showInputBox(options);
       if (name?.trim()) await run("startReview", { uri: picked.folder.uri, name });
     },
 
