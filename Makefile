@@ -5,11 +5,11 @@ export PATH := $(BIN):$(PATH)
 .PHONY: demo test test-editors validate-plugins vsix lint docs screenshot bench bench-anchors bench-guard
 
 demo: .venv/installed
-	@$(BIN)/python tests/demo.py
+	@PYTHONPATH=tests/support $(BIN)/python tests/demo.py
 
 # If GitHub's schema cannot be fetched, the tests that need it are skipped, or fail in CI.
 test: .venv/installed
-	-PYTHONPATH=tests $(BIN)/python -m fake_github.specs
+	-PYTHONPATH=tests/support $(BIN)/python -m fake_github.specs
 	$(BIN)/python -m pytest --numprocesses auto
 
 # Installs real editors and drives them. A browser can drop input under load, so a failure is
@@ -45,10 +45,10 @@ docs: .venv/installed
 	$(BIN)/python tests/promises/interface.py
 
 screenshot: .venv/installed
-	$(BIN)/python tests/screenshot.py docs/ui.png
+	PYTHONPATH=tests/support $(BIN)/python tests/screenshot.py docs/ui.png
 
 bench: .venv/installed
-	PYTHONPATH=tests $(BIN)/python tests/benchmarks/speed.py $(ARGS)
+	PYTHONPATH=tests/support $(BIN)/python tests/benchmarks/speed.py $(ARGS)
 
 bench-guard: .venv/installed
 	$(BIN)/python tests/benchmarks/guard.py

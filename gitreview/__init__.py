@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gitreview.model import views
     from gitreview.model.errors import ReviewError
     from gitreview.model.requests import NewComment, NewReply
-    from gitreview.workflow.workspace import Workspace, open
+    from gitreview.service.workspace import Workspace, open
 
 __version__ = "0.1.0"
 __all__ = ["NewComment", "NewReply", "ReviewError", "Workspace", "open", "views"]
@@ -24,8 +24,8 @@ _HOMES = {
     "NewComment": "model.requests",
     "NewReply": "model.requests",
     "ReviewError": "model.errors",
-    "Workspace": "workflow.workspace",
-    "open": "workflow.workspace",
+    "Workspace": "service.workspace",
+    "open": "service.workspace",
 }
 
 

@@ -22,6 +22,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+pytest_plugins = ["github_fixtures"]
 OUTER = dict(os.environ)
 
 

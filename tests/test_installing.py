@@ -44,7 +44,8 @@ def test_installing(repo, source, tmp_path, way):
 
 
 def test_the_demo_runs_the_loop(repo):
-    done = repo.run(sys.executable, ROOT / "tests/demo.py")
+    env = {"PYTHONPATH": str(ROOT / "tests/support")}
+    done = repo.run(sys.executable, ROOT / "tests/demo.py", env=env)
     assert done.returncode == 0, done.stderr
     assert "lib/basket.py:14" in done.stdout
     assert done.stdout.endswith("Review cart passes.\n")

@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from gitreview.analytics import location, mirror, schema
+from gitreview.analytics import location, schema, updating
 from gitreview.git.repository import Repository
 from gitreview.model.errors import InvalidInput, RepositoryError, ReviewError
 from gitreview.model.events import now
 from gitreview.model.views import View
-from gitreview.workflow.context import Context
+from gitreview.workflow.core.context import Context
 
 T = TypeVar("T")
 Warn = Callable[[str], None]
@@ -46,7 +46,7 @@ class History:
         with closing(schema.connect(":memory:")) as db:
             with suppress(sqlite3.Error), closing(read_only(self.file)) as source:
                 source.backup(db)
-            mirror.catch_up(db, self.ctx.store, self.ctx.store.progress)
+            updating.catch_up(db, self.ctx.store, self.ctx.store.progress)
             return question(db)
 
     def sync(self, *, rebuild: bool = False) -> Contents:
@@ -88,7 +88,7 @@ class History:
         with ExitStack() as stack:
             if self.file.exists() and not rebuild:
                 db = stack.enter_context(closing(schema.connect(str(self.file))))
-                if mirror.is_current(db, store):
+                if updating.is_current(db, store):
                     yield db
                     return
             # Whoever went first may have seen later notes than we had.
@@ -96,8 +96,8 @@ class History:
                 store.refresh()
                 location.prepare(self.ctx.repo, self.file)
                 db = stack.enter_context(closing(schema.connect(str(self.file))))
-                if rebuild or not mirror.is_current(db, store):
-                    mirror.catch_up(db, store, self.ctx.store.progress, rebuild=rebuild)
+                if rebuild or not updating.is_current(db, store):
+                    updating.catch_up(db, store, self.ctx.store.progress, rebuild=rebuild)
             yield db
 
     def _set_aside(self) -> None:
@@ -156,5 +156,5 @@ def ask_file(file: Path, question: Callable[[sqlite3.Connection], T]) -> T:
             target = f"{file.absolute().as_uri()}?mode=rw"
             with closing(schema.connect(target, uri=True)) as original:
                 schema.add_type_column(original)
-        mirror.catch_up_alone(db)
+        updating.catch_up_alone(db)
         return question(db)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitreview.analytics import schema, similarity
-from gitreview.analytics.findings import DISMISSALS, Finding
+from gitreview.analytics.finding_rows import DISMISSALS, Finding
 from gitreview.analytics.questions import DISMISSED, IN_SCOPE, Scope, select
 
 # "Fix this" is like every other "Fix this", whatever it is about.

@@ -11,11 +11,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 
 from gitreview.analytics import similarity
-from gitreview.analytics.findings import COLUMNS, Finding
+from gitreview.analytics.finding_rows import COLUMNS, Finding
 from gitreview.git.repository import Repository
+from gitreview.inputs import structs
+from gitreview.inputs.jsonfile import JsonFile, label, place
 from gitreview.model.errors import InvalidInput
-from gitreview.workflow import shapes
-from gitreview.workflow.inputs import JsonFile, label, place
 
 Row = dict[str, Any]
 DISMISSED = "status IN ('skipped', 'not_addressed')"
@@ -133,11 +133,11 @@ def read_question(source: str, threshold: float) -> Question:
     try:
         if len(values) != 1 or not isinstance(values[0], dict):
             raise InvalidInput("bad_json", f"{label(source)} must hold one JSON object", hint)
-        asked = shapes.convert(values[0], _Asked)
-    except shapes.Misfit as error:
+        asked = structs.convert(values[0], _Asked)
+    except structs.Misfit as error:
         at = place(source, values[0], *error.way)
         raise InvalidInput("bad_json", f"{at}: {error}", hint) from error
-    return Question(shapes.slashed(asked.path), asked.body, threshold)
+    return Question(structs.slashed(asked.path), asked.body, threshold)
 
 
 def find_similar(db: sqlite3.Connection, scope: Scope, question: Question) -> Row | None:

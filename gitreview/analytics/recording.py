@@ -9,8 +9,8 @@ from gitreview.model.errors import NotFound
 from gitreview.model.events import Author, Pass, PassItem, Stored, now
 from gitreview.model.views import View
 from gitreview.store import queries
-from gitreview.workflow import scars
-from gitreview.workflow.context import Context
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.purge import redactions
 
 
 class Imported(View, frozen=True):
@@ -29,8 +29,8 @@ def record(
 ) -> str:
     """`threads` gives each item's thread here, where that is known. Returns the pass's id."""
     with ctx.store.writing():
-        purged = scars.recorded(ctx.store)
-        items = [scars.scrubbed(*pair, purged) for pair in zip(items, threads, strict=True)]
+        purged = redactions.recorded(ctx.store)
+        items = [redactions.scrubbed(*pair, purged) for pair in zip(items, threads, strict=True)]
         id = passes.pass_id(header, items)
         events = list(_events(id, header, items, threads, ctx.author))
         ctx.store.append(events, (), (), ctx.author, "Store a review pass")
@@ -59,10 +59,10 @@ def import_databases(
     with ctx.store.writing():
         known = queries.leads(ctx.store, "pass", found)
         new = {id: table for id, table in found.items() if id not in known}
-        purged = scars.recorded(ctx.store)
+        purged = redactions.recorded(ctx.store)
         events: list[Stored] = []
         for id, table in new.items():
-            items = [scars.scrubbed(item, None, purged) for item in table.items]
+            items = [redactions.scrubbed(item, None, purged) for item in table.items]
             events += _events(id, table.header, items, [None] * len(items), ctx.author)
         if events and not dry_run:
             ctx.store.append(events, (), (), ctx.author, "Import review passes")

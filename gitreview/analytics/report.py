@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Literal
 
 from gitreview.analytics import questions, similarity
-from gitreview.analytics.findings import Finding
+from gitreview.analytics.finding_rows import Finding
 from gitreview.model.views import View
 
 _TITLE_CHARS = 160

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 
 from gitreview.anchor.document import WORD
 from gitreview.anchor.origin import FUZZY_BYTES
-from gitreview.anchor.text import is_binary, split_lines
+from gitreview.model.text import is_binary, split_lines
 
 MAX_FILES = 500
 MAX_BYTES = 16 * 1024 * 1024

@@ -11,8 +11,8 @@ from gitreview.anchor.likeness import Passage, keeps_scope
 from gitreview.anchor.matcher import Match, Matcher
 from gitreview.anchor.origin import Origin, Source
 from gitreview.anchor.renames import Renames
-from gitreview.anchor.text import CONTEXT_LINES, is_binary
 from gitreview.anchor.types import Mark
+from gitreview.model.text import CONTEXT_LINES, is_binary
 
 # From this score on, other files are not searched for something better.
 CONFIDENT = 0.8

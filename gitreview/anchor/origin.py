@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitreview.anchor.text import (
+from gitreview.model.text import (
     CONTEXT_LINES,
     LINE_CHARS,
     SNAPSHOT_CHARS,

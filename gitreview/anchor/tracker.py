@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from gitreview.anchor import verbatim
 from gitreview.anchor.contents import Contents
 from gitreview.anchor.origin import Origin, from_blob, from_excerpt
-from gitreview.anchor.text import is_binary
 from gitreview.anchor.types import Files, Mark, Placement, State
+from gitreview.model.text import is_binary
 
 if TYPE_CHECKING:
     from gitreview.anchor.follower import Follower

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from gitreview.anchor.text import Excerpt
+from gitreview.model.text import Excerpt
 
 State = Literal["exact", "moved", "edited", "outdated"]
 

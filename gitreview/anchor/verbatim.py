@@ -1,7 +1,7 @@
 """Find unchanged text without tokenising or diffing. Most marks need nothing more."""
 
 from gitreview.anchor.origin import Origin, Source
-from gitreview.anchor.text import CONTEXT_LINES
+from gitreview.model.text import CONTEXT_LINES
 
 # Shorter text, such as `return None`, turns up in new code by chance.
 TELLING_CHARS = 24

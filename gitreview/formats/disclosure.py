@@ -1,7 +1,7 @@
 """What an export may show of a thread."""
 
 from gitreview.model.state import CommentState, ThreadState
-from gitreview.workflow.context import Context
+from gitreview.workflow.core.context import Context
 
 
 def disclosed(ctx: Context, thread: ThreadState, private: bool) -> list[CommentState]:

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from gitreview.checkout.capture import Capture
+from gitreview.checkout.files import WorkFiles, present_files
 from gitreview.model.events import Anchor, SetPrivacy
 from gitreview.model.state import ReviewState
-from gitreview.workflow import active, loose
-from gitreview.workflow.capture import Capture
-from gitreview.workflow.context import Context
-from gitreview.workflow.files import WorkFiles, present_files
-from gitreview.workflow.writer import Writer
+from gitreview.workflow.core import active, uncommitted_work
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.core.writer import Writer
 
 
 class Intake:
@@ -61,4 +61,6 @@ class Intake:
         if self._opened and isinstance(self.files, WorkFiles):
             review = active.of_checkout(self._ctx)
             if opened := {t: at for id in review.ids for t, at in self._opened[id].items()}:
-                loose.note(self._ctx, self.files, review, {*filter(None, opened.values())}, opened)
+                uncommitted_work.note(
+                    self._ctx, self.files, review, {*filter(None, opened.values())}, opened
+                )

@@ -10,8 +10,9 @@ from gitreview.formats.disclosure import disclosed, withheld
 from gitreview.formats.results import Markdown
 from gitreview.model import views
 from gitreview.model.safety import safe
-from gitreview.workflow import present, reading
-from gitreview.workflow.context import Context
+from gitreview.workflow.core import to_view
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.threads import reading
 
 # What would act beyond its quotation: HTML, an image that loads, or a link's definition.
 _ACTIVE = re.compile(r"<(?!https?://[^\s<>]*>)[A-Za-z!/?]|!\[|\]:")
@@ -28,7 +29,7 @@ def export_markdown(ctx: Context, all: bool, private: bool) -> Markdown:
     states = reading.threads_of(ctx, review)
     chosen = [thread for thread in states if all or thread.needs_attention]
     shown = [replace(t, comments=c) for t in chosen if (c := disclosed(ctx, t, private))]
-    threads = sorted(present.threads(ctx, shown), key=_by_place)
+    threads = sorted(to_view.threads(ctx, shown), key=_by_place)
     resolved = sum(thread.status == "resolved" for thread in threads)
     still_open = len(threads) - resolved
     count = f"{still_open or 'No'} open thread{'s' * (still_open != 1)}"
@@ -36,7 +37,7 @@ def export_markdown(ctx: Context, all: bool, private: bool) -> Markdown:
         f"# Review {_code(review.name)}",
         f"{count}{f', {resolved} resolved' * bool(resolved)}.",
     ]
-    for round in (present.round(r) for r in review.rounds if private or not r.private):
+    for round in (to_view.round(r) for r in review.rounds if private or not r.private):
         if round.body or round.verdict in _VERDICTS:
             verdict = _VERDICTS.get(round.verdict, "commented")
             blocks.append(f"{_who(round)} {verdict} on {round.created_at[:10]}.")

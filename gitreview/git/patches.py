@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 import pygit2
 from pygit2.enums import DiffFind, DiffOption
 
-from gitreview.anchor.text import decode_line
 from gitreview.git.objects import Objects
 from gitreview.model import paths
+from gitreview.model.text import decode_line
 from gitreview.model.views import DiffLine, FileDiff, Hunk
 
 _STATUS: dict[str, Literal["added", "deleted", "modified", "renamed"]] = {

@@ -8,8 +8,8 @@ from gitreview.hooks import protocol, tools
 from gitreview.model import views
 from gitreview.model.errors import NotFound
 from gitreview.model.safety import safe
-from gitreview.workflow.briefing import Briefing, briefing
 from gitreview.workflow.session import Session
+from gitreview.workflow.turns.briefing import Briefing, briefing
 
 # Claude Code swaps more than 10,000 characters for a preview.
 _MOST_THREADS, _QUOTED_CHARS, _REMINDER_CHARS = 8, 160, 4000

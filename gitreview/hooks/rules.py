@@ -5,10 +5,11 @@ import time
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from gitreview.hooks import gitcall, protocol
-from gitreview.hooks.shell.flow import Shell
-from gitreview.hooks.shell.reading import parse
-from gitreview.hooks.shell.scope import Call, Result
+from gitreview.guard import gitcall
+from gitreview.guard.shell.flow import Shell
+from gitreview.guard.shell.reading import parse
+from gitreview.guard.shell.scope import Call, Result
+from gitreview.hooks import protocol
 
 _SECONDS = 5
 _SECTION = "review.rule."

@@ -9,6 +9,7 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from gitreview.checkout import buffers, shown
 from gitreview.lsp import display, edits, locations
 from gitreview.lsp.features import as_response, parsed, version_of
 from gitreview.lsp.locations import Location
@@ -18,17 +19,10 @@ from gitreview.model import suggestion, views
 from gitreview.model.errors import ReviewError, from_os_error
 from gitreview.model.events import Side
 from gitreview.model.requests import NewComment, NewReply
-from gitreview.workflow import (
-    amending,
-    answering,
-    buffers,
-    buffers_audience,
-    buffers_versions,
-    commenting,
-    reviews,
-    suggestions,
-)
-from gitreview.workflow.context import Context
+from gitreview.service import audience
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.reviews import lifecycle
+from gitreview.workflow.threads import amending, answering, commenting, suggestions
 
 T = TypeVar("T")
 A = TypeVar("A", bound="_In")
@@ -89,9 +83,9 @@ def register(server: Server) -> None:
     plain("resolve", _OnThread, lambda ctx, it: answering.resolve(ctx, [it.thread], False, "")[0])
     plain("reopen", _OnThread, lambda ctx, it: answering.reopen(ctx, it.thread, ""))
     plain("edit", _Edit, lambda ctx, it: amending.edit(ctx, it.comment, it.body))
-    plain("startReview", _OnReview, lambda ctx, it: reviews.start(ctx, it.name, None, None))
-    plain("switchReview", _OnReview, lambda ctx, it: reviews.switch(ctx, it.name))
-    plain("deleteReview", _OnReview, lambda ctx, it: reviews.delete(ctx, it.name))
+    plain("startReview", _OnReview, lambda ctx, it: lifecycle.start(ctx, it.name, None, None))
+    plain("switchReview", _OnReview, lambda ctx, it: lifecycle.switch(ctx, it.name))
+    plain("deleteReview", _OnReview, lambda ctx, it: lifecycle.delete(ctx, it.name))
 
 
 async def _write(ls: Server, uri: str, action: Callable[[Context], T]) -> T:
@@ -116,7 +110,7 @@ async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
     def write(ctx: Context, body: str) -> views.Thread:
         item = NewComment(body=body, path=str(at.file) if at.path else None, lines=lines)
         if version:
-            return buffers_versions.comment(ctx, version, item)
+            return shown.comment(ctx, version, item)
         return commenting.comment(ctx, [item], None, it.side == "old")[0]
 
     blank = ""
@@ -125,7 +119,7 @@ async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
         blank = "\n\n" + suggestion.fence("\n".join(code) + "\n")
     where = f"{display.named(it.range)} of " if it.range else ""
     title = f"Comment on {where}{at.path or 'the whole review'}"
-    return await _with_text(ls, at, it.body, write, buffers_audience.of_review, texts, title, blank)
+    return await _with_text(ls, at, it.body, write, audience.of_review, texts, title, blank)
 
 
 async def _reply(ls: Server, it: _Reply) -> views.Thread | None:
@@ -133,9 +127,9 @@ async def _reply(ls: Server, it: _Reply) -> views.Thread | None:
         return answering.reply(ctx, [NewReply(thread=it.thread, body=body)])[0]
 
     at = locations.require(it.uri)
-    audience = partial(buffers_audience.of_thread, id=it.thread)
+    readers = partial(audience.of_thread, id=it.thread)
     title = f"Reply to {it.thread}"
-    return await _with_text(ls, at, it.body, write, audience, ls.texts(at.root), title)
+    return await _with_text(ls, at, it.body, write, readers, ls.texts(at.root), title)
 
 
 async def _with_text(
@@ -143,7 +137,7 @@ async def _with_text(
     at: Location,
     body: str | None,
     write: Callable[[Context, str], views.Thread],
-    audience: Callable[[Context], buffers_audience.Guard],
+    audience: Callable[[Context], audience.Guard],
     texts: Texts,
     title: str,
     blank: str = "",

@@ -7,10 +7,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.workspace import PositionCodec, TextDocument
 
+from gitreview.checkout.buffers import Change
 from gitreview.lsp.display import height, lines_of
 from gitreview.lsp.server import Server
 from gitreview.model.errors import Refused
-from gitreview.workflow.buffers import Change
 
 # Editors hold back news of a change for a moment, in case more follow.
 _ECHO_SECONDS = 5.0

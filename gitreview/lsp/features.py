@@ -9,7 +9,7 @@ from lsprotocol import types
 from msgspec.structs import replace
 from pygls.exceptions import JsonRpcException
 
-from gitreview.anchor.text import is_binary
+from gitreview.checkout import shown
 from gitreview.lsp import display, locations
 from gitreview.lsp.locations import Location
 from gitreview.lsp.project import listing, names_of
@@ -17,8 +17,8 @@ from gitreview.lsp.server import Server
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Author, Side
-from gitreview.workflow import buffers_versions
-from gitreview.workflow.context import Context
+from gitreview.model.text import is_binary
+from gitreview.workflow.core.context import Context
 
 T = TypeVar("T")
 
@@ -210,7 +210,7 @@ async def _in_version(
         return []
     version = version_of(ls, query.uri, at, query.side)
     project = ls.project(at.root)
-    found = await project.run(lambda ctx: buffers_versions.placements(ctx, version, near), {})
+    found = await project.run(lambda ctx: shown.placements(ctx, version, near), {})
     return [
         replace(thread, file=at.path, anchor=place.state, range=_range(place.lines))
         for id, thread in near.items()
@@ -222,11 +222,11 @@ def _range(lines: tuple[int, int] | None) -> views.Range | None:
     return views.Range(*lines) if lines else None
 
 
-def version_of(ls: Server, uri: str, at: Location, side: Side) -> buffers_versions.Version:
+def version_of(ls: Server, uri: str, at: Location, side: Side) -> shown.Version:
     if uri not in ls.opened:
         raise InvalidInput("bad_request", f"this version of '{at.path}' is not open", "Open it.")
     text = ls.workspace.get_text_document(uri).source
-    return buffers_versions.Version(at.path, text, at.revision, side)
+    return shown.Version(at.path, text, at.revision, side)
 
 
 def _encoded(thread: views.Thread, uri: str | None, caller: Author | None) -> dict[str, Any]:

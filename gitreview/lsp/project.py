@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from gitreview.checkout import buffers
+from gitreview.checkout.watching import Watch
 from gitreview.model import paths, views
 from gitreview.model.errors import ReviewError
 from gitreview.model.events import Author
-from gitreview.store.watch import Watch
-from gitreview.workflow import buffers, reading, reviews
-from gitreview.workflow.context import Context
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.reviews import lifecycle
 from gitreview.workflow.session import Session
+from gitreview.workflow.threads import reading
 
 T = TypeVar("T")
 Texts = Mapping[str, str]
@@ -119,4 +121,4 @@ def listing(ctx: Context, *, all: bool) -> views.Listing:
 
 def _read(ctx: Context) -> State:
     found = listing(ctx, all=False)
-    return State(found.name, tuple(reviews.all_reviews(ctx)), tuple(found.threads), ctx.caller)
+    return State(found.name, tuple(lifecycle.all_reviews(ctx)), tuple(found.threads), ctx.caller)

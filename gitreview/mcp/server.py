@@ -19,10 +19,10 @@ from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Priority
 from gitreview.model.requests import NewReply
 from gitreview.model.state import Party
-from gitreview.workflow import waiting
-from gitreview.workflow.context import agent_name
+from gitreview.service.workspace import Workspace
+from gitreview.workflow.core.context import agent_name
 from gitreview.workflow.session import Session
-from gitreview.workflow.workspace import Workspace
+from gitreview.workflow.turns import waiting
 
 _INSTRUCTIONS = """\
 Code review threads of this git repository. To work through them: call next_thread, fix the code, \

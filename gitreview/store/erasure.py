@@ -8,7 +8,7 @@ from gitreview.git import remote as network
 from gitreview.git.objects import Objects
 from gitreview.git.refs import swap_refs
 from gitreview.store import exchange
-from gitreview.store.index import Index
+from gitreview.store.index.database import Index
 from gitreview.store.store import Store
 
 _ATTEMPTS = 5

@@ -9,8 +9,8 @@ import msgspec
 from gitreview.model.events import Entry, Pull
 from gitreview.model.fold import fold, fold_threads
 from gitreview.model.state import Phase, ReviewState, ThreadState
-from gitreview.store.index import Index, Located
-from gitreview.store.leads import line_key
+from gitreview.store.index.database import Index, Located
+from gitreview.store.index.keys import line_key
 from gitreview.store.store import Store
 
 _BATCH = 10_000

@@ -14,9 +14,9 @@ from gitreview.git.repository import Repository
 from gitreview.model.errors import InvalidInput, RepositoryError
 from gitreview.model.events import Author, Entry, Event, decode, encode
 from gitreview.store.folder import Folder
-from gitreview.store.index import Index, Located
+from gitreview.store.index.database import Index, Located
+from gitreview.store.index.indexer import Mirror, Progress
 from gitreview.store.log import SharedLog, Tips
-from gitreview.store.mirror import Mirror, Progress
 from gitreview.store.private import PrivateStore
 
 T = TypeVar("T")

@@ -11,6 +11,7 @@ from textual.theme import Theme
 
 from gitreview.display.words import count
 from gitreview.model.errors import ReviewError
+from gitreview.service.page import Page
 from gitreview.tui import following, keys, pasting
 from gitreview.tui.backend import Backend
 from gitreview.tui.bars import Hint, HintBar, Notice, TitleBar
@@ -24,7 +25,6 @@ from gitreview.tui.palette import Palette, palette
 from gitreview.tui.sections import Look
 from gitreview.tui.text import TAB, Line, say
 from gitreview.tui.writing import Writing
-from gitreview.workflow.browsing import Page
 
 _SPLIT_COLUMNS = 160
 _FEWEST_COLUMNS_WITH_FILES = 72

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from gitreview.model.errors import RepositoryError
-from gitreview.workflow import browsing
-from gitreview.workflow.browsing import Page
-from gitreview.workflow.context import Context
+from gitreview.service import page
+from gitreview.service.page import Page
+from gitreview.workflow.core.context import Context
 from gitreview.workflow.session import Session
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ class Backend:
 
     def load(self) -> Page:
         self._last = self._call(
-            lambda ctx: browsing.page(
+            lambda ctx: page.page(
                 ctx, since_last=self.since_last, opened=self.opened, earlier=self._last
             )
         )
@@ -52,12 +52,12 @@ class Backend:
         finally:
             self.writes -= 1
 
-    async def is_stale(self, page: Page) -> bool:
+    async def is_stale(self, shown: Page) -> bool:
         """Outside the queue, where a slow `git status` would hold up replies and writes."""
 
         def look() -> bool:
             with self._if_gone(), self._session.context() as ctx:
-                return browsing.is_stale(ctx, page)
+                return page.is_stale(ctx, shown)
 
         return await asyncio.to_thread(look)
 

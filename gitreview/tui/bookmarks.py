@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from gitreview.display.pairing import follow
 from gitreview.git import patches
-from gitreview.tui.pairing import follow
+from gitreview.service.page import File
 from gitreview.tui.sections import Row, Section
-from gitreview.workflow.browsing import File
 
 
 class Bookmark(NamedTuple):

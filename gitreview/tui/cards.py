@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 
 from rich.segment import Segment
 
+from gitreview.display import places
 from gitreview.display.lexers import language_of
 from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model.views import Comment, Round, Thread
-from gitreview.tui import words
+from gitreview.service.page import Page
 from gitreview.tui.excerpts import Excerpts
 from gitreview.tui.palette import Palette
 from gitreview.tui.text import Line, dotted, say
-from gitreview.workflow.browsing import Page
 
 BORDER = 4
 _QUOTED_LINES = 8
@@ -88,7 +88,7 @@ def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
         plural = "s" * (thread.range.start_line != thread.range.end_line)
         kind = "Was line" if thread.anchor == "outdated" else "Line"
         yield say(
-            f"{'Old line' if thread.side == 'old' else kind}{plural} {words.span(thread.range)}"
+            f"{'Old line' if thread.side == 'old' else kind}{plural} {places.span(thread.range)}"
         )
     else:
         yield say("File" if thread.file else "Review")

@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
+from gitreview.display.pairing import follow
 from gitreview.git import patches
 from gitreview.model.events import Side
 from gitreview.model.views import Thread
+from gitreview.service.page import File, Page
 from gitreview.tui import bookmarks
-from gitreview.tui.pairing import follow
 from gitreview.tui.sections import Choices, Look, Row, Section
 from gitreview.tui.source import Source
-from gitreview.workflow.browsing import File, Page
 
 # Rows kept in sight either side of the cursor. The top one is under the file's pinned header.
 _MARGIN = 2

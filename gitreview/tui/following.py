@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from gitreview.display import places
 from gitreview.display.words import count, who
 from gitreview.model.errors import ReviewError
-from gitreview.tui import words
-from gitreview.workflow import diffing
-from gitreview.workflow.browsing import Page
+from gitreview.service.page import Page
+from gitreview.workflow.rounds import diffing
 
 if TYPE_CHECKING:
     from gitreview.tui.app import ReviewApp
@@ -66,4 +66,4 @@ def news(before: Page, after: Page) -> str | None:
     thread, comment = new[-1]
     more = f", and {count(len(new) - 1, 'more comment')} came" if len(new) > 1 else ""
     way = "w goes to what waits on you." if after.to_review else "T lists the threads."
-    return f"{who(comment)} wrote on {words.place(thread.file, thread.range)}{more}. {way}"
+    return f"{who(comment)} wrote on {places.place(thread.file, thread.range)}{more}. {way}"

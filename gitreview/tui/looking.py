@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from gitreview.display import places
 from gitreview.display.words import count
 from gitreview.model.views import Review
-from gitreview.tui import cards, editor, keys, motions, words
+from gitreview.service import page
+from gitreview.tui import cards, editor, keys, motions
 from gitreview.tui.dialogs import Item, Picker, Sheet, typed
 from gitreview.tui.document import Position
 from gitreview.tui.excerpts import then_and_now
 from gitreview.tui.text import dotted, say, tail
 from gitreview.tui.writing import NO_THREAD
-from gitreview.workflow import browsing, reviews
+from gitreview.workflow.reviews import lifecycle
 
 if TYPE_CHECKING:
     from gitreview.tui.app import ReviewApp
@@ -68,7 +70,7 @@ class Looking:
         items = []
         for section in doc.sections:
             for thread in sorted(section.threads, key=lambda t: t.range.end_line if t.range else 0):
-                place = words.place(thread.file, thread.range)
+                place = places.place(thread.file, thread.range)
                 line = cards.summary(thread, doc.page, doc.look.colours, tail(place, 28))
                 then = partial(self._to_thread, thread.id)
                 items.append(
@@ -90,12 +92,12 @@ class Looking:
 
         def other(text: str) -> Item:
             async def then() -> None:
-                await self._open(await self._backend.read(partial(browsing.existing, given=text)))
+                await self._open(await self._backend.read(partial(page.existing, given=text)))
 
             return Item(text, then, [say(f"Open the path '{text}'", self._doc.look.colours.dim)])
 
         async def fill() -> None:
-            paths = await self._backend.read(browsing.all_paths)
+            paths = await self._backend.read(page.all_paths)
             picker.offer([*map(item, dict.fromkeys(shown + paths))])
 
         shown = [section.path for section in self._doc.sections[1:]]
@@ -133,7 +135,7 @@ class Looking:
             return Item(name, then, [say(f"Start a review named '{name}'", colours.dim)])
 
         async def fill() -> None:
-            known = await self._backend.read(reviews.all_reviews)
+            known = await self._backend.read(lifecycle.all_reviews)
             known.sort(key=lambda review: (review.state == "open", review.created_at), reverse=True)
             picker.offer([*map(item, known)])
 
@@ -143,7 +145,7 @@ class Looking:
     async def _switch(self, name: str, is_new: bool) -> str:
         review = await self._backend.write(
             lambda ctx: (
-                reviews.start(ctx, name, None, None) if is_new else reviews.switch(ctx, name)
+                lifecycle.start(ctx, name, None, None) if is_new else lifecycle.switch(ctx, name)
             )
         )
         self._backend.follows_checkout, self._backend.since_last = True, False
@@ -166,7 +168,7 @@ class Looking:
         path, line = self._doc.section.path, motions.line_to_edit(self._doc)
 
         async def work() -> None:
-            file = await self._backend.read(partial(browsing.on_disk, path=path))
+            file = await self._backend.read(partial(page.on_disk, path=path))
             editor.edit(self._ui, file, line)
             await self._ui.reload()
 

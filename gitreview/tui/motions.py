@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
+from gitreview.service.composing import Place
 from gitreview.tui.document import Document, Position
 from gitreview.tui.sections import Row, Section
 from gitreview.tui.text import plain, shown
-from gitreview.workflow.browsing_writes import Place
 
 NOT_FOUND = "Not found. What is folded is not searched."
 _EXPANSION = 10

@@ -3,11 +3,11 @@
 import re
 from typing import Literal, NamedTuple
 
+from gitreview.display.pairing import changed_words
 from gitreview.display.words import count
 from gitreview.model.events import Side
 from gitreview.tui import cards
 from gitreview.tui.cards import CardLine
-from gitreview.tui.pairing import changed_words
 from gitreview.tui.palette import Palette
 from gitreview.tui.sections import Row, Section
 from gitreview.tui.text import Line, code, dotted, fit, found, pieces, say, shown, tail, width_of

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from gitreview.display.pairing import aligned, follow
 from gitreview.git.patches import Edit
 from gitreview.model import limits
 from gitreview.model.events import Side
 from gitreview.model.views import Thread
+from gitreview.service.page import LARGEST_SHOWN, Page
 from gitreview.tui import cards
 from gitreview.tui.cards import CardLine
-from gitreview.tui.pairing import aligned, follow
 from gitreview.tui.palette import Palette
 from gitreview.tui.source import Source
 from gitreview.tui.text import Line, pieces, say
-from gitreview.workflow.browsing import LARGEST_SHOWN, Page
 
 CONTEXT = 3
 _WIDEST_CARD = 100

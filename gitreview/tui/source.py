@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from gitreview.anchor.text import split_lines
 from gitreview.display.lexers import language_of
 from gitreview.model.events import Side
+from gitreview.model.text import split_lines
+from gitreview.service.page import File
 from gitreview.tui.syntax import Highlighter
 from gitreview.tui.text import TAB, Tint, shown
-from gitreview.workflow.browsing import File
 
 
 class Version:

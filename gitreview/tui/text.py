@@ -8,8 +8,8 @@ from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from textual.strip import Strip
 
-from gitreview.anchor.text import LINE_CHARS
 from gitreview.model.safety import safe
+from gitreview.model.text import LINE_CHARS
 from gitreview.tui.palette import Palette, ink
 
 Line = list[Segment]

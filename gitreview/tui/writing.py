@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Hashable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from gitreview.display import places
 from gitreview.display.lexers import language_of
 from gitreview.display.words import VERDICTS, count, who
 from gitreview.model import suggestion
@@ -11,15 +12,17 @@ from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewReply
 from gitreview.model.views import Range, Submission, Thread
-from gitreview.tui import motions, words
+from gitreview.service import composing
+from gitreview.service.composing import Place
+from gitreview.tui import motions
 from gitreview.tui.composer import Form, Option
 from gitreview.tui.dialogs import Item, Picker, Question
 from gitreview.tui.excerpts import Excerpts
 from gitreview.tui.palette import Palette
 from gitreview.tui.text import Line, say
-from gitreview.workflow import amending, answering, browsing_writes, diffing
-from gitreview.workflow.browsing_writes import Place
-from gitreview.workflow.context import Context
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.rounds import diffing
+from gitreview.workflow.threads import amending, answering
 
 if TYPE_CHECKING:
     from gitreview.tui.app import ReviewApp
@@ -71,16 +74,16 @@ class Writing:
         self, place: Place | None, text: str = "", cursor: tuple[int, int] | None = None
     ) -> str | None:
         page = self._doc.page
-        seen = _Seen(self._ui, partial(browsing_writes.require_review, seen=page))
+        seen = _Seen(self._ui, partial(composing.require_review, seen=page))
 
         async def save(body: str, mode: str) -> Awaitable[str]:
             thread = await seen.write(
-                lambda ctx: browsing_writes.comment(ctx, page, place, body, mode == "draft")
+                lambda ctx: composing.comment(ctx, page, place, body, mode == "draft")
             )
             return self._saved(thread, mode)
 
         lines = Range(*place.lines) if place and place.lines else None
-        where = words.place(place.path if place else None, lines)
+        where = places.place(place.path if place else None, lines)
         where += " (old side)" * bool(place and place.side == "old")
         title = f"{'Suggest a change to' if text else 'Comment on'} {where}"
         key: Hashable = self._doc.page.review, title, place.data if place and lines else None
@@ -89,7 +92,7 @@ class Writing:
         return None
 
     def _reply(self, thread: Thread) -> str | None:
-        seen = _Seen(self._ui, partial(browsing_writes.require_privacy, seen=thread))
+        seen = _Seen(self._ui, partial(composing.require_privacy, seen=thread))
 
         async def save(body: str, mode: str) -> Awaitable[str]:
             item = NewReply(thread=thread.id, body=body, draft=mode == "draft")
@@ -98,7 +101,7 @@ class Writing:
             return self._saved(replied, None if thread.draft else mode)
 
         motions.to_thread(self._doc, thread.id, at_end=True)
-        title = f"Reply on {words.place(thread.file, thread.range)}"
+        title = f"Reply on {places.place(thread.file, thread.range)}"
         options = [_DRAFT] if thread.draft else self._modes(thread.private)
         self._ui.composer.open(Form(thread.id, title, options, save, self._mode() % len(options)))
         return None
@@ -141,7 +144,7 @@ class Writing:
         comment = card.comment
         if not self.may_edit:
             return f"That comment is {comment.author}'s. c replies to it."
-        seen = _Seen(self._ui, partial(browsing_writes.require_privacy, seen=comment))
+        seen = _Seen(self._ui, partial(composing.require_privacy, seen=comment))
 
         async def save(body: str, _: str) -> Awaitable[str]:
             await seen.write(lambda ctx: amending.edit(ctx, comment.id, body))
@@ -191,7 +194,7 @@ class Writing:
         return self._settle(thread, lambda ctx: answering.reopen(ctx, thread.id, ""), done)
 
     def apply(self) -> str | None:
-        from gitreview.workflow import suggestions
+        from gitreview.workflow.threads import suggestions
 
         if (thread := self._doc.thread) is None:
             return NO_THREAD
@@ -207,13 +210,13 @@ class Writing:
             done = "Applied, and marked as addressed."
             return self._settle(thread, lambda ctx: suggestions.apply(ctx, [thread.id]), done)
 
-        title = f"Change {words.place(thread.file, thread.range)}?"
+        title = f"Change {places.place(thread.file, thread.range)}?"
         self._ui.overlay.dialog = Question(title, content, "apply", then)
         return None
 
     async def _settle(self, thread: Thread, work: Callable[[Context], object], done: str) -> str:
         def checked(ctx: Context) -> None:
-            browsing_writes.require_thread(ctx, thread)
+            composing.require_thread(ctx, thread)
             work(ctx)
 
         await self._write(checked)
@@ -241,11 +244,11 @@ class Writing:
 
     def submit(self) -> None:
         doc, page = self._doc, self._doc.page
-        seen = _Seen(self._ui, partial(browsing_writes.require_review, seen=page))
+        seen = _Seen(self._ui, partial(composing.require_review, seen=page))
 
         async def save(body: str, verdict: str) -> Awaitable[str]:
             result = await seen.write(
-                lambda ctx: browsing_writes.submit(
+                lambda ctx: composing.submit(
                     ctx, page, cast(Verdict, verdict), body, insist=seen.insists
                 )
             )

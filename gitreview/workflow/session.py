@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError, from_os_error
-from gitreview.store.mirror import Progress
-from gitreview.workflow import carry
-from gitreview.workflow.context import Context
+from gitreview.store.index.indexer import Progress
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.reviews import branch_moves
 
 if TYPE_CHECKING:
-    from gitreview.store.watch import Watch
+    from gitreview.checkout.watching import Watch
 
 
 class Session:
@@ -44,7 +44,7 @@ class Session:
                 yield ctx
 
     def watch(self) -> "Watch":
-        from gitreview.store.watch import Watch
+        from gitreview.checkout.watching import Watch
 
         with self.context() as ctx:
             return Watch(ctx.store)
@@ -53,13 +53,13 @@ class Session:
     def reading(self) -> Iterator[Context]:
         with self.context() as ctx:
             ctx.store.refresh()
-            carry.follow(ctx)
+            branch_moves.follow(ctx)
             yield ctx
 
     @contextmanager
     def writing(self) -> Iterator[Context]:
         with self.context() as ctx, ctx.store.writing():
-            carry.follow(ctx)
+            branch_moves.follow(ctx)
             yield ctx
 
 

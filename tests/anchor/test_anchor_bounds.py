@@ -4,14 +4,15 @@ import subprocess
 import sys
 
 import pytest
-from anchor_support import BLOB, COMMIT, EXCERPT, Memory, in_every_clone, numbered, text_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitreview.anchor import elsewhere, follower, likeness, origin
-from gitreview.anchor.text import Excerpt, split_lines
 from gitreview.anchor.tracker import Tracker
 from gitreview.anchor.types import Mark
+from gitreview.model.text import Excerpt, split_lines
+
+from anchor_support import BLOB, COMMIT, EXCERPT, Memory, in_every_clone, numbered, text_of
 
 LINES = numbered(40, "total_{} = price({})")
 TEXT = text_of(LINES)

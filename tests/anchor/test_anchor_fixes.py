@@ -1,6 +1,7 @@
 """The everyday case: the commented lines are fixed, and their neighbours stay."""
 
 import pytest
+
 from anchor_support import Memory, check, in_every_clone, numbered, text_of
 
 pytestmark = in_every_clone

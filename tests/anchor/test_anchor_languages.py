@@ -1,6 +1,7 @@
 """No parser is involved, so any language and any encoding should do."""
 
 import pytest
+
 from anchor_support import Memory, check, in_every_clone
 
 pytestmark = in_every_clone

@@ -1,6 +1,11 @@
 """Code and files that went somewhere else, and copies that must not be taken for them."""
 
 import pytest
+
+from gitreview.anchor.tracker import Tracker
+from gitreview.anchor.types import Mark
+from gitreview.model.text import Excerpt
+
 from anchor_support import (
     BLOB,
     COMMIT,
@@ -12,10 +17,6 @@ from anchor_support import (
     plain,
     text_of,
 )
-
-from gitreview.anchor.text import Excerpt
-from gitreview.anchor.tracker import Tracker
-from gitreview.anchor.types import Mark
 
 PARSE = """\
 def parse_header(raw):

@@ -15,7 +15,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-CORPUS = Path(__file__).parents[1] / "hooks/guard_corpus"
+CORPUS = Path(__file__).parents[1] / "guard/corpus"
 GUARD = [str(Path(sysconfig.get_path("scripts"), "gitreview-hook")), "guard"]
 BARE = [sys.executable, "-c", "pass"]
 LIMITS = {"not about git": 2.5, "corpus median": 6.0}

@@ -5,9 +5,9 @@ import shutil
 import subprocess
 from itertools import accumulate
 
-from gitreview.anchor.text import excerpt
 from gitreview.model import events
 from gitreview.model.ids import derived_id, review_id
+from gitreview.model.text import excerpt
 from gitreview.workflow.session import Session
 
 from sandbox import Repo

@@ -3,7 +3,7 @@
 import sys
 
 from gitreview.analytics.database import History
-from gitreview.github.skipping import skip_repeats
+from gitreview.forge.skipping import skip_repeats
 from gitreview.model.events import Pull
 from gitreview.model.ids import review_id
 from gitreview.store import queries

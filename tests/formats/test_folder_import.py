@@ -2,10 +2,10 @@ import json
 import shutil
 
 import pytest
-from extension import THREAD, Extension, assert_at_rest, give_out, take_in, talk
 
 import gitreview
 
+from extension import THREAD, Extension, assert_at_rest, give_out, take_in, talk
 from sandbox import AVERAGE, CART, span
 
 

@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+
 from extension import THREAD, Extension, talk
 
 PRELUDE = "set -e; name=$(jq -r .active .review/state.json); now=$(date -u +%Y-%m-%dT%H:%M:%SZ); "

@@ -14,18 +14,18 @@ from unittest import mock
 import msgspec
 
 from gitreview.analytics import similarity
-from gitreview.formats.folder import lines, talks
+from gitreview.compat import handoff
+from gitreview.compat.posting import Entry
+from gitreview.forge import bots
+from gitreview.formats.folder import conversations, lines
 from gitreview.formats.sarif import locations, schema
-from gitreview.github import bots
-from gitreview.github.compat import handoff
-from gitreview.github.compat.posting import Entry
-from gitreview.hooks.shell.flow import Shell
-from gitreview.hooks.shell.reading import parse
-from gitreview.hooks.shell.syntax import TooComplex
+from gitreview.guard.shell.flow import Shell
+from gitreview.guard.shell.reading import parse
+from gitreview.guard.shell.syntax import TooComplex
+from gitreview.inputs import batches
 from gitreview.model import events
 from gitreview.model.errors import ReviewError
 from gitreview.model.fold import fold
-from gitreview.workflow import batches
 
 TESTS = Path(__file__).parents[1]
 SAMPLES = Path(__file__).with_name("samples")
@@ -89,7 +89,7 @@ def read_sarif(source):
 def read_log(source):
     file = mock.NonCallableMock(exists=lambda: True, __str__=lambda _: source)
     log = lines.Log(SimpleNamespace(shown=str, file=lambda _: file), "main")
-    talks.talks_in(log, "ada@example.com")
+    conversations.talks_in(log, "ada@example.com")
 
 
 def from_stdin(reader):
@@ -110,8 +110,8 @@ def files(folder, pattern):
 
 
 def shell_lines():
-    rows = (TESTS / "hooks/guard_corpus/cases.jsonl").read_text(encoding="utf-8").splitlines()
-    more = (TESTS / "hooks/guard_corpus/more.txt").read_text(encoding="utf-8").splitlines()
+    rows = (TESTS / "guard/corpus/cases.jsonl").read_text(encoding="utf-8").splitlines()
+    more = (TESTS / "guard/corpus/more.txt").read_text(encoding="utf-8").splitlines()
     found = [json.loads(row)["command"] for row in rows]
     found += [row.partition(" ")[2].replace("⏎", "\n") for row in more]
     return [line.encode() for line in found]
@@ -124,7 +124,7 @@ def event_logs():
 
 
 def bodies(name):
-    return files(TESTS / "github/bot_samples", f"{name}-*.md")
+    return files(TESTS / "forge/bots/samples", f"{name}-*.md")
 
 
 class Reader(NamedTuple):

@@ -6,10 +6,10 @@ import shutil
 import sys
 
 import pytest
+
+from gitreview.guard.judge import judge
+
 from hook_support import before_bash, call, decision, script
-
-from gitreview.hooks.guard.judge import judge
-
 from sandbox import Repo
 
 
@@ -69,9 +69,10 @@ def test_it_loads_no_other_layer_and_little_for_other_commands(repo, line, allow
     code = "import sys, gitreview.hooks.guard as g; g.guard(); print(*sys.modules, file=sys.stderr)"
     payload = json.dumps({"tool_name": "Bash", "tool_input": {"command": line}})
     loaded = set(repo.run(sys.executable, "-c", code, stdin=payload).stderr.split())
-    assert {name.split(".")[1] for name in loaded if name.startswith("gitreview.")} == {"hooks"}
+    packages = {name.split(".")[1] for name in loaded if name.startswith("gitreview.")}
+    assert packages == {"hooks", "guard"}
     if allowed:
-        assert {n for n in loaded if ".guard." in n} == {f"gitreview.hooks.guard.{allowed}"}
+        assert {n for n in loaded if ".guard." in n} == {f"gitreview.guard.{allowed}"}
         assert not loaded & {"json", "subprocess", "tree_sitter"}
 
 

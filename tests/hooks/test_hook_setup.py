@@ -6,9 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hook_support import before_bash, call, script
 
 from gitreview.hooks.installing import install, uninstall
+
+from hook_support import before_bash, call, script
 
 ROOT = Path(__file__).parents[2]
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}

@@ -6,10 +6,10 @@ import shutil
 import sys
 
 import pytest
-from hook_support import before_bash, call, script
 
 from gitreview.hooks.notify import command_for
 
+from hook_support import before_bash, call, script
 from sandbox import Repo
 
 

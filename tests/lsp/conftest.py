@@ -1,4 +1,5 @@
 import pytest
+
 from lsp_client import Editor
 
 

@@ -1,8 +1,8 @@
 """What a client that draws threads itself can rely on."""
 
 import pytest
-from lsp_client import Refusal
 
+from lsp_client import Refusal
 from sandbox import AVERAGE, CART, GUARDED, Repo
 
 

@@ -1,6 +1,6 @@
 """Freeze a repository that has every kind of event, with the answers that it gives today.
 
-    PYTHONPATH=tests python tests/promises/freezing.py tests/promises/NAME
+    PYTHONPATH=tests/support python tests/promises/freezing.py tests/promises/NAME
 
 Add a folder when an operation or a table is added. Never make one again: later releases must read
 the bytes that this one wrote.

@@ -61,7 +61,7 @@ def _views(kind):
 
 
 def present():
-    for package in ("analytics", "formats", "github", "hooks"):
+    for package in ("analytics", "compat", "forge", "formats", "hooks", "service"):
         path = import_module(f"gitreview.{package}").__path__
         for module in pkgutil.walk_packages(path, f"gitreview.{package}."):
             import_module(module.name)

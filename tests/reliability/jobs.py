@@ -8,13 +8,13 @@ from contextlib import chdir, closing
 from typing import NamedTuple
 
 from forked import succeed
-from formats.extension import Extension
 
 from gitreview.cli import main
 from gitreview.model.fold import fold_threads
 from gitreview.store import queries
 from gitreview.workflow.session import Session
 
+from extension import Extension
 from old_database import DATABASE, finding, old_pass
 from sandbox import Repo
 

@@ -7,8 +7,8 @@ from contextlib import closing
 
 from gitreview.analytics.database import History
 from gitreview.analytics.forgetting import forget
-from gitreview.github import sync
-from gitreview.workflow import purging
+from gitreview.forge import sync
+from gitreview.workflow.purge import purging
 from gitreview.workflow.session import Session
 
 from old_database import DATABASE

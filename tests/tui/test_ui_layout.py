@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from gitreview.display.pairing import aligned, changed_words, follow
 from gitreview.git import patches
 from gitreview.tui import editor
-from gitreview.tui.pairing import aligned, changed_words, follow
 from gitreview.tui.palette import palette
 from gitreview.tui.prose import prose
 from gitreview.tui.syntax import Highlighter

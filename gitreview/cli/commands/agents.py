@@ -34,7 +34,8 @@ def wait(
       git review wait --timeout 540 --json
       git review wait --as reviewer --remote
     """
-    from gitreview.workflow import remotes, waiting
+    from gitreview.workflow.setup import remotes
+    from gitreview.workflow.turns import waiting
 
     if name and not remote:
         raise typer.BadParameter("a REMOTE goes with --remote.")

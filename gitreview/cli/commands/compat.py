@@ -15,7 +15,7 @@ from gitreview.model.errors import NotFound, RemoteError, ReviewError
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
-    from gitreview.github.api import PullApi
+    from gitreview.forge.github.api import PullApi
 
 ReviewUrl = Annotated[
     str | None,
@@ -38,7 +38,7 @@ def reviews_fetch(url: ReviewUrl = None) -> None:
     Examples:
       git review reviews fetch
     """
-    from gitreview.github.compat import fetching
+    from gitreview.compat import fetching
 
     _print(*fetching.fetch(session(), url, notify))
 
@@ -49,7 +49,7 @@ def reviews_poll(url: ReviewUrl = None) -> None:
     Examples:
       git review reviews poll
     """
-    from gitreview.github.compat import fetching
+    from gitreview.compat import fetching
 
     _print(*fetching.poll(session(), url, notify))
 
@@ -63,7 +63,7 @@ def reviews_post(file: JsonPath) -> None:
     Examples:
       git review reviews post "$TMPDIR/claude/pr-7-reviews.json"
     """
-    from gitreview.github.compat import posting
+    from gitreview.compat import posting
 
     command = f"  git review reviews post {safe(shlex.quote(file))}"
     retry = ["ACTION REQUIRED: not everything was posted. Run this again:", command]
@@ -87,7 +87,7 @@ def reviews_pending_fetch(
     Examples:
       git review reviews pending-fetch https://github.com/octo/shop/pull/7
     """
-    from gitreview.github.compat import pending
+    from gitreview.compat import pending
 
     with _connect([url]) as api:
         show([safe(str(pending.fetch(api)))])
@@ -104,7 +104,7 @@ def reviews_pending_update(
     Examples:
       git review reviews pending-update "$FILE" --submit
     """
-    from gitreview.github.compat import pending
+    from gitreview.compat import pending
 
     updated, action = pending.update(file, submit, notify)
     if submit and action is None:
@@ -120,7 +120,7 @@ def pr_diff(target: Target) -> None:
     Examples:
       git review pr diff octo/shop 7
     """
-    from gitreview.github.compat import pulls as tools
+    from gitreview.compat import pulls as tools
 
     with _connect(target) as api:
         _print(*tools.diff(api))
@@ -132,7 +132,7 @@ def pr_claude_md(target: Target) -> None:
     Examples:
       git review pr claude-md 7
     """
-    from gitreview.github.compat import pulls as tools
+    from gitreview.compat import pulls as tools
 
     repo = None
     with suppress(NotFound):
@@ -154,7 +154,7 @@ def pr_post_comment(
     Examples:
       git review pr post-comment octo/shop 7 "$SHA" findings.json
     """
-    from gitreview.github.compat import pulls as tools
+    from gitreview.compat import pulls as tools
 
     comments = tools.read_inline(file)
     places = [{"path": comment.path, "line": comment.line} for comment in comments]
@@ -186,7 +186,7 @@ def coderabbit_check(repository: OwnerRepo, number: Number) -> None:
     Examples:
       git review coderabbit check octo/shop 7
     """
-    from gitreview.github.compat import coderabbit as bot
+    from gitreview.compat import coderabbit as bot
 
     with _errors_on_stdout(), _connect([repository, number]) as api:
         print_json(bot.check(api))
@@ -204,7 +204,7 @@ def coderabbit_trigger(
     Examples:
       git review coderabbit trigger octo/shop 7 --wait 330
     """
-    from gitreview.github.compat import coderabbit as bot
+    from gitreview.compat import coderabbit as bot
 
     with _errors_on_stdout(), _connect([repository, number]) as api:
         api.client.notify = lambda message: typer.echo(safe(message))
@@ -226,7 +226,7 @@ def _warn_all(warnings: list[str]) -> None:
 @contextmanager
 def _connect(words: list[str]) -> Iterator["PullApi"]:
     """A URL or a repository's name needs no checkout. A number alone does."""
-    from gitreview.github import locate
+    from gitreview.forge.github import locate
 
     if len(words) > 2:
         raise typer.BadParameter("give OWNER/REPO and a number, a URL, or a number.")

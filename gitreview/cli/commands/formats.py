@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gitreview.cli.arguments import All
-from gitreview.cli.render.words import count
+from gitreview.cli.render.layout import count
 from gitreview.cli.settings import session, settings
 from gitreview.cli.terminal import emit, notify, print_json, warn
 from gitreview.model.errors import ReviewError

@@ -8,12 +8,12 @@ import typer
 from gitreview.cli.render import pulls
 from gitreview.cli.settings import session, settings
 from gitreview.cli.terminal import emit, notify, print_json, warn
+from gitreview.inputs.jsonfile import read_text
 from gitreview.model.errors import Refused
 from gitreview.model.safety import safe
-from gitreview.workflow.inputs import read_text
 
 if TYPE_CHECKING:
-    from gitreview.github.results import Report
+    from gitreview.forge.results import Report
 
 PullRequest = Annotated[
     str | None,
@@ -46,7 +46,7 @@ def pr_pull(pr: PullRequest = None) -> None:
       git review pr pull
       git review pr pull https://github.com/octo/shop/pull/7
     """
-    from gitreview.github import sync
+    from gitreview.forge import sync
 
     _report(sync.pull(session(), pr, notify))
 
@@ -63,7 +63,7 @@ def pr_push(
       git review pr push
       git review pr push --thread t_k3x9 --yes
     """
-    from gitreview.github import sync
+    from gitreview.forge import sync
 
     def confirm(plan: "Report") -> bool:
         if yes or dry_run or not plan.sent:
@@ -106,7 +106,7 @@ def pr_checkout(pr: PullRequest = None) -> None:
     Examples:
       git review pr checkout 7
     """
-    from gitreview.github import sync
+    from gitreview.forge import sync
 
     report, is_current = sync.checkout(session(), pr, notify)
     _report(report)
@@ -123,9 +123,9 @@ def pr_parse(
     Examples:
       git review pr parse --author coderabbitai review.md
     """
-    from gitreview.github import bots, findings
+    from gitreview.forge import body_findings, bots
 
-    source = bots.source_of(author, None, findings.own_bots())
+    source = bots.source_of(author, None, body_findings.own_bots())
     if source == "human":
         warn(f"'{safe(author)}' is no known bot, so its markup is not read")
     parsed = (bots.parse_inline if inline else bots.parse_body)(source, read_text(file))

@@ -233,7 +233,7 @@ def reviews_store(
     Examples:
       git review reviews store "$TMPDIR/claude/pr-7-reviews.json"
     """
-    from gitreview.github.compat.storing import store
+    from gitreview.compat.storing import store
 
     receipt = store(session(), file, warn)
     sys.stderr.writelines(f"{line}\n" for line in render.stored(receipt))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.render import receipts
-from gitreview.cli.render.words import count
+from gitreview.cli.render.layout import count
 from gitreview.cli.settings import session
 from gitreview.cli.terminal import emit, warn
 from gitreview.model.errors import Refused
@@ -36,7 +36,8 @@ def purge(
     """
     from gitreview.analytics.database import History
     from gitreview.analytics.forgetting import forget
-    from gitreview.workflow import purging, remotes
+    from gitreview.workflow.purge import purging
+    from gitreview.workflow.setup import remotes
 
     if name and not rewrite_remote:
         raise typer.BadParameter("a REMOTE goes with --rewrite-remote.")

@@ -16,8 +16,8 @@ from gitreview.cli.arguments import (
 )
 from gitreview.cli.render import summaries
 from gitreview.cli.render.diffs import DiffPrinter
+from gitreview.cli.render.layout import Places
 from gitreview.cli.render.receipts import report, report_many
-from gitreview.cli.render.words import Places
 from gitreview.cli.settings import workspace
 from gitreview.cli.terminal import emit
 from gitreview.model.events import Verdict

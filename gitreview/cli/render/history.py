@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitreview.cli.render.words import count, duration, first_line, joined, padded, when, width
+from gitreview.cli.render.layout import count, duration, first_line, joined, padded, when, width
 from gitreview.cli.terminal import paint
 from gitreview.model.safety import safe
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from gitreview.analytics.recording import Imported
     from gitreview.analytics.report import Report, Uptake
     from gitreview.analytics.search import Hit
-    from gitreview.github.compat.storing import Receipt
+    from gitreview.compat.storing import Receipt
 
 _CELL = 60
 _BAR = 20

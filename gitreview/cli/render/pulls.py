@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gitreview.cli.render.words import count, first_line, joined
+from gitreview.cli.render.layout import count, first_line, joined
 from gitreview.cli.terminal import paint
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
-    from gitreview.github.results import Item, Report
+    from gitreview.forge.results import Item, Report
 
 _COUNTS = {
     "replied_only": "Replied only",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitreview.cli.render.words import Places, joined
+from gitreview.cli.render.layout import Places, joined
 from gitreview.cli.terminal import emit, paint
 from gitreview.model.safety import safe
 from gitreview.model.views import Purged, Thread

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from gitreview.cli.render.layout import VERDICTS, count, joined, when, who
 from gitreview.cli.render.threads import ThreadPrinter, indented
-from gitreview.cli.render.words import VERDICTS, count, joined, when, who
 from gitreview.cli.terminal import paint
 from gitreview.model import views
 from gitreview.model.safety import safe

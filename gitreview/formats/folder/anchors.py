@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from gitreview.anchor.text import excerpt, is_binary
+from gitreview.checkout.files import CommitFiles
 from gitreview.formats.folder.lines import Line, Log
 from gitreview.formats.intake import Intake
 from gitreview.model.events import Anchor
-from gitreview.workflow.context import Context
-from gitreview.workflow.files import CommitFiles
+from gitreview.model.text import excerpt, is_binary
+from gitreview.workflow.core.context import Context
 
 _ANCESTORS = 8
 # Each revision costs a git call.

@@ -3,21 +3,22 @@
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from gitreview.anchor.text import excerpt, is_binary
+from gitreview.checkout.files import present_files
 from gitreview.formats.disclosure import disclosed, withheld
+from gitreview.formats.folder.conversations import Held, talks_in
 from gitreview.formats.folder.layout import LOG, STATE, VIEW, Folder
 from gitreview.formats.folder.lines import Log
 from gitreview.formats.folder.naming import Names
-from gitreview.formats.folder.spelling import Place, Speller
-from gitreview.formats.folder.talks import Held, talks_in
+from gitreview.formats.folder.new_lines import Place, Speller
 from gitreview.formats.folder.view import view_of
 from gitreview.formats.results import FolderExport, Moved
 from gitreview.model.errors import InvalidInput, Refused
 from gitreview.model.ids import derived_id
 from gitreview.model.state import ReviewState, ThreadState
-from gitreview.workflow import active, present, reading
-from gitreview.workflow.context import Context
-from gitreview.workflow.files import present_files
+from gitreview.model.text import excerpt, is_binary
+from gitreview.workflow.core import active, to_view
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.threads import reading
 
 
 def export_folder(
@@ -122,7 +123,7 @@ class _Export:
     def _placed(self, threads: Sequence[ThreadState]) -> Iterable[tuple[ThreadState, Place]]:
         """The extension needs a file, a range and a snapshot. It gets where the code is now."""
         on_code = [t for t in threads if t.anchor and t.anchor.side == "new"]
-        found = present.placements(self._ctx, on_code, self._files)
+        found = to_view.placements(self._ctx, on_code, self._files)
         for thread in threads:
             anchor = thread.anchor
             at = found.get(thread.id) or anchor

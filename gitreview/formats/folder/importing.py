@@ -12,10 +12,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gitreview.formats.folder.anchors import Anchors
+from gitreview.formats.folder.conversations import MARK, Held, Step, Talk, is_usable_id, talks_in
 from gitreview.formats.folder.layout import Folder
 from gitreview.formats.folder.lines import AGENT, REVIEWER, Line, Log
 from gitreview.formats.folder.naming import Names
-from gitreview.formats.folder.talks import MARK, Held, Step, Talk, is_usable_id, talks_in
 from gitreview.formats.intake import Intake
 from gitreview.formats.results import FolderImport, Moved
 from gitreview.model import events, limits
@@ -24,9 +24,9 @@ from gitreview.model.events import Author
 from gitreview.model.ids import derived_id
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
-from gitreview.workflow import active
-from gitreview.workflow.context import Context
-from gitreview.workflow.writer import ThreadStamp
+from gitreview.workflow.core import active
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.core.writer import ThreadStamp
 
 EXTENSION = "CodeReview.json"
 

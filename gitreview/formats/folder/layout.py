@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from gitreview.inputs import structs
+from gitreview.inputs.jsonfile import JsonFile
 from gitreview.model import paths
 from gitreview.model.errors import InvalidInput, Refused
 from gitreview.store.files import replace_file
-from gitreview.workflow import shapes
-from gitreview.workflow.context import Context
-from gitreview.workflow.inputs import JsonFile
+from gitreview.workflow.core.context import Context
 
 NAME = ".review"
 LOG, VIEW, STATE = ".log.jsonl", ".view.json", "state.json"
@@ -137,7 +137,7 @@ class Folder:
             return None
         root, workspace = self._root, self._workspace
         name = file if workspace and os.path.lexists(workspace / file) else file.replace("\\", "/")
-        path = shapes.slashed(name)
+        path = structs.slashed(name)
         if root and workspace:
             full = Path(os.path.normpath(workspace / name))
             if full.is_relative_to(root):

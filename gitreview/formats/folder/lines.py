@@ -12,10 +12,10 @@ from msgspec import Meta, Struct
 
 from gitreview.formats.folder.layout import LOG, Folder
 from gitreview.formats.folder.scanning import Found, scan
+from gitreview.inputs import structs
+from gitreview.inputs.jsonfile import encoding_of, plain_key, read_bytes
 from gitreview.model import events, limits
 from gitreview.model.ids import derived_id
-from gitreview.workflow import shapes
-from gitreview.workflow.inputs import encoding_of, plain_key, read_bytes
 
 Op = Literal["add_thread", "reply", "resolve", "reopen", "edit_comment"]
 REVIEWER, AGENT = "reviewer", "agent"
@@ -138,11 +138,11 @@ class Log:
 
     def _read_text(self, line: Line, fields: Mapping[str, Any]) -> None:
         try:
-            text = shapes.convert(fields, _Text)
+            text = structs.convert(fields, _Text)
             if len(text.body.encode()) > limits.BODY_BYTES:
                 limit = limits.size_text(limits.BODY_BYTES)
-                raise shapes.Misfit(f"its body is over the limit of {limit}")
-        except shapes.Misfit as error:
+                raise structs.Misfit(f"its body is over the limit of {limit}")
+        except structs.Misfit as error:
             line.is_sound = False
             self.skip(line.number, str(error))
         else:
@@ -175,8 +175,8 @@ def _read_place(line: Line, fields: Mapping[str, Any]) -> None:
     line.file = file if isinstance(file, str) and file.strip() else None
     if isinstance(snapshot, str):
         line.snapshot = re.sub(r"(?<!\r)\r++(?=\n|\Z)", "", snapshot.removeprefix("\ufeff"))
-    with suppress(shapes.Misfit):
-        span = shapes.convert(fields.get("range"), _Range)
+    with suppress(structs.Misfit):
+        span = structs.convert(fields.get("range"), _Range)
         ends = span.start_line, span.end_line or span.start_line
         line.lines = min(ends), max(ends)
 

@@ -5,8 +5,8 @@ from gitreview.formats.folder.layout import Folder
 from gitreview.model import limits
 from gitreview.model.state import ReviewState
 from gitreview.store import queries
-from gitreview.workflow import active
-from gitreview.workflow.context import Context
+from gitreview.workflow.core import active
+from gitreview.workflow.core.context import Context
 
 
 class Names:

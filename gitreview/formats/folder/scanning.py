@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gitreview.workflow.inputs import encoding_of, plain_key
+from gitreview.inputs.jsonfile import encoding_of, plain_key
 
 _LINE = {
     "utf-16-le": re.compile(rb"(?:..)*?\n\0|.+", re.DOTALL),

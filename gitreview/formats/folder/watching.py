@@ -9,7 +9,7 @@ from gitreview.formats.folder.layout import LOG, STATE, VIEW, Folder
 from gitreview.formats.folder.naming import Names
 from gitreview.formats.results import FolderExport, FolderImport
 from gitreview.model.errors import ReviewError
-from gitreview.workflow import active
+from gitreview.workflow.core import active
 from gitreview.workflow.session import Session
 
 _POLL_SECONDS = 0.1

@@ -4,17 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import count
 
+from gitreview.checkout.files import CommitFiles, present_files
 from gitreview.formats.intake import Intake
 from gitreview.formats.results import SarifImport
-from gitreview.formats.sarif.findings import KEY, Finding, Reader
+from gitreview.formats.sarif.comments import KEY, Finding, Reader
 from gitreview.formats.sarif.schema import Run
 from gitreview.model.events import AddThread, Anchor, Author
 from gitreview.model.ids import derived_id
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
-from gitreview.workflow import active, present, reading
-from gitreview.workflow.context import Context
-from gitreview.workflow.files import CommitFiles, present_files
+from gitreview.workflow.core import active, to_view
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.threads import reading
 
 
 def import_sarif(ctx: Context, source: str, runs: Sequence[Run]) -> SarifImport:
@@ -73,7 +74,7 @@ class _Matcher:
         threads = reading.threads_of(ctx, review)
         self._free = {t.id: t for t in threads if (t.opening.key or "").startswith(KEY)}
         self._listed = set(self._free)
-        self._places = present.placements(ctx, list(self._free.values()), files)
+        self._places = to_view.placements(ctx, list(self._free.values()), files)
 
     def unknown(self, findings: Sequence[Finding], stale: Collection[str]) -> list[Finding]:
         # A report that was imported before goes first: by its old lines, equal findings would

@@ -8,11 +8,11 @@ from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote
 
-from gitreview.anchor.text import is_binary
+from gitreview.checkout.files import CommitFiles
 from gitreview.formats.sarif.schema import ArtifactLocation, Region, Run
 from gitreview.model import paths
-from gitreview.workflow.context import Context
-from gitreview.workflow.files import CommitFiles
+from gitreview.model.text import is_binary
+from gitreview.workflow.core.context import Context
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")

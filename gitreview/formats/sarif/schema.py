@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from gitreview.inputs import structs
+from gitreview.inputs.jsonfile import JsonFile, place
 from gitreview.model.errors import InvalidInput
-from gitreview.workflow import shapes
-from gitreview.workflow.inputs import JsonFile, place
 
 Level = Literal["error", "warning", "note", "none"]
 Kind = Literal["fail", "review", "open", "informational", "pass", "notApplicable"]
@@ -102,7 +102,7 @@ class Result(Part):
     @property
     def is_problem(self) -> bool:
         statuses = {suppression.status for suppression in self.suppressions}
-        is_over = statuses == {"accepted"} or shapes.word(self.baseline_state) == "absent"
+        is_over = statuses == {"accepted"} or structs.word(self.baseline_state) == "absent"
         return self.kind not in ("pass", "notApplicable") and not is_over
 
 
@@ -153,8 +153,8 @@ def read_runs(source: str) -> list[Run]:
     runs = []
     for log in logs:
         try:
-            runs += shapes.convert(log, _Log).runs
-        except shapes.Misfit as error:
+            runs += structs.convert(log, _Log).runs
+        except structs.Misfit as error:
             message = f"{place(source, log, *error.way)}: {error}"
             raise InvalidInput("bad_sarif", message, _HINT) from error
     return runs

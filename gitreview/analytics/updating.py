@@ -1,0 +1,136 @@
+"""Bring the tables up to date with the shared notes, and with rows that the old tool added."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from gitreview.analytics import finding_rows, passes, schema, threads
+from gitreview.model.errors import RepositoryError
+from gitreview.model.events import Stored
+from gitreview.model.state import ReviewState
+from gitreview.store.index.database import Index, Located
+from gitreview.store.index.indexer import Progress
+from gitreview.store.store import Store
+
+T = TypeVar("T")
+_BATCH = 5_000
+# These change what a review's threads belong to, or hide them.
+_FAR_REACHING = ("start_review", "link", "delete_review")
+
+
+def is_current(db: sqlite3.Connection, store: Store) -> bool:
+    state = schema.state(db)
+    return (
+        bool(state)
+        and state.get("notes") == (store.tips.ref or "")
+        and state.get("rows") == passes.fingerprint(db)
+    )
+
+
+def catch_up(
+    db: sqlite3.Connection, store: Store, progress: Progress | None, *, rebuild: bool = False
+) -> None:
+    """All or nothing. Where events have gone, as in a purge, no trace of them is left."""
+    with schema.transaction(db):
+        state = schema.state(db)
+        new = None if rebuild or "notes" not in state else _news(store, state["notes"] or None)
+        if new is None:
+            db.execute("PRAGMA secure_delete = ON")
+            schema.start_over(db)
+        passes.adopt(db)
+        changed = _Mirror(db, store, progress).run(new)
+        _derive(db, changed, progress)
+        schema.set_state(db, notes=store.tips.ref or "")
+    if new is None and state:
+        db.execute("VACUUM")
+
+
+def catch_up_alone(db: sqlite3.Connection) -> None:
+    """For a database that has no repository: work out the findings of the rows that it holds."""
+    with schema.transaction(db):
+        if not schema.state(db):
+            schema.start_over(db)
+        _derive(db, set(), None)
+
+
+def _derive(db: sqlite3.Connection, changed: set[str], progress: Progress | None) -> None:
+    for batch in _batches(sorted(changed | passes.name_findings(db)), "findings", progress):
+        finding_rows.refresh(db, batch)
+    schema.set_state(db, rows=passes.fingerprint(db))
+
+
+def _news(store: Store, since: str | None) -> Collection[str] | None:
+    """The events that came, or None if that is not all that changed."""
+    if since is None:
+        return None if store.tips.ref else ()
+    try:
+        gone, came = store.log.notes.compare(since, store.tips.ref)
+    except RepositoryError:
+        return None
+    return None if gone.events or store.log.notes.purged_by(came.events) else came.events
+
+
+class _Mirror(dict[str, ReviewState]):
+    """One catching up. As a mapping, it mirrors each review when that is first asked for."""
+
+    def __init__(self, db: sqlite3.Connection, store: Store, progress: Progress | None) -> None:
+        self._db = db
+        self._store = store
+        self._progress = progress
+
+    def __missing__(self, id: str) -> ReviewState:
+        review = threads.mirror_review(self._db, self._store, id)
+        self.update(dict.fromkeys(review.ids, review))
+        return review
+
+    def run(self, new: Collection[str] | None) -> set[str]:
+        """Mirror these events, or all. Returns the findings whose threads have changed."""
+        store = self._store
+        if new is None:
+            reviews = whole = set(store.query(Index.reviews))
+            touched, stored = set[str](), store.query(Index.stored_events)
+        else:
+            facts = store.query(lambda index: index.about(new))
+            reviews = {review for _, _, review, _ in facts if review}
+            whole = {review for _, op, review, _ in facts if op in _FAR_REACHING}
+            touched = {thread for *_, thread in facts if thread}
+            stored = [(id, False) for id, op, _, _ in facts if op == "stored"]
+        for id in reviews:
+            self[id]
+        whole = {id for review in whole for id in self[review].ids}
+        touched |= store.query(lambda index: index.threads_in(whole))
+        changed: set[str] = set()
+        names = store.query(lambda index: index.reachable("alias", touched))
+        for batch in _batches(sorted(names), "threads", self._progress):
+            changed |= threads.mirror_threads(self._db, store, set(batch), self)
+        self._passes(stored, is_all=new is None)
+        return changed
+
+    def _passes(self, stored: Iterable[Located], is_all: bool) -> None:
+        """Twice through the events, as their order must be known and they may not fit in memory."""
+        shared = [located for located in stored if not located[1]]
+        order = sorted(
+            (event.header.created_at, event.review, event.position, id)
+            for id, event in self._read(shared)
+        )
+        if is_all:
+            passes.drop_mirrored(self._db, {(name, position) for _, name, position, _ in order})
+        passes.append(self._db, (event for _, event in self._read((o[3], False) for o in order)))
+
+    def _read(self, located: Iterable[Located]) -> Iterator[tuple[str, Stored]]:
+        for batch in _batches(located, "stored rows", self._progress):
+            for id, event, _ in self._store.read(batch):
+                if isinstance(event, Stored):
+                    yield id, event
+
+
+def _batches(items: Iterable[T], noun: str, progress: Progress | None) -> Iterator[list[T]]:
+    stream, done = iter(items), 0
+    while batch := list(islice(stream, _BATCH)):
+        if progress and done:
+            progress(f"Updating the history's {noun}", done)
+        done += len(batch)
+        yield batch
+    if progress and done > _BATCH:
+        progress("", 0)

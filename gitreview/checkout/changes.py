@@ -1,0 +1,113 @@
+"""The review's changes as trees: as they are now, and as a round saw them."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import msgspec
+
+from gitreview.checkout.base import base_of
+from gitreview.checkout.files import WorkFiles, present_files
+from gitreview.git.commits import TreeEntry
+from gitreview.git.objects import blob_id
+from gitreview.git.snapshots import SUBMODULE_MODE, Change, Scratch, scratch
+from gitreview.model import paths
+from gitreview.model.events import Submit
+from gitreview.model.state import ReviewState
+from gitreview.workflow.core.context import Context
+
+# Each changed file: its path, then its mode and blob in the base and in the round.
+_Manifest = list[tuple[str, tuple[str, str] | None, tuple[str, str] | None]]
+
+
+class Changes:
+    def __init__(self, ctx: Context, review: ReviewState, trees: Scratch, at: str | None) -> None:
+        self._ctx = ctx
+        self.trees = trees
+        self.files = present_files(ctx, at)
+        self.base = base_of(ctx.repo, review, self.files.commit)
+        self.base_tree = trees.tree_of(self.base.commit)
+        is_live = isinstance(self.files, WorkFiles)
+        self.tree = trees.work_tree() if is_live else trees.tree_of(self.files.commit)
+
+    @cached_property
+    def fingerprint(self) -> str | None:
+        """A digest of the changes that a clean rebase leaves as it is. None if there are none.
+
+        One line of context ties each change to its place. Git sees a conflict where the base
+        changed that line, so more context would spoil clean rebases, and less would miss a move.
+        """
+        facts = [
+            (
+                file.file,
+                file.mode if file.mode != file.old_mode else "",
+                None if file.hunks else file.blob,
+                [
+                    (line.kind, line.text + line.ending)
+                    for hunk in file.hunks
+                    for line in hunk.lines
+                ],
+            )
+            for file in self.trees.diff(self.base_tree, self.tree, context=1, renames=False)
+        ]
+        return hashlib.sha256(msgspec.json.encode(facts)).hexdigest() if facts else None
+
+    def record(self) -> tuple[str, list[bytes]]:
+        """The id of a manifest of the changed files, and the blobs that must be kept with it."""
+        changes = self.trees.changes(self.base_tree, self.tree)
+        entries = [entry for change in changes for entry in change if entry]
+        rows = [
+            (paths.from_bytes(either.path), old and (old.mode, old.id), new and (new.mode, new.id))
+            for old, new in changes
+            if (either := old or new)
+        ]
+        manifest = msgspec.json.encode(rows)
+        blobs = (self.trees.objects.blob(e.id) for e in entries if e.mode != SUBMODULE_MODE)
+        return blob_id(manifest), [manifest, *(blob for blob in blobs if blob is not None)]
+
+    def as_seen(self, round: Submit) -> tuple[str, bool] | None:
+        """What the round saw, carried to today's base, and whether that went cleanly.
+
+        None if this clone has neither the round's own record nor the commit that it saw.
+        """
+        trees = self.trees
+        old_base = trees.objects.tree_id(round.base) if round.base else trees.tree_of(None)
+        if (changes := self._manifest(round)) is not None:
+            # The base may have been rewritten and pruned, so the record holds its side too.
+            old_base = old_base or trees.overlay(self.base_tree, [(b, a) for a, b in changes])
+            seen = trees.overlay(old_base, changes)
+        elif round.tree and old_base and trees.objects.tree(round.tree) is not None:
+            seen = round.tree
+        else:
+            return None
+        # A base that is HEAD moves with the author's own commits, which must not be left out.
+        return trees.replay(seen, old_base, self.base_tree) if self.base.forked else (seen, True)
+
+    def is_unchanged_since(self, round: Submit) -> bool:
+        if round.tree == self.tree:
+            return True
+        if seen := self.as_seen(round):
+            return seen == (self.tree, True)
+        return self.base.forked and round.patch is not None and round.patch == self.fingerprint
+
+    def _manifest(self, round: Submit) -> list[Change] | None:
+        data = self._ctx.store.private.blob(round.manifest) if round.manifest else None
+        try:
+            rows = msgspec.json.decode(data or b"", type=_Manifest)
+        except msgspec.DecodeError:
+            return None
+        return [
+            (
+                old and TreeEntry(paths.to_bytes(path), *old),
+                new and TreeEntry(paths.to_bytes(path), *new),
+            )
+            for path, old, new in rows
+        ]
+
+
+@contextmanager
+def changes_of(ctx: Context, review: ReviewState, at: str | None = None) -> Iterator[Changes]:
+    private = ctx.store.private
+    with scratch(ctx.repo, [private.path / "objects"] if private.exists else []) as trees:
+        yield Changes(ctx, review, trees, at)

@@ -1,0 +1,119 @@
+"""The files that threads are placed in: a commit's, or the work tree's."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from gitreview.git.objects import blob_id
+from gitreview.git.remote import fetch_missing, is_partial
+from gitreview.git.worktree import WorkTree
+from gitreview.model import paths
+from gitreview.model.text import split_lines
+from gitreview.workflow.core.context import Context
+
+# How many files a partial clone downloads to look for code that left its file.
+_MOST_DOWNLOADS = 2_000
+
+
+class CommitFiles:
+    def __init__(self, ctx: Context, commit: str | None) -> None:
+        self._ctx = ctx
+        self._objects = ctx.repo.objects
+        self.commit = commit
+        self._content: dict[str, bytes | None] = {}
+        self._lines: dict[str, list[str]] = {}
+        self._ids: dict[str, str | None] = {}
+        self._changed: dict[str | None, Sequence[str]] = {}
+
+    def read(self, path: str) -> bytes | None:
+        if path not in self._content:
+            self._content[path] = self._load(path) if paths.is_safe(path) else None
+        return self._content[path]
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = split_lines(self.read(path) or b"")
+        return self._lines[path]
+
+    def id_of(self, path: str) -> str | None:
+        """The blob id of the bytes that `read` gives."""
+        if path not in self._ids:
+            data = self.read(path)
+            self._ids[path] = None if data is None else blob_id(data)
+        return self._ids[path]
+
+    def committed(self, path: str) -> str | None:
+        return self.blob_in(self.commit, path)
+
+    def blob_in(self, commit: str | None, path: str) -> str | None:
+        return self._objects.blob_at(commit, paths.to_bytes(path))
+
+    def blob(self, blob: str) -> bytes | None:
+        data = self._objects.blob(blob)
+        return self._ctx.store.private.blob(blob) if data is None else data
+
+    def read_at(self, commit: str | None, path: str) -> bytes | None:
+        blob = self.blob_in(commit, path)
+        return self._objects.blob(blob) if blob else None
+
+    def changed_since(self, commit: str | None) -> Sequence[str]:
+        tree = self._objects.tree_id(commit)
+        if tree not in self._changed:
+            self._changed[tree] = sorted(filter(paths.is_safe, self._changed_since(tree)))
+        return self._changed[tree]
+
+    def download(self, files: Collection[str]) -> None:
+        """In a partial clone, fetch these files' blobs in one go."""
+        if is_partial(self._ctx.repo):
+            fetch_missing(self._ctx.repo, set(filter(None, map(self.committed, files))))
+
+    @cached_property
+    def state(self) -> str:
+        """Changes whenever any file does."""
+        return self._objects.tree_id(self.commit) or ""
+
+    def _load(self, path: str) -> bytes | None:
+        return self.read_at(self.commit, path)
+
+    def _changed_since(self, tree: str | None) -> set[str]:
+        changed = set(map(paths.from_bytes, self._objects.changed_files(tree, self.commit)))
+        self.download(sorted(changed)[:_MOST_DOWNLOADS])
+        return changed
+
+
+class WorkFiles(CommitFiles):
+    """HEAD's files as the work tree has changed them, with the untracked ones."""
+
+    def __init__(self, ctx: Context, tree: WorkTree) -> None:
+        super().__init__(ctx, ctx.repo.head.commit)
+        self.tree = tree
+        self._sparse = ctx.repo.flag("core.sparsecheckout")
+
+    @cached_property
+    def dirty(self) -> set[str]:
+        return self.tree.dirty()
+
+    @cached_property
+    def state(self) -> str:
+        signatures = [(path, self.tree.signature(path)) for path in sorted(self.dirty)]
+        return blob_id(repr((self._objects.tree_id(self.commit), signatures)).encode())
+
+    def download(self, files: Collection[str]) -> None:
+        if self._sparse:
+            super().download(files)
+
+    def _load(self, path: str) -> bytes | None:
+        data = self.tree.read(path)
+        if data is None and self._sparse and path not in self.dirty:
+            return super()._load(path)
+        return data
+
+    def _changed_since(self, tree: str | None) -> set[str]:
+        present = {path for path in self.dirty if self.tree.signature(path)}
+        return (super()._changed_since(tree) - self.dirty) | present
+
+
+def present_files(ctx: Context, at: str | None = None) -> CommitFiles:
+    """The files at a revision, else the work tree's, else (in a bare repository) HEAD's."""
+    if at is not None:
+        return CommitFiles(ctx, ctx.repo.commit(at))
+    return WorkFiles(ctx, ctx.tree) if ctx.tree else CommitFiles(ctx, ctx.repo.head.commit)

@@ -1,0 +1,74 @@
+"""Find where anchors are now, searching only for what the cache does not know."""
+
+import hashlib
+from collections.abc import Collection
+
+import msgspec
+
+from gitreview.anchor.types import Mark, Placement
+from gitreview.checkout.files import CommitFiles
+from gitreview.git.remote import fetch_missing
+from gitreview.model.events import Anchor
+from gitreview.model.text import Excerpt
+from gitreview.store import placement_cache
+from gitreview.workflow.core.context import Context
+
+
+def place(ctx: Context, files: CommitFiles, anchors: Collection[Anchor]) -> dict[Anchor, Placement]:
+    files.download({anchor.path for anchor in anchors})
+    found = {a: Placement("exact", a.path, a.lines) for a in anchors if _is_untouched(files, a)}
+    if pending := [anchor for anchor in anchors if anchor not in found]:
+        found |= _search(ctx, files, pending)
+    return found
+
+
+def _is_untouched(files: CommitFiles, anchor: Anchor) -> bool:
+    blob = files.id_of(anchor.path)
+    if blob is None or anchor.lines is None:
+        return blob is not None
+    start, end = anchor.lines
+    lines = files.lines(anchor.path)
+    return (
+        blob == anchor.blob
+        and end <= len(lines)
+        and "\n".join(lines[start - 1 : end]) == anchor.snapshot
+    )
+
+
+def _search(
+    ctx: Context, files: CommitFiles, anchors: Collection[Anchor]
+) -> dict[Anchor, Placement]:
+    from gitreview.anchor import tracker
+
+    objects = ctx.repo.objects
+
+    def has_blob(anchor: Anchor) -> bool:
+        return bool(
+            anchor.blob and (objects.has(anchor.blob) or ctx.store.private.has(anchor.blob))
+        )
+
+    # A partial clone can get an old blob only if a commit that it knows holds it.
+    absent = [a for a in anchors if a.blob and not has_blob(a)]
+    wanted = {a.blob for a in absent if a.blob and a.blob == files.blob_in(a.commit, a.path)}
+    fetch_missing(ctx.repo, wanted)
+
+    def key(anchor: Anchor) -> str:
+        known = has_blob(anchor), bool(anchor.commit and objects.has(anchor.commit))
+        facts = tracker.VERSION, anchor, files.id_of(anchor.path), known
+        return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
+
+    keys = {anchor: key(anchor) for anchor in anchors}
+    cached = placement_cache.recall(ctx.store.folder, keys.values())
+    follower = tracker.Tracker(files)
+    found, fresh = {}, {}
+    for anchor, name in keys.items():
+        placement, state = cached.get(name, (None, None))
+        if placement is None or (state is not None and state != files.state):
+            excerpt = Excerpt(anchor.snapshot, anchor.before, anchor.after, anchor.digest)
+            placement = follower.locate(
+                Mark(anchor.path, anchor.lines, excerpt, anchor.blob, anchor.commit)
+            )
+            fresh[name] = placement, files.state if placement.searched else None
+        found[anchor] = placement
+    placement_cache.remember(ctx.store.folder, fresh)
+    return found

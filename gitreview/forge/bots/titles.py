@@ -1,0 +1,60 @@
+"""Titles in bold or as headings."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from gitreview.forge.bots.document import Document, Item, Line, lines_of
+from gitreview.forge.bots.parsed import titled
+from gitreview.forge.bots.wording import plain
+
+_BOLD = re.compile(r"\*\*(?:[^*]|\*(?!\*))++\*\*|<(b|strong)>.+?</\1>")
+_HEADING = re.compile(r"#{1,6} ")
+
+
+def bold_title(line: Line) -> str | None:
+    """The words of a line that is bold from end to end."""
+    bold = _BOLD.match(line.mask)
+    if bold and line.mask[bold.end() :] in ("", ".", ":"):
+        return plain(line.text) or None
+    return None
+
+
+def heading_title(line: Line) -> str | None:
+    heading = _HEADING.match(line.mask)
+    return plain(line.text[heading.end() :]) or None if heading else None
+
+
+def with_title(
+    document: Document, items: Sequence[Item], run_in: bool = False
+) -> tuple[str | None, str]:
+    """The title that opens the items, if one does, and their body.
+
+    With `run_in`, the prose may start on the title's line.
+    """
+    title = None
+    if items and isinstance(first := items[0], Line):
+        rest: list[Line] = []
+        first, used = _unwrapped(first, items)
+        title = bold_title(first) or heading_title(first)
+        if not title and run_in and (bold := _BOLD.match(first.mask)):
+            title, rest = plain(first.text[: bold.end()]), document.after(first, bold.end())
+        # Bold words before a colon introduce what follows; they do not name it.
+        if title and not title.endswith(":"):
+            items = [*rest, *items[used:]]
+        else:
+            title = None
+    return title, titled(title, document.prose(items))
+
+
+def _unwrapped(first: Line, items: Sequence[Item]) -> tuple[Line, int]:
+    """A bold title broken over a few lines as one line, and how many it took."""
+    if first.mask.startswith("**") and first.mask.count("**") == 1:
+        lines = lines_of(items[:3])
+        for used in range(2, len(lines) + 1):
+            text = " ".join(line.text for line in lines[:used])
+            joined = replace(first, text=text, mask=" ".join(line.mask for line in lines[:used]))
+            if lines[:used] == list(items[:used]) and bold_title(joined):
+                return joined, used
+    return first, 1

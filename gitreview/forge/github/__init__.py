@@ -1,0 +1,1 @@
+"""GitHub: its hosts, tokens, calls and wire types."""

@@ -1,0 +1,178 @@
+"""Send an outbox, each thing exactly once.
+
+After a write whose fate is unknown nothing more is sent until a pull has looked for its marker.
+"""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from gitreview.forge import receipts, reviewing, wording
+from gitreview.forge.bridge import Bridge
+from gitreview.forge.github import wire
+from gitreview.forge.github.client import Rejected, Uncertain
+from gitreview.forge.ledger import key_of
+from gitreview.forge.outbox import Batch, Change, Outbox, Post
+from gitreview.forge.receipts import Receipts
+from gitreview.forge.results import Item
+
+_ATTEMPTS = 3
+# Reads may lag behind a write that was applied.
+_SETTLE_SECONDS = 1.0
+_PENDING = "you have a pending review on GitHub: submit or discard it there"
+
+Step = tuple[list[Item], Callable[[], None]]
+
+
+class Blocked(Exception):
+    """A step cannot be taken, for the reason given."""
+
+
+def _key(item: Item) -> tuple[str, str]:
+    # A reply turns out to be an answer if its thread could only go in a review's body.
+    return ("reply" if item.kind == "answer" else item.kind), item.id
+
+
+class Sender:
+    def __init__(self, bridge: Bridge, named: Collection[str], approved: Sequence[Item]) -> None:
+        self._bridge = bridge
+        self._named = named
+        self._approved = {_key(item): item for item in approved}
+        self._done: set[tuple[str, str]] = set()
+        self._reasons: dict[tuple[str, str], str] = {}
+        self._discarded: set[str] = set()
+        self._tries: Counter[tuple[str, str]] = Counter()
+
+    def run(self) -> tuple[list[Item], list[Item]]:
+        """What was sent, and what is left. A failure that stops everything is raised."""
+        while self._pass():
+            self._bridge.pull()
+        outbox = Outbox(self._bridge, self._named)
+        unsent = {_key(item) for item in outbox.items()} - self._done
+        for key, item in self._approved.items():
+            if item.kind == "thread" and item.id not in self._bridge.ledger.deliveries:
+                unsent.add(key)
+        sent = [
+            item
+            for key, item in self._approved.items()
+            # A thread that could only go in a review's text has no status there.
+            if key not in unsent and (item.kind != "resolve" or item.id in outbox.remote)
+        ]
+        left = [
+            replace(item, reason=self._reasons.get(key, "GitHub does not show it, or its thread"))
+            for key, item in self._approved.items()
+            if key in unsent
+        ]
+        return sent, left
+
+    def _is_due(self, item: Item) -> bool:
+        key = _key(item)
+        return key in self._approved and key not in self._done and key not in self._reasons
+
+    def _pass(self) -> bool:
+        """Take the steps that are ready. True if GitHub may have changed."""
+        wrote = False
+        for items, step in self._steps(Outbox(self._bridge, self._named)):
+            keys = [_key(item) for item in items]
+            progress = f"Sending {len(self._done) + 1} of {len(self._approved)}"
+            self._bridge.api.client.notify(progress)
+            try:
+                step()
+            except (Blocked, Rejected) as error:
+                self._reasons |= dict.fromkeys(keys, str(error))
+                wrote |= isinstance(error, Rejected)
+            except Uncertain as error:
+                self._tries[keys[0]] += 1
+                # A review takes up to two writes for each of its parts.
+                if self._tries[keys[0]] >= _ATTEMPTS + 2 * (len(keys) - 1):
+                    self._reasons |= dict.fromkeys(keys, str(error))
+                time.sleep(_SETTLE_SECONDS)
+                return True
+            else:
+                self._done.update(keys)
+                wrote = True
+            if wrote and items[0].kind in ("review", "thread"):
+                return True  # The steps after a review need to see what it left.
+        return wrote
+
+    def _steps(self, outbox: Outbox) -> Iterator[Step]:
+        for batch in outbox.batches:
+            if all(map(self._is_due, batch.items())):
+                yield batch.items(), partial(self._review, outbox, batch)
+        for post in outbox.replies:
+            if post.thread.id in outbox.remote and self._is_due(item := post.item("reply")):
+                yield [item], partial(self._reply, outbox, post)
+        by_author: dict[str | None, list[Post]] = defaultdict(list)
+        for post in outbox.answers:
+            if self._is_due(post.item("answer")):
+                by_author[post.thread.opening.author.login].append(post)
+        for login, posts in by_author.items():
+            for digest in wording.digests(login, posts):
+                items = [Post(*answer).item("answer") for answer in digest.answers]
+                yield items, partial(self._answer, digest.text, items)
+        for change in outbox.corrections:
+            if self._is_due(change.item):
+                yield [change.item], partial(self._correct, change)
+        for change in outbox.resolutions:
+            if change.item.id in outbox.remote and self._is_due(change.item):
+                yield [change.item], partial(self._set_status, outbox, change.item)
+
+    def _own_pending(self, batch: Batch | None) -> wire.Review | None:
+        """The pending review that an earlier run began for this batch. Any other of ours goes."""
+        bridge = self._bridge
+        if reviewing.is_users_own_draft(bridge):
+            raise Blocked(_PENDING)
+        pending = bridge.snapshot.pending
+        if pending is None or pending.id in self._discarded:
+            return None
+        is_current = pending.commit and pending.commit.oid == bridge.api.request.head_ref_oid
+        if batch and is_current and reviewing.is_beginning_of(batch, pending, bridge.snapshot):
+            return pending
+        bridge.api.discard(pending)
+        self._discarded.add(pending.id)
+        return None
+
+    def _review(self, outbox: Outbox, batch: Batch) -> None:
+        reviewing.send_review(self._bridge, outbox, batch, self._own_pending(batch))
+
+    def _reply(self, outbox: Outbox, post: Post) -> None:
+        self._own_pending(None)
+        remote, comment = outbox.remote[post.thread.id], post.comment
+        body = wording.marked(post.text(), comment.id)
+        number = self._bridge.api.reply(remote.public_comments[0], body)
+        self._record(comment.id, f"comment/{number}", 0, digest=receipts.digest(comment.body))
+
+    def _answer(self, text: str, items: Sequence[Item]) -> None:
+        remark = self._bridge.api.remark(wording.marked(text, *(item.id for item in items)))
+        reviewing.record(self._bridge, remark)
+
+    def _correct(self, change: Change) -> None:
+        assert change.comment
+        if change.local is None:
+            self._bridge.api.delete(change.comment)
+            return
+        marker = wording.ids_in(change.comment.body)
+        text = change.item.text
+        edited = self._bridge.api.edit(
+            change.comment, wording.marked(text, *marker) if marker else text
+        )
+        digest = receipts.digest(change.local.body)
+        self._record(change.item.id, key_of(edited), edited.version, digest=digest, listed="yes")
+
+    def _set_status(self, outbox: Outbox, item: Item) -> None:
+        remote, resolved = outbox.remote[item.id], item.kind == "resolve"
+        replies = (post.item("reply") for post in outbox.posts() if post.thread.id == item.id)
+        if any(key in self._approved and key not in self._done for key in map(_key, replies)):
+            raise Blocked("its reply has not been posted")
+        if resolved and self._bridge.ledger.threads[item.id].unseen:
+            raise Blocked("it has a reply that you had not seen: read it, and resolve again")
+        if not (remote.viewer_can_resolve if resolved else remote.viewer_can_unresolve):
+            raise Blocked(f"your account has no permission to {item.kind} it")
+        self._bridge.api.set_resolved(remote, resolved)
+
+    def _record(self, subject: str, key: str, version: int, **facts: str) -> None:
+        with self._bridge.writing("Record what is on GitHub") as writer:
+            Receipts(writer, self._bridge.ledger).add(subject, key, version, **facts)

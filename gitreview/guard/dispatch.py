@@ -1,0 +1,76 @@
+"""Find what a run of git comes to, through any aliases."""
+
+import shlex
+from collections.abc import Callable
+
+from gitreview.guard import queries
+from gitreview.guard.commands import committing, discarding, naming, switching, transfer
+from gitreview.guard.grammar import GRAMMARS, HARMLESS
+from gitreview.guard.invocation import Git
+from gitreview.guard.shell.options import Options
+from gitreview.guard.shell.scope import Refusal, Result
+from gitreview.guard.shell.syntax import UNKNOWN
+
+_COMMANDS: dict[str, Callable[[Git, Options], Result | None]] = {
+    "add": committing.add,
+    "am": committing.pick,
+    "bisect": switching.bisect,
+    "branch": naming.branch,
+    "checkout": switching.checkout,
+    "checkout-index": discarding.checkout_index,
+    "cherry-pick": committing.pick,
+    "clean": discarding.clean,
+    "clone": switching.clone,
+    "commit": committing.commit,
+    "config": naming.config,
+    "diff": queries.diff,
+    "fetch": transfer.fetch,
+    "for-each-ref": queries.for_each_ref,
+    "init": switching.init,
+    "ls-files": queries.ls_files,
+    "merge": committing.merge,
+    "notes": naming.notes,
+    "pull": committing.pull,
+    "push": transfer.push,
+    "read-tree": discarding.read_tree,
+    "rebase": committing.rebase,
+    "reflog": discarding.reflog,
+    "remote": naming.remote,
+    "reset": discarding.reset,
+    "restore": discarding.restore,
+    "rev-parse": queries.rev_parse,
+    "revert": committing.pick,
+    "rm": discarding.rm,
+    "show-ref": queries.show_ref,
+    "stash": discarding.stash,
+    "submodule": switching.submodule,
+    "subtree": committing.subtree,
+    "switch": switching.switch,
+    "symbolic-ref": switching.symbolic_ref,
+    "tag": naming.tag,
+    "update-ref": naming.update_ref,
+    "worktree": switching.worktree,
+}
+
+
+def follow(git: Git) -> Result:
+    seen = set()
+    while git.name not in _COMMANDS:
+        if git.name == "review" and git.args[:2] == ["pr", "checkout"]:
+            git.checkout.go(UNKNOWN)
+        if not git.name or git.name in HARMLESS or git.name in seen:
+            return Result()
+        seen.add(git.name)
+        alias = git.setting(f"alias.{git.name.lower()}") or ""
+        if alias.startswith("!"):
+            # Without its own definition, an alias that calls itself comes to an end.
+            git.overrides[f"alias.{git.name.lower()}"] = [""]
+            return git.shell(alias[1:] + ' "$@"' * bool(git.args), git.args)
+        try:
+            git.read(shlex.split(alias) + git.args if alias else [])
+        except ValueError:
+            return Refusal()
+    options = Options(GRAMMARS.get(git.name, ""), git.args)
+    if options.has("help", "h") and git.name not in ("bisect", "submodule"):
+        return Result()
+    return _COMMANDS[git.name](git, options) or Result()

@@ -1,0 +1,142 @@
+"""Follow a line, and give the gravest verdict that any part of it earns."""
+
+import _thread
+import os
+import time
+
+from gitreview.guard import dispatch, files, runners
+from gitreview.guard.commands import switching
+from gitreview.guard.invocation import Git
+from gitreview.guard.policy import Policy, worded
+from gitreview.guard.shell.flow import Shell, Undo
+from gitreview.guard.shell.options import Options
+from gitreview.guard.shell.reading import parse
+from gitreview.guard.shell.scope import Call, Result, lines, locate
+from gitreview.guard.shell.syntax import UNKNOWN, TooComplex
+from gitreview.guard.shell.utilities import UTILITIES
+from gitreview.guard.world import Disks, World
+from gitreview.hooks import protocol
+
+Verdict = tuple[str, str]
+SECONDS = 5.0
+_UNCHECKED = worded(
+    "",
+    "The command is too long or too deeply nested, or git was too slow to answer, so it could not "
+    "be checked for harm to the repository. Shorter commands can be.",
+)
+# These hold whatever the state, so they count even on a way that should not be reached.
+_STATELESS = ("forcePush", "skipHooks", "reviewData")
+
+
+def judge_in_time(line: str, cwd: str) -> Verdict | None:
+    """A hook that times out lets the command through, so answer even if a step never returns."""
+    answering = _thread.allocate_lock()
+
+    def give_up() -> None:
+        time.sleep(SECONDS + 1)
+        if answering.acquire(blocking=False):
+            protocol.decide("ask", _UNCHECKED)
+            os._exit(0)
+
+    _thread.start_new_thread(give_up, ())
+    try:
+        return judge(line, cwd)
+    finally:
+        answering.acquire()
+
+
+def judge(line: str, cwd: str, seconds: float = SECONDS) -> Verdict | None:
+    """The decision and its reason, or None if the line may run."""
+    follower = _Follower(line, os.path.realpath(cwd), time.monotonic() + seconds)
+    try:
+        follower.run(parse(line))
+    except (TooComplex, RecursionError):
+        follower.verdicts.append(("ask", _UNCHECKED))
+    verdicts = list(dict.fromkeys(follower.verdicts))
+    if not verdicts:
+        return None
+    decision = max(decision for decision, _ in verdicts)
+    return decision, "\n".join([reason for each, reason in verdicts if each == decision][:3])
+
+
+class _Follower(Shell):
+    def __init__(self, line: str, cwd: str, deadline: float) -> None:
+        super().__init__(cwd, dict(os.environ), deadline)
+        self._line, self._home = line, cwd
+        self._world = World(Disks(deadline))
+        self._may_have_made_folders = False
+        self.verdicts: list[Verdict] = []
+
+    def checkpoint(self) -> Undo:
+        from copy import deepcopy
+
+        undo_shell, world = super().checkpoint(), deepcopy(self._world)
+
+        def undo() -> None:
+            undo_shell()
+            self._world = world
+
+        return undo
+
+    def _report(self, policy: Policy, rule: str, reason: str) -> None:
+        if (decision := policy.decision(rule)) and (not self.refusals or rule in _STATELESS):
+            self.verdicts.append((decision, worded(rule, reason)))
+
+    def is_folder(self, path: str) -> bool:
+        return self._may_have_made_folders or self._world.is_folder(path)
+
+    def write(self, path: str) -> None:
+        self._change(path if UNKNOWN in path else os.path.realpath(path), remains=True)
+
+    def _change(self, path: str, remains: bool) -> None:
+        git_dir = files.git_dir_harmed(path)
+        if not (git_dir or remains or UNKNOWN in path) and os.path.isdir(path):
+            git_dir = files.git_dir_inside(path, self._world.disks.at(self._home, {}).common_dir)
+        if git_dir:
+            self._report(
+                Policy(self._world.checkout(os.path.dirname(git_dir), {}).disk),
+                "reviewData",
+                f"This would {'overwrite' if remains else 'remove'} {path}, and with it a "
+                "repository's history or code reviews. Change those only with `git` and "
+                "`git review`. If it really must go, ask the user to do it.",
+            )
+        elif not remains and os.path.isfile(f"{path}/.git") and not os.path.islink(path):
+            doomed = self._world.checkout(path, {})
+            if loss := switching.lost_with(doomed):
+                self._report(Policy(doomed.disk), "discard", loss)
+        if UNKNOWN not in path:
+            self._world.writes.append((files.real(path), remains))
+
+    def program(self, call: Call) -> Result:
+        name, args = call.name, call.argv[1:]
+        if name == "git":
+            return dispatch.follow(Git(call, self._line, self._world, self._report, self.script))
+        if argv := runners.command_run_by(name, args):
+            return self.start(call.then(argv))
+        if name == "find":
+            return self._find(call)
+        if name == "mktemp":
+            self._world.folders.add(path := f"/nonexistent/tmp.{len(self._world.folders)}")
+            return lines([path])
+        removed, written = files.changed_by(call)
+        for path in removed:
+            # A repository that is moved whole loses nothing.
+            if name != "mv" or files.git_dir_harmed(path) or not os.path.isdir(path):
+                self._change(path, remains=False)
+        for path in written:
+            self.write(path)
+        if name == "mkdir":
+            self._world.folders |= {locate(call.cwd, p) for p in Options("m=", args).operands}
+        elif name in ("gh", "glab", "gitreview") and args[1:2] == ["checkout"]:
+            self._world.checkout(call.cwd, {}).go(UNKNOWN)
+        elif name not in UTILITIES and not removed:
+            self._may_have_made_folders = True
+        return super().program(call)
+
+    def _find(self, call: Call) -> Result:
+        found, actions = files.found_by(call)
+        paths = [*found[:1], UNKNOWN]
+        for action in filter(None, actions):
+            for path in paths:
+                self.start(call.then([arg.replace("{}", path) for arg in action]))
+        return lines(paths)

@@ -1,0 +1,1 @@
+"""Read the text and JSON files that users hand in."""

@@ -1,0 +1,155 @@
+"""Read the files that `comment --batch` and `reply --batch` take."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from difflib import get_close_matches
+from functools import cache
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+
+from gitreview.inputs import structs
+from gitreview.inputs.jsonfile import JsonFile, Step, plain_key
+from gitreview.inputs.structs import Misfit
+from gitreview.model.errors import InvalidInput, ReviewError
+from gitreview.model.events import Priority
+from gitreview.model.requests import NewComment, NewReply
+
+
+class _CommentItem(msgspec.Struct):
+    body: str = ""
+    path: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+    key: str | None = None
+    priority: Priority = "MEDIUM"
+    suggest: str | None = None
+    draft: bool = False
+
+
+T = TypeVar("T")
+Item = TypeVar("Item", _CommentItem, NewReply)
+
+_SYNONYMS = {"file": "path", "startline": "line", "suggestion": "suggest"}
+_SYNONYMS |= {"id": "thread", "threadid": "thread", "status": "outcome", "reply": "body"}
+_ROOM_PER_ITEM = 4096
+_HINTS = {
+    _CommentItem: "Each item is {path, line, end_line?, body}. Nothing was written.",
+    NewReply: "Each item is {thread, body, outcome?}. Nothing was written.",
+}
+
+
+class Batch(list[T]):
+    """The items of a file."""
+
+    def __init__(self, file: JsonFile) -> None:
+        self._file = file
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        """While the items are written, add the file and line to an error that names one."""
+        try:
+            yield
+        except ReviewError as error:
+            if (named := re.match(r"item (\d+): ", error.message)) is None:
+                raise
+            way, _ = next(islice(self._file.items(), int(named[1]) - 1, None))
+            message = f"{self._file.place(way)}, {error.message}"
+            raise type(error)(error.code, message, error.hint) from error
+
+
+def read_comments(source: str, draft: bool) -> Batch[NewComment]:
+    comments = Batch[NewComment](file := _open(source, _CommentItem))
+    for number, (way, raw) in enumerate(file.items(), 1):
+        with _item(file, way, number, _CommentItem):
+            item, unknown = _convert(raw, _CommentItem)
+            if unknown and item.path is None:
+                raise Misfit(f"it has no `path`, and `{unknown[0]}` is not a field", unknown[0])
+            if item.line is None and item.end_line is not None:
+                raise Misfit("it has `end_line` but no `line`", "end_line")
+        end = item.line if item.end_line is None else item.end_line
+        comments.append(
+            NewComment(
+                body=item.body,
+                path=item.path,
+                lines=None if item.line is None or end is None else (item.line, end),
+                key=item.key,
+                priority=item.priority,
+                suggest=item.suggest,
+                draft=draft or item.draft,
+            )
+        )
+    return comments
+
+
+def read_replies(source: str, draft: bool) -> Batch[NewReply]:
+    replies = Batch[NewReply](file := _open(source, NewReply))
+    for number, (way, raw) in enumerate(file.items(), 1):
+        with _item(file, way, number, NewReply):
+            item = _convert(raw, NewReply)[0]
+        replies.append(msgspec.structs.replace(item, draft=draft or item.draft))
+    return replies
+
+
+def _open(source: str, kind: type[Item]) -> JsonFile:
+    file = JsonFile(source, _HINTS[kind])
+    # When small objects use up the last of the memory, Python can spin for ever at the end of a
+    # `with` block. One large request, whose pages are never touched, fails cleanly instead.
+    bytes(_ROOM_PER_ITEM * sum(1 for _ in file.items()))
+    return file
+
+
+@contextmanager
+def _item(file: JsonFile, way: tuple[Step, ...], number: int, kind: type[Item]) -> Iterator[None]:
+    try:
+        yield
+    except Misfit as error:
+        message = f"{file.place(way + error.way)}, item {number}: {error}"
+        raise InvalidInput("bad_batch", message, _HINTS[kind]) from error
+
+
+@cache
+def _names(fields: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
+    synonyms = {word: name for word, name in _SYNONYMS.items() if name in fields}
+    return {plain_key(name): name for name in fields}, synonyms
+
+
+def _convert(raw: Any, kind: type[Item]) -> tuple[Item, list[str]]:
+    """Read an object under any of its fields' names, with the keys that mean nothing to us."""
+    if not isinstance(raw, dict):
+        raise Misfit("it is not an object")
+    names, synonyms = _names(kind.__struct_fields__)
+    fields: dict[str, Any] = {}
+    keys: dict[Step, str] = {}
+    unknown = []
+    for key, value in raw.items():
+        word = plain_key(key)
+        if (name := names.get(word) or synonyms.get(word)) is None:
+            _refuse_near_miss(key, word, names)
+            unknown.append(key)
+        elif (value := _trimmed(name, value)) is not None:
+            if name in fields and fields[name] != value:
+                raise Misfit(f"it gives `{name}` twice", key)
+            fields[name], keys[name] = value, key
+    try:
+        return structs.convert(fields, kind), unknown
+    except Misfit as error:
+        way = [keys.get(step, step) for step in error.way]
+        raise Misfit(str(error), *way) from error
+
+
+def _refuse_near_miss(key: str, word: str, names: Mapping[str, str]) -> None:
+    """Extra keys are harmless, but ignoring a misspelt one would misplace the comment."""
+    close = get_close_matches(word, names, n=1, cutoff=0.75)
+    if not close and "line" in names and (word == "range" or "line" in word):
+        close = ["line"]
+    if close:
+        raise Misfit(f"`{key}` is not a field; did you mean `{names[close[0]]}`?", key)
+
+
+def _trimmed(name: str, value: Any) -> Any:
+    if not isinstance(value, str) or name in ("body", "suggest"):
+        return value
+    return (value if name == "path" else value.strip()) or None

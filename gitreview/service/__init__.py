@@ -1,0 +1,1 @@
+"""The one door through which front ends reach everything below."""

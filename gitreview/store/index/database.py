@@ -1,0 +1,242 @@
+"""A SQLite cache that finds events. The notes are the truth, and can always refill it."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from gitreview.model.events import Event, Purge
+from gitreview.store.index.keys import Row, leads_of, row_of
+
+# Raise this whenever the schema changes, or the set of events that can be read does.
+VERSION = 4
+# Ways to a thread that most events have, and so are columns. Only `blame` searches the last two,
+# which have no index: that would add a quarter to every build.
+_COLUMNS = ("comment", "path", "line")
+_INDEXES = {
+    "by_review": "(review, clock, thread)",
+    "headers": "(review) WHERE thread IS NULL",
+    "by_thread": "(thread, review) WHERE thread IS NOT NULL",
+    "by_comment": "(comment, thread) WHERE comment IS NOT NULL",
+}
+_MAKE_INDEXES = [f"CREATE INDEX {name} ON events {shape}" for name, shape in _INDEXES.items()]
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE trees (name TEXT PRIMARY KEY, tip TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE events (
+    id BLOB, private INTEGER, op TEXT, review TEXT, thread TEXT, clock INTEGER,
+    comment TEXT, path TEXT, line TEXT,
+    PRIMARY KEY (id, private)
+) WITHOUT ROWID;
+{";".join(_MAKE_INDEXES)};
+-- Ways to a review (name, branch, origin, link), a thread (alias, key) or a pass.
+CREATE TABLE leads (kind TEXT, key TEXT, target TEXT, PRIMARY KEY (kind, key, target))
+    WITHOUT ROWID;
+CREATE TABLE purged (id BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE skipped (id BLOB, private INTEGER, flaw TEXT, PRIMARY KEY (id, private)) WITHOUT ROWID;
+CREATE INDEX by_flaw ON skipped (flaw);
+CREATE TABLE summaries (review TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+_ANY = "(SELECT value FROM json_each(?))"
+
+Located = tuple[str, bool]
+"""An event's id, and whether the private store holds it."""
+
+
+class StaleIndex(sqlite3.DatabaseError):
+    """The file is sound as a database, but cannot be trusted as our index."""
+
+
+class Index:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def close(self) -> None:
+        self._db.close()
+
+    def is_set_up(self) -> bool:
+        version = self._column("PRAGMA user_version")[0]
+        if version not in (0, VERSION):
+            raise StaleIndex("written by another release")
+        return bool(version)
+
+    def set_up(self) -> None:
+        self._db.executescript(_SCHEMA)
+
+    def is_sound(self) -> bool:
+        return self._column("PRAGMA integrity_check(1)") == ["ok"]
+
+    def in_memory(self) -> "Index":
+        copy = sqlite3.connect(":memory:", isolation_level=None)
+        self._db.backup(copy)
+        return Index(copy)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self._db.execute("PRAGMA cache_size = -65536")
+        self._db.execute("PRAGMA threads = 2")
+        self._db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self._db.execute("COMMIT")
+        finally:
+            if self._db.in_transaction:
+                self._db.execute("ROLLBACK")
+
+    def tips(self) -> dict[str, str]:
+        """The commit of each tree that the index reflects."""
+        return dict(self._db.execute("SELECT name, tip FROM trees"))
+
+    def set_tip(self, name: str, tip: str | None) -> None:
+        self._db.execute("DELETE FROM trees WHERE name = ?", (name,))
+        if tip:
+            self._db.execute("INSERT INTO trees VALUES (?, ?)", (name, tip))
+
+    def add(self, batches: Iterable[Iterable[tuple[str, Event | str]]], private: bool) -> None:
+        """Record events, and for each unreadable one its flaw."""
+        has_summaries = self._column("SELECT 1 FROM summaries LIMIT 1")
+        # An index is made far faster by sorting than row by row.
+        is_first = not (has_summaries or self._column("SELECT 1 FROM events LIMIT 1"))
+        for name in _INDEXES if is_first else ():
+            self._db.execute(f"DROP INDEX {name}")
+        for batch in batches:
+            rows = self._insert(batch, int(private))
+            if has_summaries and rows:
+                self._forget_summaries({row[3] for row in rows}, {row[4] for row in rows} - {None})
+        for statement in _MAKE_INDEXES if is_first else ():
+            self._db.execute(statement)
+        purged = "DELETE FROM events WHERE id IN (SELECT id FROM purged) AND op != 'purge'"
+        if self._db.execute(purged).rowcount:
+            self._db.execute("DELETE FROM summaries")
+
+    def _insert(self, events: Iterable[tuple[str, Event | str]], private: int) -> list[Row]:
+        rows, flaws, purges = [], [], []
+        leads: list[tuple[str, str, str]] = []
+        for id, event in events:
+            if isinstance(event, str):
+                flaws.append((bytes.fromhex(id), private, event))
+                continue
+            rows.append(row_of(id, private, event))
+            leads += leads_of(event)
+            if type(event) is Purge:
+                purges += [(bytes.fromhex(id),) for id in event.events]
+        self._db.executemany("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", rows)
+        self._db.executemany("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", leads)
+        self._db.executemany("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", flaws)
+        self._db.executemany("INSERT OR IGNORE INTO purged VALUES (?)", purges)
+        return rows
+
+    def _forget_summaries(self, reviews: set[str], threads: set[str]) -> None:
+        stale = self.reachable("link", reviews | self.reviews_of(threads))
+        self._db.execute(f"DELETE FROM summaries WHERE review IN {_ANY}", (_array(stale),))
+
+    def purged(self) -> set[str]:
+        return _hex(self._column("SELECT id FROM purged"))
+
+    def missing(self) -> set[str]:
+        """Events that a partial clone's tree names, but whose blobs had not come."""
+        return _hex(self._column("SELECT id FROM skipped WHERE flaw = 'missing'"))
+
+    def forget_missing(self) -> None:
+        self._db.execute("DELETE FROM skipped WHERE flaw = 'missing'")
+
+    def counts(self) -> dict[str, int]:
+        """How many events there are: `shared`, `private`, and by flaw."""
+        return dict(
+            self._db.execute(
+                "SELECT iif(private, 'private', 'shared'), count(*) FROM events GROUP BY private"
+                " UNION ALL SELECT flaw, count(*) FROM skipped GROUP BY flaw"
+            )
+        )
+
+    def follow(self, kind: str, keys: Collection[str]) -> set[str]:
+        if kind in _COLUMNS:
+            return set(
+                self._column(f"SELECT thread FROM events WHERE {kind} IN {_ANY}", _array(keys))
+            )
+        query = f"SELECT target FROM leads WHERE kind = ? AND key IN {_ANY}"
+        return set(self._column(query, kind, _array(keys)))
+
+    def reachable(self, kind: str, start: Collection[str]) -> set[str]:
+        """Everything that a chain of links or aliases joins to the start, itself included."""
+        found = new = set(start)
+        while new := self.follow(kind, new) - found:
+            found = found | new
+        return found
+
+    def comments_starting(self, prefix: str) -> list[tuple[str, str]]:
+        """Id and thread of comments with this prefix."""
+        query = "SELECT DISTINCT comment, thread FROM events WHERE comment >= ? AND comment < ?"
+        return self._db.execute(f"{query} LIMIT 50", (prefix, prefix + "\x7f")).fetchall()
+
+    def threads_starting(self, prefix: str) -> list[str]:
+        query = "SELECT DISTINCT thread FROM events WHERE thread >= ? AND thread < ? LIMIT 50"
+        return self._column(query, prefix, prefix + "\x7f")
+
+    def reviews(self) -> list[str]:
+        # One seek for each review, where DISTINCT would read every event's row.
+        return self._column(
+            "WITH RECURSIVE next(id) AS (SELECT '' UNION ALL"
+            " SELECT (SELECT min(review) FROM events WHERE review > next.id) FROM next"
+            " WHERE id IS NOT NULL) SELECT id FROM next WHERE id > ''"
+        )
+
+    def has_review(self, review: str) -> bool:
+        return bool(self._column("SELECT 1 FROM events WHERE review = ? LIMIT 1", review))
+
+    def reviews_of(self, threads: Collection[str]) -> set[str]:
+        query = f"SELECT review FROM events WHERE thread IN {_ANY}"
+        return set(self._column(query, _array(threads)))
+
+    def threads_in(self, reviews: Collection[str]) -> set[str]:
+        query = f"SELECT thread FROM events WHERE review IN {_ANY}"
+        return set(self._column(query, _array(reviews))) - {None}
+
+    def about(self, ids: Collection[str]) -> list[tuple[str, str, str, str | None]]:
+        """Id, op, review and thread of those shared events that can be read."""
+        query = "SELECT lower(hex(id)), op, review, thread FROM events WHERE id = ? AND NOT private"
+        return [row for id in ids for row in self._db.execute(query, (bytes.fromhex(id),))]
+
+    def of_kinds(self, ops: Collection[str]) -> list[Located]:
+        """This reads the whole table."""
+        return self._located(f"WHERE op IN {_ANY}", ops)
+
+    def stored_events(self) -> list[Located]:
+        """The items of passes, which are in no review."""
+        return self.header_events([""])
+
+    def header_events(self, reviews: Collection[str]) -> list[Located]:
+        where = f"INDEXED BY headers WHERE review IN {_ANY} AND thread IS NULL"
+        return self._located(where, reviews)
+
+    def thread_events(self, threads: Collection[str]) -> list[Located]:
+        return self._located(f"WHERE thread IN {_ANY}", threads)
+
+    def clock(self, review: str) -> int:
+        return self._column("SELECT max(clock) FROM events WHERE review = ?", review)[0] or 0
+
+    def summaries(self, reviews: Collection[str]) -> dict[str, bytes]:
+        query = f"SELECT review, data FROM summaries WHERE review IN {_ANY}"
+        return dict(self._db.execute(query, (_array(reviews),)))
+
+    def save_summaries(self, summaries: Iterable[tuple[str, bytes]]) -> None:
+        self._db.executemany("INSERT OR REPLACE INTO summaries VALUES (?, ?)", summaries)
+
+    def _located(self, where: str, values: Collection[str]) -> list[Located]:
+        rows = self._db.execute(f"SELECT id, private FROM events {where}", (_array(values),))
+        return [(id.hex(), bool(private)) for id, private in rows]
+
+    def _column(self, query: str, *values: str) -> list[Any]:
+        return [row[0] for row in self._db.execute(query, values)]
+
+
+def _array(values: Collection[str]) -> str:
+    return msgspec.json.encode(list(values)).decode()
+
+
+def _hex(ids: Iterable[bytes]) -> set[str]:
+    return {id.hex() for id in ids}

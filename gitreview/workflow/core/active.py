@@ -1,0 +1,159 @@
+"""Which review a command works on."""
+
+import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from itertools import count
+
+from gitreview.model import limits, paths
+from gitreview.model.errors import NotFound, RepositoryError
+from gitreview.model.ids import review_id
+from gitreview.model.state import ReviewState
+from gitreview.store import queries
+from gitreview.workflow.core.context import Context
+
+
+def active(ctx: Context) -> ReviewState:
+    """The chosen or active review, without its threads. It may be one that has yet to begin."""
+    if ctx.chosen is None:
+        return of_checkout(ctx)
+    if review := find(ctx, ctx.chosen) or of_branch(ctx, ctx.chosen):
+        return review
+    # A branch's review may be asked for before it has begun.
+    is_branch = ctx.chosen == ctx.repo.head.branch or ctx.repo.tips_of(ctx.chosen)
+    return unborn(ctx, name_of(ctx.chosen)) if is_branch else named(ctx, ctx.chosen)
+
+
+def for_new_work(ctx: Context) -> ReviewState:
+    """The active review, or its next generation if it is closed."""
+    review = active(ctx)
+    return review if review.phase == "open" else unborn(ctx, review.name)
+
+
+def of_checkout(ctx: Context) -> ReviewState:
+    head = ctx.repo.head
+    if head.branch:
+        return of_branch(ctx, head.branch) or unborn(ctx, name_of(head.branch))
+    if review := _current(ctx, ctx.local.read().last):
+        return review
+    if review := of_commit(ctx, head.commit):
+        return review
+    name = f"detached-{(head.commit or '')[:7]}"
+    return find(ctx, name) or unborn(ctx, name)
+
+
+def of_commit(ctx: Context, commit: str | None) -> ReviewState | None:
+    """The review of a branch whose tip this is: a CI job has never been on that branch."""
+    tips = (*ctx.repo.head.branches.items(), *((b, c) for _, b, c in ctx.repo.remote_branches))
+    reviews = (of_branch(ctx, branch) for branch, tip in tips if tip == commit)
+    return next(filter(None, reviews), None)
+
+
+def of_branch(ctx: Context, branch: str) -> ReviewState | None:
+    if review := _current(ctx, ctx.repo.setting(f"branch.{branch}.review")):
+        return review
+    name = name_of(branch)
+    own = _by_name(ctx, name)
+    if own and own.phase == "open":
+        return own
+    # Another clone may have started a review under a name of its own on this branch. On the
+    # default branch, where everyone works, that says nothing about what is reviewed here.
+    started = _best(ctx, queries.leads(ctx.store, "branch", [name]), lambda r: r.phase == "open")
+    return started if started and branch != ctx.repo.default_branch else own
+
+
+def named(ctx: Context, name: str) -> ReviewState:
+    if review := find(ctx, name):
+        return review
+    raise NotFound(
+        "unknown_review",
+        f"there is no review named '{name}'",
+        "See `git review reviews`, or bring in others' reviews with `git review fetch`.",
+    )
+
+
+def find(ctx: Context, name_or_id: str) -> ReviewState | None:
+    text = os.fsencode(name_or_id).decode(errors="replace")
+    return _by_name(ctx, text) or _by_id(ctx, text)
+
+
+def unborn(ctx: Context, name: str) -> ReviewState:
+    """The review that the next write under this name begins."""
+    taken = queries.leads(ctx.store, "name", [name])
+    generation = next(n for n in count(1) if review_id(name, n) not in taken)
+    id, branch = review_id(name, generation), ctx.repo.head.branch
+    review = ReviewState(id, frozenset([id]), name, generation, branch=branch and name_of(branch))
+    if generation > 1 and queries.load_header(ctx.store, review_id(name, generation - 1)).private:
+        review.private = True
+    return review
+
+
+def with_threads(ctx: Context, review: ReviewState) -> ReviewState:
+    return queries.load_review(ctx.store, review.id) if review.created else review
+
+
+def is_private(ctx: Context, review: ReviewState) -> bool:
+    """Whether new threads in the review stay in this clone."""
+    return ctx.repo.flag("review.private") if review.private is None else review.private
+
+
+def name_of(branch: str) -> str:
+    return paths.from_bytes(os.fsencode(branch))[: limits.NAME_CHARS]
+
+
+def activate(ctx: Context, review: ReviewState) -> None:
+    """Tie the branch to the review. Git carries the setting through a rename of the branch."""
+    branch = ctx.repo.head.branch
+    if branch and ctx.repo.setting(f"branch.{branch}.review") != review.id:
+        ctx.repo.configure("--replace-all", f"branch.{branch}.review", review.id)
+    remember(ctx, review)
+
+
+def stay_on(ctx: Context, review: ReviewState) -> None:
+    """After a write that is safely stored, keep its review active if the branch chose it."""
+    if ctx.chosen is None:
+        with suppress(RepositoryError, OSError):
+            activate(ctx, review)
+
+
+def remember(ctx: Context, review: ReviewState) -> None:
+    """Note the worktree's review, for when HEAD is detached."""
+    if review.created and ctx.local.read().last != review.id:
+        with ctx.store.writing(), ctx.local.editing() as state:
+            state.last = review.id
+
+
+def _current(ctx: Context, remembered: str | None) -> ReviewState | None:
+    """A remembered review or, once that is closed, its open successor."""
+    review = remembered and (_by_id(ctx, remembered) or find(ctx, remembered))
+    if not review or review.phase == "open":
+        return review or None
+    successor = _by_name(ctx, review.name)
+    return successor if successor and successor.phase == "open" else review
+
+
+def _by_name(ctx: Context, name: str) -> ReviewState | None:
+    def is_called(review: ReviewState) -> bool:
+        return name == review.name or (review.pull is not None and name == review.pull.name)
+
+    return _best(ctx, queries.leads(ctx.store, "name", [name]), is_called)
+
+
+def _by_id(ctx: Context, id: str) -> ReviewState | None:
+    if not id.isascii() or not ctx.store.query(lambda index: index.has_review(id)):
+        return None
+    review = queries.load_header(ctx.store, id)
+    if review.phase != "open" or not review.created:
+        review = queries.load_review(ctx.store, id)
+    return review if review.phase != "deleted" and review.created else None
+
+
+def _best(
+    ctx: Context, ids: Collection[str], fits: Callable[[ReviewState], bool]
+) -> ReviewState | None:
+    """The newest open review that fits, else the newest closed one."""
+    headers = filter(fits, (queries.load_header(ctx.store, id) for id in ids))
+    ranked = sorted(headers, key=lambda r: (r.phase == "open", r.created, r.id), reverse=True)
+    if ranked and ranked[0].phase == "open":
+        return ranked[0]
+    return next(filter(None, (_by_id(ctx, header.id) for header in ranked)), None)

@@ -1,0 +1,217 @@
+"""Turn folded state into the views that callers get."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from gitreview.anchor.types import Placement
+from gitreview.checkout.base import base_of
+from gitreview.checkout.capture import same_text
+from gitreview.checkout.files import CommitFiles, present_files
+from gitreview.checkout.placing import place
+from gitreview.model import suggestion, views
+from gitreview.model.errors import NotFound
+from gitreview.model.events import Anchor, Fix, Outcome
+from gitreview.model.state import CommentState, ReviewState, RoundState, ThreadState
+from gitreview.model.text import CONTEXT_LINES, LINE_CHARS, snapshot_of
+from gitreview.store import queries
+from gitreview.workflow.core.context import Context
+
+
+def threads(
+    ctx: Context, states: Sequence[ThreadState], files: CommitFiles | None = None
+) -> list[views.Thread]:
+    files = files or present_files(ctx)
+    reviews = {id: queries.load_header(ctx.store, id) for id in {t.review for t in states}}
+    found = placements(ctx, [t for t in states if t.anchor and t.anchor.side == "new"], files)
+    where = dict.fromkeys(found, files)
+    for id, review in reviews.items():
+        if old := [t for t in states if t.review == id and t.anchor and t.anchor.side == "old"]:
+            base = _base_files(ctx, review, files)
+            on_base = {t: p for t, p in placements(ctx, old, base).items() if p.state != "outdated"}
+            found |= on_base
+            where |= dict.fromkeys(on_base, base)
+    return [
+        _thread(ctx, state, reviews[state.review].name, found.get(state.id), where.get(state.id))
+        for state in states
+    ]
+
+
+def reloaded(
+    ctx: Context, ids: Collection[str], files: CommitFiles | None = None
+) -> list[views.Thread]:
+    """Threads as a write has left them, in the order asked for."""
+    states = {state.id: state for state in queries.load_threads(ctx.store, ids)}
+    return threads(ctx, [states[id] for id in ids], files)
+
+
+def placements(
+    ctx: Context, states: Sequence[ThreadState], files: CommitFiles
+) -> dict[str, Placement]:
+    """Where each thread is. Code rewritten past recognition is followed on from its fix."""
+    first = place(ctx, files, {t.anchor for t in states if t.anchor})
+    found = {t.id: first[t.anchor] for t in states if t.anchor}
+    fixes = {
+        t.id: t.fix.anchor
+        for t in states
+        if t.anchor and t.fix and t.fix.anchor and found[t.id].state == "outdated"
+    }
+    second = place(ctx, files, set(fixes.values()))
+    for id, anchor in fixes.items():
+        if second[anchor].state != "outdated":
+            found[id] = second[anchor]._replace(state="edited" if anchor.lines else "moved")
+    return found
+
+
+def has_changed(state: ThreadState, found: Placement, files: CommitFiles) -> bool:
+    """Whether the thread's own lines differ from those it was opened on."""
+    first, anchor = state.opening.anchor, state.anchor
+    if first is None or anchor is None or anchor.side == "old":
+        return False
+    if found.state in ("edited", "outdated"):
+        return True
+    if anchor.lines:
+        return first.lines is not None and first.snapshot != anchor.snapshot
+    if anchor.blob in (None, files.id_of(found.path)):
+        return False
+    then = files.blob(anchor.blob or "")
+    return then is None or not same_text(then, files.read(found.path) or b"")
+
+
+def suggested(ctx: Context, state: ThreadState) -> tuple[CommentState, list[str]] | None:
+    """The latest suggestion in a thread on lines."""
+    if state.anchor and state.anchor.lines and state.anchor.side == "new":
+        for comment in filter(ctx.may_see, reversed(state.comments)):
+            if (lines := suggestion.parse(comment.body)) is not None:
+                return comment, lines
+    return None
+
+
+def round(state: RoundState) -> views.Round:
+    event, author = state.event, state.event.author
+    return views.Round(
+        id=event.round,
+        author=author.name,
+        email=author.email,
+        agent=author.agent,
+        verdict=event.verdict,
+        body=event.body,
+        created_at=event.ts,
+        head=event.head,
+        comments=list(event.comments),
+        private=state.private,
+    )
+
+
+def review(summary: queries.Summary, active: bool) -> views.Review:
+    return views.Review(
+        id=summary.id,
+        name=summary.name,
+        generation=summary.generation,
+        state=summary.phase,
+        open=summary.open,
+        resolved=summary.resolved,
+        base=summary.base,
+        pull=summary.pull,
+        private=summary.private,
+        active=active,
+        created_at=summary.created,
+    )
+
+
+def _base_files(ctx: Context, state: ReviewState, files: CommitFiles) -> CommitFiles:
+    with suppress(NotFound):
+        return CommitFiles(ctx, base_of(ctx.repo, state, files.commit).commit)
+    return CommitFiles(ctx, None)
+
+
+def _thread(
+    ctx: Context,
+    state: ThreadState,
+    review: str,
+    found: Placement | None,
+    files: CommitFiles | None,
+) -> views.Thread:
+    opening, anchor = state.opening, state.anchor
+    comments = list(filter(ctx.may_see, state.comments))
+    code = context = None
+    changed = False
+    if found and files:
+        changed = has_changed(state, found, files)
+        if found.state == "outdated" and state.fix and state.fix.anchor:
+            found = Placement("outdated", state.fix.anchor.path, state.fix.anchor.lines)
+        elif found.lines and found.state != "outdated":
+            lines = files.lines(found.path)
+            code = snapshot_of(lines[found.lines[0] - 1 : found.lines[1]])
+            context = _surroundings(lines, *found.lines)
+    elif anchor:
+        # Old lines that the base no longer has stay on the version that they were read in.
+        found = Placement("exact", anchor.path, anchor.lines)
+        code = anchor.snapshot if anchor.lines else None
+    outcome = state.outcome.outcome if state.outcome else None
+    fix = state.outcome.fix if state.outcome else None
+    changed = changed or bool(fix and fix.changed)
+    has_own_code = anchor is not None and anchor.side == "new"
+    replacement = suggested(ctx, state)
+    original = _version(opening.anchor) if opening.anchor else None
+    return views.Thread(
+        id=state.id,
+        review=review,
+        file=found.path if found else None,
+        range=views.Range(*found.lines) if found and found.lines else None,
+        side=anchor.side if anchor else "new",
+        anchor=found.state if found else "exact",
+        original=original,
+        snapshot=original.snapshot if original else None,
+        code=code,
+        context=context,
+        fix=_fixed(fix) if fix else None,
+        status="resolved" if state.resolved else "open",
+        outcome=outcome,
+        waiting_on=state.waiting_on,
+        code_changed=changed,
+        addressed_without_change=outcome == "addressed" and has_own_code and not changed,
+        unseen=list(state.unseen),
+        suggestion=None if replacement is None else "\n".join(replacement[1]),
+        source=state.source,
+        priority=opening.priority,
+        key=opening.key,
+        url=opening.fact("url"),
+        private=state.private,
+        draft=state.draft,
+        created_at=opening.ts,
+        body=comments[0].body if comments else "",
+        comments=[_comment(comment) for comment in comments],
+    )
+
+
+def _surroundings(lines: Sequence[str], start: int, end: int) -> views.Surroundings:
+    before = lines[max(0, start - 1 - CONTEXT_LINES) : start - 1]
+    after = lines[end : end + CONTEXT_LINES]
+    return views.Surroundings([b[:LINE_CHARS] for b in before], [a[:LINE_CHARS] for a in after])
+
+
+def _version(anchor: Anchor) -> views.Version:
+    lines = views.Range(*anchor.lines) if anchor.lines else None
+    snapshot = anchor.snapshot if lines else None
+    return views.Version(anchor.path, lines, anchor.blob, anchor.commit, snapshot)
+
+
+def _fixed(fix: Fix) -> views.Version:
+    return _version(fix.anchor) if fix.anchor else views.Version(None, None, None, fix.commit, None)
+
+
+def _comment(state: CommentState) -> views.Comment:
+    event = state.entry.event
+    return views.Comment(
+        id=state.id,
+        author=state.author.name,
+        email=state.author.email,
+        agent=state.author.agent,
+        body=state.body,
+        created_at=event.ts,
+        edited_at=state.edited,
+        outcome=event.outcome if isinstance(event, Outcome) else None,
+        private=state.private,
+        draft=state.draft,
+        on_github=state.remote is not None and state.remote.system == "github",
+    )

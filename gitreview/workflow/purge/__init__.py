@@ -1,0 +1,1 @@
+"""Erase text for good."""

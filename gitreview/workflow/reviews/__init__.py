@@ -1,0 +1,1 @@
+"""Start and end reviews, and keep them with their work."""

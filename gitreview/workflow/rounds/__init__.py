@@ -1,0 +1,1 @@
+"""Read the changes, give a verdict, publish, and check the verdicts."""

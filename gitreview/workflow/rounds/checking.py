@@ -1,0 +1,90 @@
+"""Check a review against its threads and verdicts."""
+
+from collections.abc import Iterator
+
+from gitreview.checkout.changes import changes_of
+from gitreview.model import views
+from gitreview.model.errors import NotFound
+from gitreview.model.state import ReviewState
+from gitreview.workflow.core import active
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.threads import reading
+
+_QUOTED_CHARS = 72
+
+
+def check(ctx: Context, require_approval: bool, at: str | None) -> views.Check:
+    review = active.with_threads(ctx, _review_of(ctx, at))
+    reasons = list(_objections(ctx, review)) if review.phase == "open" else []
+    if require_approval:
+        reasons += _lack_of_approval(ctx, review, at)
+    return views.Check(not reasons, review.name, bool(review.created), reasons)
+
+
+def _review_of(ctx: Context, at: str | None) -> ReviewState:
+    """The review of the code being checked. A gate must not pass on the strength of another."""
+    head = ctx.repo.head
+    commit = head.commit if at is None else ctx.repo.commit(at)
+    if ctx.chosen is not None:
+        return active.active(ctx)
+    ref = (at and ctx.repo.full_ref_name(at)) or ""
+    if ref.startswith(("refs/heads/", "refs/remotes/")):
+        branch = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
+        return active.of_branch(ctx, branch) or active.unborn(ctx, active.name_of(branch))
+    own = active.active(ctx)
+    if head.branch and own.created:
+        return own
+    # A new branch starts at the default one's tip, and is not held to that one's review.
+    other = active.of_commit(ctx, commit)
+    if other and not (head.branch and other.name == ctx.repo.default_branch):
+        return other
+    if head.branch or (own.created and own.branch is None):
+        return own
+    raise NotFound(
+        "unknown_review",
+        "HEAD is detached, so there is no telling which review to check",
+        "Name it with `--review NAME`.",
+    )
+
+
+def _objections(ctx: Context, review: ReviewState) -> Iterator[views.Finding]:
+    threads = [t for t in reading.threads_of(ctx, review) if t.needs_attention and not t.draft]
+    for thread in threads:
+        state = "has a reply that its resolver did not see" if thread.resolved else "is open"
+        first_line = (
+            next(c for c in thread.comments if not c.draft)
+            .body.strip()
+            .partition("\n")[0][:_QUOTED_CHARS]
+        )
+        yield views.Finding(
+            "unseen_reply" if thread.resolved else "open_thread",
+            "error",
+            f"thread {thread.id} {state}: {first_line}",
+            f"See `git review show {thread.id}`.",
+        )
+    for round in review.verdicts():
+        if round.event.verdict == "request_changes":
+            yield views.Finding(
+                "changes_requested",
+                "error",
+                f"{round.event.author.name} requested changes",
+                "They lift this with `git review submit --approve`.",
+            )
+
+
+def _lack_of_approval(ctx: Context, review: ReviewState, at: str | None) -> list[views.Finding]:
+    approvals = [round.event for round in review.verdicts() if round.event.verdict == "approve"]
+    if not approvals:
+        hint = "A reviewer runs `git review submit --approve`."
+        return [views.Finding("no_approval", "error", "nobody has approved", hint)]
+    with changes_of(ctx, review, at) as changes:
+        if any(map(changes.is_unchanged_since, approvals)):
+            return []
+        seen = changes.as_seen(approvals[-1])
+        files = [f.file for f in changes.trees.diff(seen[0], changes.tree, 0)] if seen else []
+    names = ", ".join(approval.author.name for approval in approvals)
+    hint = "They see what is new with `git review diff --since-last`, and approve again."
+    message = f"the code has changed since it was approved by {names}"
+    if files:
+        message += f": {', '.join(files[:3])}{', ...' * (len(files) > 3)}"
+    return [views.Finding("stale_approval", "error", message, hint)]

@@ -1,0 +1,83 @@
+"""End a round with a verdict."""
+
+from contextlib import suppress
+from typing import get_args
+
+from gitreview.checkout.changes import changes_of
+from gitreview.checkout.files import WorkFiles
+from gitreview.model import views
+from gitreview.model.errors import InvalidInput
+from gitreview.model.events import Submit, Verdict
+from gitreview.model.ids import random_id
+from gitreview.model.state import CommentState, RoundState
+from gitreview.workflow.core import active, to_view, uncommitted_work
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.core.writer import Writer, optional_body
+from gitreview.workflow.rounds import publishing
+from gitreview.workflow.rounds.diffing import reader_key
+from gitreview.workflow.threads import reading
+
+
+def submit(ctx: Context, verdict: Verdict, body: str | None, at: str | None) -> views.Submission:
+    if verdict not in get_args(Verdict):
+        raise InvalidInput(
+            "bad_verdict", f"'{verdict}' is no verdict", "Use comment, approve or request_changes."
+        )
+    writer, text = Writer(ctx), optional_body(body, "summary")
+    review = active.with_threads(ctx, active.active(ctx))
+    if review.phase != "open" and not any(reading.has_own_draft(ctx, t) for t in review.threads):
+        review = active.unborn(ctx, review.name)
+    private = active.is_private(ctx, review)
+    writer.establish(review, private)
+
+    def is_own_draft(comment: CommentState) -> bool:
+        return comment.draft and ctx.is_mine(comment.author) and comment.remote is None
+
+    released: dict[str, list[str]] = {}
+    held_back = []
+    for thread in reading.threads_of(ctx, review):
+        if not (drafts := [comment.id for comment in thread.comments if is_own_draft(comment)]):
+            continue
+        if private:
+            released[thread.id] = drafts
+        elif not (thread.private and thread.sensitive) and (
+            sent := publishing.share(writer, review, thread, is_own_draft)
+        ):
+            released[thread.id] = sent
+        else:
+            held_back.append(thread.id)
+
+    with changes_of(ctx, review, at) as changes:
+        manifest, writer.blobs = changes.record()
+        # Filed in the pull request's review, a round is one that `pr push` may send.
+        event = Submit(
+            **writer.stamp(review.pull_review or review.id),
+            round=random_id("s"),
+            verdict=verdict,
+            body=text,
+            comments=tuple(id for ids in released.values() for id in ids),
+            head=changes.files.commit,
+            base=changes.base.commit,
+            tree=changes.tree,
+            patch=changes.fingerprint,
+            manifest=manifest,
+        )
+    writer.add(event, private)
+    writer.commit("Submit a round")
+
+    active.stay_on(ctx, review)
+    if isinstance(changes.files, WorkFiles) and changes.files.dirty:
+        uncommitted_work.note(
+            ctx, changes.files, review, changes.files.dirty, rounds={event.round: review.id}
+        )
+    key = reader_key(ctx, review)
+    shown = ctx.local.read().shown.get(key)
+    with suppress(OSError), ctx.local.editing() as state:
+        state.shown.pop(key, None)
+    return views.Submission(
+        round=to_view.round(RoundState(event, private)),
+        threads=to_view.reloaded(ctx, released, changes.files),
+        held_back=held_back,
+        uncommitted=sorted(changes.files.dirty) if isinstance(changes.files, WorkFiles) else [],
+        changed_since_diff=shown not in (None, changes.tree),
+    )

@@ -1,0 +1,1 @@
+"""Set a clone up to share reviews, and check that set-up."""

@@ -1,0 +1,105 @@
+"""Check the store and the set-up around it."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from gitreview.git.refs import read_refs
+from gitreview.model.views import Diagnosis, Finding
+from gitreview.store.index.database import Index
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.setup import remotes
+
+_OLDEST_GIT = (2, 39)
+_KEPT = "They are kept and passed on, and left out of every view."
+_FLAWS = {
+    "malformed": ("are malformed", _KEPT),
+    "oversized": ("are over the size limit", _KEPT),
+    "unknown": ("are of a kind or version unknown to this release", "Upgrade to read them."),
+    "missing": ("have not been downloaded", "Run `git review fetch`."),
+}
+
+
+def diagnose(ctx: Context) -> Diagnosis:
+    store = ctx.store
+    if not store.query(Index.is_sound):
+        store.rebuild_index()
+    counts = store.query(Index.counts)
+    foreign = store.log.notes.count_foreign(store.tips.ref)
+    findings = [*_stored(ctx, counts, foreign), *_refs(ctx), *_machine(ctx)]
+    return Diagnosis(
+        ok=all(finding.level != "error" for finding in findings),
+        events=counts.get("shared", 0),
+        private_events=counts.get("private", 0),
+        malformed=counts.get("malformed", 0),
+        oversized=counts.get("oversized", 0),
+        unknown=counts.get("unknown", 0),
+        missing=counts.get("missing", 0),
+        foreign=foreign,
+        findings=findings,
+    )
+
+
+def _stored(ctx: Context, counts: Mapping[str, int], foreign: int) -> Iterator[Finding]:
+    for flaw, (what, hint) in _FLAWS.items():
+        if count := counts.get(flaw):
+            yield Finding(f"{flaw}_events", "warning", f"events that {what}: {count}", hint)
+    if foreign:
+        message = f"notes of other tools on {ctx.store.log.ref}: {foreign}"
+        yield Finding("foreign_notes", "note", message, "They are kept byte for byte.")
+
+
+def _refs(ctx: Context) -> Iterator[Finding]:
+    repo, log = ctx.repo, ctx.store.log
+    for ref in read_refs(repo.git, f"{log.ref}/"):
+        yield Finding(
+            "ref_clash",
+            "error",
+            f"{ref} keeps {log.ref} from being made",
+            "Set `review.notesRef` to another ref, in every clone.",
+        )
+    for remote in repo.remotes:
+        for refspec in repo.config.get(f"remote.{remote}.fetch", ()):
+            if fnmatchcase(log.ref, refspec.partition(":")[2]):
+                yield Finding(
+                    "overwriting_refspec",
+                    "warning",
+                    f"remote.{remote}.fetch has {refspec}, which fetches straight onto {log.ref}",
+                    "Unpushed events are put back after each fetch. To avoid that, replace it "
+                    "with the refspec of `git review init`.",
+                )
+    if remotes.pushed_to(repo) and not remotes.has_hook(repo):
+        yield Finding(
+            "hook_missing",
+            "warning",
+            "the pre-push hook is gone, so `git push` does not send reviews",
+            "Run `git review init --push`.",
+        )
+    if repo.remotes and not log.enrolled():
+        yield Finding(
+            "not_enrolled",
+            "note",
+            "plain `git fetch` does not bring reviews",
+            "Run `git review init`, or go on using `git review fetch`.",
+        )
+
+
+def _machine(ctx: Context) -> Iterator[Finding]:
+    if not (ctx.caller.name and ctx.caller.email):
+        yield Finding(
+            "no_identity",
+            "error",
+            "git does not know your name and email, so you can only read",
+            "Set user.name and user.email with `git config`.",
+        )
+    if ctx.repo.git_version() < _OLDEST_GIT:
+        yield Finding("old_git", "error", "git is older than 2.39", "Upgrade git.")
+    program = shutil.which("git-review")
+    if program and b"gitreview" not in Path(program).read_bytes():
+        yield Finding(
+            "other_git_review",
+            "note",
+            f"`git review` runs {program}, which may be Gerrit's client",
+            "Type `gitreview` instead: it is the same program as ours.",
+        )

@@ -1,0 +1,1 @@
+"""Open, answer, correct and list threads."""

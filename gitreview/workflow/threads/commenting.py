@@ -1,0 +1,169 @@
+"""Open threads."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from gitreview.checkout.base import base_of
+from gitreview.checkout.capture import Capture
+from gitreview.checkout.files import CommitFiles, WorkFiles, present_files
+from gitreview.checkout.typed_paths import from_root
+from gitreview.model import suggestion, views
+from gitreview.model.errors import InvalidInput
+from gitreview.model.events import AddThread, Anchor, Reply, SetPrivacy
+from gitreview.model.ids import derived_id, random_id
+from gitreview.model.requests import NewComment
+from gitreview.model.state import ReviewState, ThreadState
+from gitreview.store import queries
+from gitreview.workflow.core import active, lookup, to_view, uncommitted_work
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.core.writer import Writer, checked_body, checked_name, numbered
+
+
+def comment(
+    ctx: Context, items: Sequence[NewComment], rev: str | None, old: bool
+) -> list[views.Thread]:
+    """Write all of the comments, or none."""
+    writer = Writer(ctx)
+    review = active.for_new_work(ctx)
+    files = files_to_comment_on(ctx, review, rev, old)
+    resolved: dict[str, str] = {}
+    for number, item in enumerate(items, 1):
+        with numbered(number, len(items)):
+            if item.path is not None and item.path not in resolved:
+                resolved[item.path] = from_root(ctx, item.path)
+    capture = Capture(ctx, files, set(resolved.values()), "old" if old else "new")
+    opener = Opener(ctx, writer, review, {item.key.strip() for item in items if item.key})
+    ids = []
+    for number, item in enumerate(items, 1):
+        with numbered(number, len(items)):
+            if item.path is None and item.lines:
+                raise InvalidInput("bad_range", "lines were given without a file", "Add the path.")
+            anchor = None if item.path is None else capture.anchor(resolved[item.path], item.lines)
+            ids.append(opener.add(item, anchor, bool(anchor and capture.is_sensitive(anchor.path))))
+    return opener.commit(ids, capture, files)
+
+
+def files_to_comment_on(
+    ctx: Context, review: ReviewState, rev: str | None, old: bool
+) -> CommitFiles:
+    files = present_files(ctx, rev)
+    if not old:
+        return files
+    if rev is not None:
+        return CommitFiles(ctx, ctx.repo.commit(f"{files.commit}^"))
+    return CommitFiles(ctx, base_of(ctx.repo, review, files.commit).commit)
+
+
+class Opener:
+    """Adds threads to a review, and joins a comment to the thread that already has its key."""
+
+    def __init__(self, ctx: Context, writer: Writer, review: ReviewState, keys: set[str]) -> None:
+        self._ctx = ctx
+        self._writer = writer
+        self._review = review
+        self._private = active.is_private(ctx, review)
+        self._opened: dict[str, Anchor | None] = {}
+        self._keyed: dict[str | None, _Keyed] = {}
+        for thread in queries.threads_with_keys(ctx.store, {checked_name(k, "key") for k in keys}):
+            if thread.review in review.ids and lookup.visible(ctx, thread):
+                self._keyed.setdefault(thread.opening.key, _Keyed.of(thread))
+
+    def add(self, item: NewComment, anchor: Anchor | None, sensitive: bool) -> str:
+        body = _body(item, anchor)
+        key = item.key.strip() if item.key else None
+        private = self._private or item.draft or sensitive
+        if key and key in self._keyed:
+            return self._join(self._keyed[key], body, private, item.draft)
+
+        writer, review = self._writer, self._review
+        thread = self._id_for(key) if key else random_id("t")
+        writer.establish(review, private)
+        if self._private and review.private is None:
+            review.private = True
+            writer.add(SetPrivacy(**writer.stamp(review.id), private=True), private=True)
+        event = AddThread(
+            **writer.stamp(review.id),
+            thread=thread,
+            comment=derived_id("c", "key", thread, body) if key else random_id("c"),
+            body=body,
+            anchor=anchor,
+            key=key,
+            priority=item.priority,
+            draft=item.draft,
+            sensitive=sensitive,
+        )
+        writer.add(event, private)
+        self._opened[thread] = anchor
+        if key:
+            self._keyed[key] = _Keyed(thread, private, item.draft, event.clock, {body})
+        return thread
+
+    def commit(
+        self, ids: Sequence[str], capture: Capture | None, files: CommitFiles
+    ) -> list[views.Thread]:
+        """Store what was added and stay on its review. Given the work tree, note loose work."""
+        ctx, writer, review = self._ctx, self._writer, self._review
+        writer.blobs += capture.blobs() if capture else []
+        writer.commit("Comment" if len(ids) == 1 else f"Add {len(ids)} comments")
+
+        if review.created:
+            active.stay_on(ctx, review)
+        if not isinstance(files, WorkFiles):
+            return to_view.reloaded(ctx, ids)
+        blobs = {at.path: at.blob for at in self._opened.values() if at and at.side == "new"}
+        uncommitted = {path for path, blob in blobs.items() if blob != files.committed(path)}
+        opened = {
+            thread: at.path if at else None
+            for thread, at in self._opened.items()
+            if at is None or at.path in uncommitted
+        }
+        # A private review must reach a new branch even with no thread to carry, or privacy ends.
+        if review.private:
+            uncommitted |= files.dirty
+        if opened or uncommitted:
+            uncommitted_work.note(ctx, files, review, uncommitted, opened)
+        return to_view.reloaded(ctx, ids, files)
+
+    def _join(self, known: "_Keyed", body: str, private: bool, draft: bool) -> str:
+        if body not in known.bodies:
+            known.bodies.add(body)
+            stamp = self._writer.stamp(self._review.id, after=known.clock)
+            draft = draft or known.draft
+            reply = Reply(**stamp, thread=known.id, comment=random_id("c"), body=body, draft=draft)
+            self._writer.add(reply, private or known.private)
+        return known.id
+
+    def _id_for(self, key: str) -> str:
+        """The id that every clone derives from a key, or the next if that thread is gone."""
+        ids = (derived_id("t", "key", self._review.id, key, str(n)) for n in count(1))
+        return next(id for id in ids if not queries.has_thread(self._ctx.store, id))
+
+
+class _Keyed(NamedTuple):
+    id: str
+    private: bool
+    draft: bool
+    clock: int
+    bodies: set[str]
+
+    @staticmethod
+    def of(thread: ThreadState) -> "_Keyed":
+        bodies = {comment.body for comment in thread.comments}
+        return _Keyed(thread.id, thread.private, thread.draft, thread.clock, bodies)
+
+
+def _body(item: NewComment, anchor: Anchor | None) -> str:
+    if item.priority not in ("HIGH", "MEDIUM", "LOW"):
+        raise InvalidInput(
+            "bad_priority", f"'{item.priority}' is no priority", "Use HIGH, MEDIUM or LOW."
+        )
+    if item.suggest is None:
+        return checked_body(item.body)
+    if anchor is None or anchor.lines is None or anchor.side == "old":
+        raise InvalidInput(
+            "bad_suggestion",
+            "a suggestion needs present lines to replace",
+            "Name them as PATH:A-B, without `--old`.",
+        )
+    return checked_body(f"{item.body.rstrip()}\n\n{suggestion.fence(item.suggest)}")

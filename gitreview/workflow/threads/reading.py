@@ -1,0 +1,118 @@
+"""List, show and search threads."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gitreview.checkout.capture import check_range
+from gitreview.checkout.files import WorkFiles, present_files
+from gitreview.checkout.typed_paths import from_root
+from gitreview.model import paths, views
+from gitreview.model.errors import NotFound, ReviewError
+from gitreview.model.state import Party, ReviewState, ThreadState
+from gitreview.store import queries
+from gitreview.workflow.core import active, lookup, to_view
+from gitreview.workflow.core.context import Context
+
+JSON_VERSION = 1
+
+
+def review_to_read(ctx: Context) -> ReviewState:
+    """The active review with its threads, which becomes the worktree's last."""
+    review = active.with_threads(ctx, active.active(ctx))
+    if ctx.chosen is None:
+        with suppress(ReviewError, OSError):
+            active.remember(ctx, review)
+    return review
+
+
+def threads_of(ctx: Context, review: ReviewState) -> list[ThreadState]:
+    """The threads that the caller sees in a review.
+
+    One that followed its work to a branch shows here again if that branch ends with it open.
+    So does one that was added offline to an earlier review of this name, since closed.
+    """
+    stranded = [
+        thread
+        for thread in review.departed
+        if thread.needs_attention
+        and not ctx.repo.tips_of(paths.to_native(thread.branch or ""))
+        and queries.load_header(ctx.store, thread.review).phase == "open"
+    ]
+    earlier = queries.leads(ctx.store, "name", [review.name]) - review.ids
+    for summary in queries.summaries(ctx.store, earlier) if earlier else ():
+        if summary.phase == "open" and summary.name == review.name and summary.open:
+            revived = queries.load_review(ctx.store, summary.id).threads
+            stranded += (thread for thread in revived if thread.needs_attention)
+    threads = sorted([*review.threads, *stranded], key=lambda thread: thread.order)
+    return [thread for thread in threads if lookup.visible(ctx, thread)]
+
+
+def has_own_draft(ctx: Context, thread: ThreadState) -> bool:
+    return any(comment.draft and ctx.may_see(comment) for comment in thread.comments)
+
+
+def listing(
+    ctx: Context,
+    under: Sequence[str],
+    *,
+    all: bool,
+    waiting: Party | None,
+    source: str | None,
+    priority: str | None,
+    drafts: bool,
+    at: str | None,
+) -> views.Listing:
+    folders = [from_root(ctx, path) for path in under]
+    files = present_files(ctx, at)
+    review = review_to_read(ctx)
+    chosen = [
+        thread
+        for thread in threads_of(ctx, review)
+        if (has_own_draft(ctx, thread) if drafts else all or thread.needs_attention)
+        and (waiting is None or (thread.waiting_on == waiting and not thread.draft))
+        and (source is None or thread.source.lower() == source.lower())
+        and (priority is None or thread.opening.priority == priority.upper())
+    ]
+    threads = to_view.threads(ctx, chosen, files)
+    if folders:
+        threads = [t for t in threads if paths.is_under(t.file or "", *folders)]
+    return views.Listing(JSON_VERSION, review.name, review.created, threads)
+
+
+def show(ctx: Context, id: str, at: str | None) -> views.Thread:
+    return to_view.threads(ctx, [lookup.thread(ctx, id)], present_files(ctx, at))[0]
+
+
+def blame(
+    ctx: Context, given: str, lines: tuple[int, int] | None, at: str | None
+) -> list[views.Thread]:
+    """Every thread, of any review, whose code is now in these lines of a file."""
+    path, files = from_root(ctx, given), present_files(ctx, at)
+    files.download([path])
+    names = {path} | ctx.repo.earlier_names(files.commit, path)
+    if files.read(path) is None and not queries.leads(ctx.store, "path", names):
+        raise NotFound(
+            "unknown_file",
+            f"there is no file '{path}'",
+            "Paths are relative to the current folder.",
+        )
+    if lines:
+        check_range(path, lines, len(files.lines(path)))
+    sources = set(names)
+    if isinstance(files, WorkFiles) and files.committed(path) is None:
+        sources |= {other for other in files.dirty if files.tree.signature(other) is None}
+    ids = queries.leads(ctx.store, "path", sources)
+    ids |= queries.threads_quoting(ctx.store, files.lines(path))
+    candidates = [t for t in queries.load_threads(ctx.store, ids) if lookup.visible(ctx, t)]
+
+    def is_here(thread: views.Thread) -> bool:
+        if thread.anchor == "outdated" or thread.side == "old":
+            return lines is None and thread.file in names
+        if thread.file != path or lines is None:
+            return thread.file == path
+        span = thread.range
+        return span is not None and span.start_line <= lines[1] and lines[0] <= span.end_line
+
+    return sorted(
+        filter(is_here, to_view.threads(ctx, candidates, files)), key=lambda t: t.created_at
+    )

@@ -1,0 +1,1 @@
+"""Whose turn it is: waiting, claims and what an agent is told."""

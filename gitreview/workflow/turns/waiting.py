@@ -1,0 +1,107 @@
+"""Block until there is something for the caller to do."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+
+from gitreview.model import views
+from gitreview.model.errors import InvalidInput, ReviewError
+from gitreview.model.state import Party
+from gitreview.store import claims, exchange
+from gitreview.workflow.core import to_view
+from gitreview.workflow.session import Session
+from gitreview.workflow.threads import reading
+from gitreview.workflow.turns import claiming
+from gitreview.workflow.turns.news import take
+
+_POLL_SECONDS = 0.05
+_FIRST_FETCH_GAP, _LONGEST_FETCH_GAP = 2.0, 15.0
+
+
+def wait(
+    session: Session,
+    party: Party,
+    timeout: float | None,
+    *,
+    remote: str | None = None,
+    warn: Callable[[str], None] = lambda message: None,
+    cancelled: threading.Event | None = None,
+) -> views.News:
+    """With no news by the timeout, the result has `timed_out` set. It holds no lock meanwhile."""
+    if party not in ("author", "reviewer") or not (timeout or 0) >= 0:
+        raise InvalidInput(
+            "bad_options", "cannot wait in that way", "Wait as author or reviewer, for 0 s or more."
+        )
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    cancelled = cancelled or threading.Event()
+    watch, lookout = session.watch(), _Lookout(party)
+    if remote and timeout == 0:
+        _fetch(session, remote)
+    news = lookout.look(session)
+    is_far = remote and news.timed_out and timeout != 0
+    with _fetching(session, remote, warn) if remote and is_far else nullcontext():
+        while news.timed_out and time.monotonic() < deadline and not cancelled.wait(_POLL_SECONDS):
+            if watch.changed() or time.time() > lookout.next_expiry:
+                news = lookout.look(session)
+    return news
+
+
+class _Lookout:
+    def __init__(self, party: Party) -> None:
+        self._party = party
+        self._told: set[str] = set()
+        self.next_expiry = math.inf
+        """When a claim ends, and may leave a thread to the caller."""
+
+    def look(self, session: Session) -> views.News:
+        """A claimed thread ends no wait, not even its holder's, since `next` would not give it."""
+        with session.reading() as ctx:
+            review = reading.review_to_read(ctx)
+            free = claiming.awaiting(ctx, review, self._party, with_own_claims=False)
+            threads = to_view.threads(ctx, free)
+            rounds, has_closed = take(ctx, review, self._told)
+            expiries = (claim.expires for claim in claims.read(ctx.store.folder).values())
+            self.next_expiry = min(expiries, default=math.inf)
+        verdicts = [to_view.round(round) for round in rounds if self._party == "author"]
+        return views.News(
+            version=reading.JSON_VERSION,
+            name=review.name,
+            created_at=review.created,
+            threads=threads,
+            state=review.phase,
+            verdicts=verdicts,
+            timed_out=not (threads or verdicts or has_closed),
+        )
+
+
+def _fetch(session: Session, remote: str) -> None:
+    with session.context() as ctx:
+        exchange.fetch(ctx.store, remote)
+
+
+@contextmanager
+def _fetching(session: Session, remote: str, warn: Callable[[str], None]) -> Iterator[None]:
+    """Fetch in the background, less and less often, so that a slow remote delays nothing."""
+    done = threading.Event()
+
+    def keep_fetching() -> None:
+        gap, complaint = _FIRST_FETCH_GAP, None
+        while True:
+            try:
+                _fetch(session, remote)
+                complaint = None
+            except ReviewError as error:
+                if error.message != complaint and not done.is_set():
+                    warn(f"{error.message}; trying again")
+                complaint = error.message
+            if done.wait(gap):
+                return
+            gap = min(gap * 1.25, _LONGEST_FETCH_GAP)
+
+    threading.Thread(target=keep_fetching, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

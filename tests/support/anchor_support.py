@@ -1,0 +1,82 @@
+"""Files in memory, and a notation for commented lines: they end in ` «`."""
+
+from collections import Counter
+from textwrap import dedent
+
+import pytest
+
+from gitreview.anchor.tracker import Tracker
+from gitreview.anchor.types import Mark
+from gitreview.model.text import excerpt, split_lines
+
+POINTER = " «"
+
+BLOB, COMMIT, EXCERPT = "blob and commit", "commit only", "excerpt only"
+in_every_clone = pytest.mark.parametrize("known", [BLOB, COMMIT, EXCERPT])
+
+
+class Memory:
+    """Two states of some files. An old file's path serves as its blob id."""
+
+    def __init__(self, old, new, known=BLOB):
+        self.old = {path: plain(text) for path, text in old.items()}
+        self.new = {path: plain(text) for path, text in new.items()}
+        self.known = known
+        self.reads = Counter()
+        self.history_calls = 0
+
+    def read(self, path):
+        self.reads[path] += 1
+        return self.new.get(path)
+
+    def blob(self, blob):
+        return self.old.get(blob) if self.known == BLOB else None
+
+    def read_at(self, commit, path):
+        self.history_calls += 1
+        return None if self.known == EXCERPT else self.old.get(path)
+
+    def changed_since(self, commit):
+        self.history_calls += 1
+        past = {} if self.known == EXCERPT else self.old
+        return [path for path, data in self.new.items() if past.get(path) != data]
+
+    def mark(self, path, start, end=None):
+        lines = (start, end or start)
+        return Mark(path, lines, excerpt(split_lines(self.old[path]), *lines), path, "old")
+
+    def locate(self, path, start, end=None):
+        return Tracker(self).locate(self.mark(path, start, end))
+
+
+def plain(text):
+    if isinstance(text, bytes):
+        return text
+    return dedent(text.replace(POINTER, "")).removeprefix("\n").encode()
+
+
+def pointed(files):
+    """The path and lines that are pointed at, or None."""
+    for path, text in files.items():
+        lines = text.removeprefix("\n").split("\n")
+        if numbers := [n for n, line in enumerate(lines, 1) if line.endswith(POINTER)]:
+            return path, (numbers[0], numbers[-1])
+    return None
+
+
+def check(old, new, state, known):
+    """Assert that a mark on the old pointed lines lands on the new ones, in this state."""
+    if isinstance(old, str):
+        old, new = {"file": old}, {"file": new}
+    path, lines = pointed(old)
+    placement = Memory(old, new, known).locate(path, *lines)
+    assert placement[:3] == (state, *(pointed(new) or (path, lines)))
+    return placement
+
+
+def numbered(count, template="line {}"):
+    return [template.format(n, n) for n in range(1, count + 1)]
+
+
+def text_of(lines):
+    return "".join(f"{line}\n" for line in lines)
