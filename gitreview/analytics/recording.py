@@ -57,7 +57,7 @@ def import_databases(
                 if not chosen or _repository(table.header) in chosen:
                     found[table.id] = table
     with ctx.store.writing():
-        known = queries.leads(ctx.store, "pass", found)
+        known = queries.candidates(ctx.store, "pass", found)
         new = {id: table for id, table in found.items() if id not in known}
         purged = redactions.recorded(ctx.store)
         events: list[Stored] = []

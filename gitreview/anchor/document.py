@@ -20,7 +20,7 @@ CONTEXT_WORDS = 20
 CONTEXT_REACH = 30
 SCOPE_DEPTH = 12
 
-Lead = tuple[str, ...]
+Key = tuple[str, ...]
 
 
 class Document:
@@ -57,7 +57,7 @@ class Document:
         """Characters that are not formatting."""
         return sum(map(len, self.keys[span.start : span.stop]))
 
-    def lead(self, line: int) -> Lead:
+    def lead(self, line: int) -> Key:
         """The first words of a line, which tend to name what it does and to outlive edits."""
         return tuple(self.line_words(line)[:LEAD_WORDS])
 
@@ -98,9 +98,9 @@ class Document:
                 break
         return words[:CONTEXT_WORDS]
 
-    def scope(self, line: int) -> list[Lead]:
+    def scope(self, line: int) -> list[Key]:
         """The leads of the less indented lines that enclose a line, innermost first."""
-        leads: list[Lead] = []
+        leads: list[Key] = []
         while (line := self._parents[line]) >= 0 and len(leads) < SCOPE_DEPTH:
             leads.append(self.lead(line))
         return leads

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq
 
-from gitreview.anchor.document import LEAD_WORDS, Document, Lead
+from gitreview.anchor.document import LEAD_WORDS, Document, Key
 
 CONTENT_WEIGHT, CONTEXT_WEIGHT, SCOPE_WEIGHT = 0.5, 0.3, 0.2
 # An excerpt shows little of the scope, so its neighbours have to say more.
@@ -28,7 +28,7 @@ class Passage:
         self.span = span
         self.tokens = document.tokens(span)
         self.words = document.words(span)
-        self.lead: Lead = tuple(self.words[:LEAD_WORDS])
+        self.lead: Key = tuple(self.words[:LEAD_WORDS])
 
     @cached_property
     def above(self) -> list[str]:
@@ -39,7 +39,7 @@ class Passage:
         return self.document.context(self.document.below(self.span))
 
     @cached_property
-    def scope(self) -> list[Lead]:
+    def scope(self) -> list[Key]:
         return self.document.scope(self.span.start)
 
     @property
@@ -106,7 +106,7 @@ def _side(old: list[str], new: list[str], *, complete: bool) -> float | None:
     return likeness if complete else likeness * min(1, len(old) / TELLING_WORDS)
 
 
-def _scope(old: list[Lead], new: list[Lead]) -> float:
+def _scope(old: list[Key], new: list[Key]) -> float:
     return ratio([" ".join(lead) for lead in old], [" ".join(lead) for lead in new])
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import msgspec
 
 from gitreview.checkout.base import base_of
-from gitreview.checkout.files import WorkFiles, present_files
+from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.git.commits import TreeEntry
 from gitreview.git.objects import blob_id
 from gitreview.git.snapshots import SUBMODULE_MODE, Change, Scratch, scratch
@@ -25,7 +25,7 @@ class Changes:
     def __init__(self, ctx: Context, review: ReviewState, trees: Scratch, at: str | None) -> None:
         self._ctx = ctx
         self.trees = trees
-        self.files = present_files(ctx, at)
+        self.files = current_files(ctx, at)
         self.base = base_of(ctx.repo, review, self.files.commit)
         self.base_tree = trees.tree_of(self.base.commit)
         is_live = isinstance(self.files, WorkFiles)

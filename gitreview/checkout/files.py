@@ -112,7 +112,7 @@ class WorkFiles(CommitFiles):
         return (super()._changed_since(tree) - self.dirty) | present
 
 
-def present_files(ctx: Context, at: str | None = None) -> CommitFiles:
+def current_files(ctx: Context, at: str | None = None) -> CommitFiles:
     """The files at a revision, else the work tree's, else (in a bare repository) HEAD's."""
     if at is not None:
         return CommitFiles(ctx, ctx.repo.commit(at))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitreview.anchor.types import Placement
 from gitreview.checkout.capture import Capture, same_text
-from gitreview.checkout.files import CommitFiles, present_files
+from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.git.objects import blob_id
 from gitreview.model import views
 from gitreview.model.errors import Refused
@@ -74,7 +74,7 @@ def placements(ctx: Context, version: Version, ids: Collection[str]) -> dict[str
 def comment(ctx: Context, version: Version, item: NewComment) -> views.Thread:
     files = _VersionFiles(ctx, version)
     if version.side == "new":
-        now = present_files(ctx).read(version.path)
+        now = current_files(ctx).read(version.path)
         if now is not None and same_text(now, files.read(version.path) or b""):
             return commenting.comment(ctx, [item], None, False)[0]
     # Editors show a version through git's `textconv`, which is how encrypted files are read.
@@ -88,4 +88,4 @@ def comment(ctx: Context, version: Version, item: NewComment) -> views.Thread:
     capture = Capture(ctx, files, [version.path], version.side)
     opener = commenting.Opener(ctx, writer, review, set())
     thread = opener.add(item, capture.anchor(version.path, item.lines), sensitive=False)
-    return opener.commit([thread], capture, present_files(ctx))[0]
+    return opener.commit([thread], capture, current_files(ctx))[0]

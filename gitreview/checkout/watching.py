@@ -9,7 +9,7 @@ from gitreview.store.store import Store
 _SMALL = 256
 
 
-class Watch:
+class Watcher:
     """Looks at the files in which git keeps our refs. It starts no process and takes no lock.
 
     Make it before reading, so that nothing can slip in between.

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gitreview.checkout.files import present_files
+from gitreview.checkout.files import current_files
 from gitreview.compat import handoff
 from gitreview.compat.items import OUTCOMES, Entry, read_items
 from gitreview.forge import sync, wording
@@ -147,7 +147,7 @@ def _record(bridge: Bridge, writer: Writer, thread: ThreadState, entry: Entry) -
         event = events.Reply(**writer.on(thread), comment=id, body=text, meta={"label": "Retry"})
     else:
         addressed = [thread] if outcome == "addressed" else []
-        fixes = fixes_of(bridge.ctx, writer, addressed, present_files(bridge.ctx))
+        fixes = fixes_of(bridge.ctx, writer, addressed, current_files(bridge.ctx))
         facts = {"verbatim": text == wording.cut(reply), "auto": entry.is_auto_skipped}
         event = events.Outcome(
             **writer.on(thread),

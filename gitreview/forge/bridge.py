@@ -43,7 +43,7 @@ class Bridge:
         # By GitHub's own id, which outlives a rename of the repository.
         self._origin = Origin(SYSTEM, api.pull.host, f"pull/{api.request.id}")
         self._starts = sorted(
-            queries.leads(ctx.store, "origin", [f"{api.pull.host} {self._origin.id}"])
+            queries.candidates(ctx.store, "origin", [f"{api.pull.host} {self._origin.id}"])
         )
         self.review = next(iter(self._starts), pull_review_id(api.pull))
         self.ledger = self._read_ledger()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from gitreview.checkout.capture import Capture
-from gitreview.checkout.files import WorkFiles, present_files
+from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.model.events import Anchor, SetPrivacy
 from gitreview.model.state import ReviewState
 from gitreview.workflow.core import active, uncommitted_work
@@ -17,7 +17,7 @@ class Intake:
         """`wanted` are the paths that new threads name, whether or not the files exist."""
         self._ctx = ctx
         self.writer = Writer(ctx)
-        self.files = files = present_files(ctx)
+        self.files = files = current_files(ctx)
         files.download(wanted)
         tree = ctx.tree
         own = {path for path in wanted if not (tree and tree.nested_repository(path))}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from gitreview.checkout import buffers
-from gitreview.checkout.watching import Watch
+from gitreview.checkout.watching import Watcher
 from gitreview.model import paths, views
 from gitreview.model.errors import ReviewError
 from gitreview.model.events import Author
@@ -43,7 +43,7 @@ class Project:
         self.state = State()
         self._settings = review, agent
         self._session: Session | None = None
-        self._watch: Watch | None = None
+        self._watch: Watcher | None = None
         self._turn = asyncio.Lock()
         self._stale = True
         self._due = 0.0

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from gitreview.checkout.capture import Capture, same_text
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import CommitFiles, present_files
+from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
@@ -44,7 +44,7 @@ class _SeenFiles(CommitFiles):
 
 def comment(ctx: Context, seen: Page, place: Place | None, body: str, draft: bool) -> views.Thread:
     """Open a thread on the code that was shown. It follows later edits as any thread does."""
-    writer, review, now = Writer(ctx), active.for_new_work(ctx), present_files(ctx)
+    writer, review, now = Writer(ctx), active.for_new_work(ctx), current_files(ctx)
     anchor, sensitive, capture = None, False, None
     if place:
         files = _files(ctx, seen, place, now)

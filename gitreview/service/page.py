@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import CommitFiles, WorkFiles, present_files
+from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.git import patches
 from gitreview.git.patches import Edit, Entry
@@ -104,7 +104,7 @@ def page(
     changes.files.download(others)
     signatures = _signatures(ctx, others)
     files += (_unchanged(changes.files, path) for path in sorted(others))
-    marks = ctx.local.read().viewed.get(reader, {})
+    marks = ctx.memory.read().viewed.get(reader, {})
     return Page(
         review=review.id,
         name=review.name,
@@ -127,14 +127,14 @@ def page(
 
 
 def is_stale(ctx: Context, shown: Page) -> bool:
-    """Whether files, branches or viewed marks have changed since. `Watch` tells of events."""
+    """Whether files, branches or viewed marks have changed since. `Watcher` tells of events."""
     others = [file.path for file in shown.files if not file.is_changed]
     return shown.pulse != (_pulse(ctx), _signatures(ctx, others))
 
 
 def _pulse(ctx: Context) -> object:
     repo = ctx.repo
-    return present_files(ctx).state, repo.head, repo.remote_branches, ctx.local.read().viewed
+    return current_files(ctx).state, repo.head, repo.remote_branches, ctx.memory.read().viewed
 
 
 def _signatures(ctx: Context, files: Collection[str]) -> object:
@@ -144,7 +144,7 @@ def _signatures(ctx: Context, files: Collection[str]) -> object:
 
 def all_paths(ctx: Context) -> list[str]:
     """Every file that git tracks or would add."""
-    files = present_files(ctx)
+    files = current_files(ctx)
     found = set(map(paths.from_bytes, ctx.repo.objects.changed_files(None, files.commit)))
     if isinstance(files, WorkFiles):
         found = (found - files.dirty) | set(filter(files.tree.signature, files.dirty))
@@ -154,7 +154,7 @@ def all_paths(ctx: Context) -> list[str]:
 def existing(ctx: Context, given: str) -> str:
     """The path from the root of a file that the user typed."""
     path = from_root(ctx, given)
-    if present_files(ctx).read(path) is None:
+    if current_files(ctx).read(path) is None:
         raise NotFound(
             "unknown_file",
             f"there is no file '{given}'",

@@ -103,19 +103,19 @@ def of_kinds(store: Store, *ops: str) -> Iterator[Entry]:
         yield from store.read(found[start : start + _BATCH])
 
 
-def leads(store: Store, kind: str, keys: Collection[str]) -> set[str]:
+def candidates(store: Store, kind: str, keys: Collection[str]) -> set[str]:
     """Candidates that a name, branch or path has ever led to. Fold them to be sure."""
     return store.query(lambda index: index.follow(kind, keys))
 
 
 def threads_with_keys(store: Store, keys: Collection[str]) -> list[ThreadState]:
-    candidates = load_threads(store, leads(store, "key", {line_key(key) for key in keys}))
-    return [thread for thread in candidates if thread.opening.key in keys]
+    found = load_threads(store, candidates(store, "key", {line_key(key) for key in keys}))
+    return [thread for thread in found if thread.opening.key in keys]
 
 
 def threads_quoting(store: Store, lines: Collection[str]) -> set[str]:
     """Threads whose snapshot's longest line is among these, white space aside."""
-    return leads(store, "line", {line_key(line) for line in lines if line.strip()})
+    return candidates(store, "line", {line_key(line) for line in lines if line.strip()})
 
 
 def summarise(review: ReviewState) -> Summary:

@@ -15,7 +15,7 @@ from gitreview.model.errors import InvalidInput, RepositoryError
 from gitreview.model.events import Author, Entry, Event, decode, encode
 from gitreview.store.folder import Folder
 from gitreview.store.index.database import Index, Located
-from gitreview.store.index.indexer import Mirror, Progress
+from gitreview.store.index.indexer import Indexer, Progress
 from gitreview.store.log import SharedLog, Tips
 from gitreview.store.private import PrivateStore
 
@@ -36,7 +36,7 @@ class Store:
         self.folder = Folder(repo.common_dir)
         self.log = SharedLog(repo)
         self.private = PrivateStore(repo, self.folder)
-        self._mirror = Mirror(self.folder, self.log, self.private, progress)
+        self._indexer = Indexer(self.folder, self.log, self.private, progress)
         self.tips = Tips(None, None, {})
         self._private_tip: str | None = None
         self._locked = False
@@ -48,7 +48,7 @@ class Store:
         return self.tips.ref, self._private_tip
 
     def close(self) -> None:
-        self._mirror.close()
+        self._indexer.close()
 
     def refresh(self) -> None:
         """Take in whatever happened since the last command. Works without write access too."""
@@ -76,26 +76,26 @@ class Store:
     def query(self, ask: Callable[[Index], T]) -> T:
         """Ask the index. One found damaged is rebuilt and asked again."""
         try:
-            return ask(self._mirror.index)
+            return ask(self._indexer.index)
         except sqlite3.Error:
             self.rebuild_index()
-            return ask(self._mirror.index)
+            return ask(self._indexer.index)
 
     def entries(self, find: Callable[[Index], Sequence[Located]]) -> list[Entry]:
-        return self.query(lambda index: self._mirror.read(find(index)))
+        return self.query(lambda index: self._indexer.read(find(index)))
 
     def read(self, located: Sequence[Located]) -> list[Entry]:
         return self.entries(lambda _: located)
 
     def rebuild_index(self) -> None:
         with self._best_effort_lock():
-            self._mirror.discard()
+            self._indexer.discard()
             self._catch_up()
 
     def cache(self, save: Callable[[Index], None]) -> None:
         """Store results that were worked out from the present events, if nothing came since."""
         with self._best_effort_lock(), suppress(sqlite3.Error):
-            index = self._mirror.index
+            index = self._indexer.index
             tips = index.tips()
             if (tips.get("shared"), tips.get("private")) == self.version:
                 with index.transaction():
@@ -121,16 +121,16 @@ class Store:
             if shared_data:
                 self.folder.replace(_HALF, f"{min(shared_data)} {later} {earlier or ''}".encode())
             self._move_private(later)
-            self._mirror.expect(earlier, self._private_tip, private_events)
+            self._indexer.expect(earlier, self._private_tip, private_events)
 
         def commit() -> str:
             new = self.log.notes.add(self.tips.ref, shared_data, author, message, index_early)
-            self._mirror.expect(self.tips.ref, new, shared_events)
+            self._indexer.expect(self.tips.ref, new, shared_events)
             return new
 
         try:
             if shared_data:
-                with self._mirror.anticipating(shared_events) as index_early:
+                with self._indexer.anticipating(shared_events) as index_early:
                     self._advance(commit)
         finally:
             if shared_data and private_data:
@@ -219,7 +219,7 @@ class Store:
         ]
 
     def _is_current(self) -> bool:
-        recorded = self._mirror.tips()
+        recorded = self._indexer.tips()
         return (
             recorded is not None
             and self.tips.ref == self.tips.kept == recorded.get("shared")
@@ -229,7 +229,7 @@ class Store:
         )
 
     def _catch_up(self, except_remote: str | None = None) -> None:
-        self._mirror.close()
+        self._indexer.close()
         self._read_tips()
         if self._is_current():
             return
@@ -249,13 +249,13 @@ class Store:
         """Without write access, the union that we cannot commit is made in the index alone."""
 
         def work() -> None:
-            self._mirror.catch_up(self.tips.ref, self._private_tip)
+            self._indexer.catch_up(self.tips.ref, self._private_tip)
             others = [self.tips.kept, *map(self.tips.remotes.get, self.log.enrolled())]
-            with self._mirror.index.transaction():
+            with self._indexer.index.transaction():
                 for tip in filter(None, others):
-                    self._mirror.take(self.log.notes.compare(self.tips.ref, tip)[1].events, False)
+                    self._indexer.take(self.log.notes.compare(self.tips.ref, tip)[1].events, False)
 
-        self._mirror.mending(work)
+        self._indexer.mending(work)
 
     def _restore(self) -> None:
         if self.tips.ref != self.tips.kept:
@@ -265,11 +265,11 @@ class Store:
         """Bring the index up to our tips, and note which remote tips they take in."""
 
         def work() -> None:
-            self._mirror.catch_up(self.tips.ref, self._private_tip)
+            self._indexer.catch_up(self.tips.ref, self._private_tip)
             for name, tip in (merged or {}).items():
-                self._mirror.index.set_tip(name, tip)
+                self._indexer.index.set_tip(name, tip)
 
-        self._mirror.mending(work)
+        self._indexer.mending(work)
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -287,7 +287,7 @@ class Store:
                 try:
                     stack.enter_context(self._lock())
                 except RepositoryError:
-                    self._mirror.leave_disk()
+                    self._indexer.leave_disk()
             yield
 
     def _maintain(self) -> None:

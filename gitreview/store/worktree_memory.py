@@ -11,7 +11,7 @@ from gitreview.store.folder import Folder
 _FILE = "worktree.json"
 
 
-class Loose(msgspec.Struct):
+class UncommittedWork(msgspec.Struct):
     """Threads that were left on uncommitted work, and may have to follow it to another branch."""
 
     branch: str
@@ -26,10 +26,10 @@ class Loose(msgspec.Struct):
     """For each round, its review."""
 
 
-class LocalState(msgspec.Struct, omit_defaults=True):
+class Remembered(msgspec.Struct, omit_defaults=True):
     last: str | None = None
     """The review that was active when HEAD was last on a branch, or was chosen since."""
-    loose: list[Loose] = []
+    uncommitted: list[UncommittedWork] = msgspec.field(default_factory=list, name="loose")
     viewed: dict[str, dict[str, str]] = {}
     """For each review and participant, the blob at which each file was marked."""
     shown: dict[str, str] = {}
@@ -38,26 +38,26 @@ class LocalState(msgspec.Struct, omit_defaults=True):
     """For each review and participant, what `wait` has told them of."""
 
 
-class Local:
+class WorktreeMemory:
     def __init__(self, git_dir: Path) -> None:
         self._folder = Folder(git_dir)
         self._data = b"{}"
-        self._state = LocalState()
+        self._state = Remembered()
 
-    def read(self) -> LocalState:
+    def read(self) -> Remembered:
         """Only to look at. The file is read each time, and decoded again only if it changed."""
         try:
             if (data := (self._folder.path / _FILE).read_bytes()) != self._data:
-                self._state, self._data = msgspec.json.decode(data, type=LocalState), data
+                self._state, self._data = msgspec.json.decode(data, type=Remembered), data
         except (OSError, ValueError, msgspec.DecodeError):
-            self._state, self._data = LocalState(), b"{}"
+            self._state, self._data = Remembered(), b"{}"
         return self._state
 
     @contextmanager
-    def editing(self) -> Iterator[LocalState]:
+    def editing(self) -> Iterator[Remembered]:
         """Change the state. The caller holds the store's lock."""
         state, before = self.read(), self._data
-        self._state, self._data = LocalState(), b"{}"
+        self._state, self._data = Remembered(), b"{}"
         yield state
         if (after := msgspec.json.encode(state)) != before:
             self._folder.replace(_FILE, after)

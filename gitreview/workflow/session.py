@@ -15,7 +15,7 @@ from gitreview.workflow.core.context import Context
 from gitreview.workflow.reviews import branch_moves
 
 if TYPE_CHECKING:
-    from gitreview.checkout.watching import Watch
+    from gitreview.checkout.watching import Watcher
 
 
 class Session:
@@ -43,11 +43,11 @@ class Session:
             with closing(ctx.store):
                 yield ctx
 
-    def watch(self) -> "Watch":
-        from gitreview.checkout.watching import Watch
+    def watch(self) -> "Watcher":
+        from gitreview.checkout.watching import Watcher
 
         with self.context() as ctx:
-            return Watch(ctx.store)
+            return Watcher(ctx.store)
 
     @contextmanager
     def reading(self) -> Iterator[Context]:

@@ -117,7 +117,7 @@ class Held:
             first = talk.steps[0]
             if first.line.ours:
                 talk.thread = first.line.ours.thread
-            elif found := queries.leads(store, "comment", [first.id]):
+            elif found := queries.candidates(store, "comment", [first.id]):
                 talk.thread = talk.name if talk.name in found else min(found)
         entries = in_order(queries.thread_entries(store, {*(t.thread for t in talks), *others}))
         self.states: dict[str, ThreadState] = {t.id: t for t in fold_threads(entries)}

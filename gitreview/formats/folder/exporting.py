@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from gitreview.checkout.files import present_files
+from gitreview.checkout.files import current_files
 from gitreview.formats.disclosure import disclosed, withheld
 from gitreview.formats.folder.conversations import Held, talks_in
 from gitreview.formats.folder.layout import LOG, STATE, VIEW, Folder
@@ -37,7 +37,7 @@ class _Export:
         self._folder = folder
         self._private = private
         self._names = Names(ctx, folder)
-        self._files = present_files(ctx)
+        self._files = current_files(ctx)
         self._result = FolderExport(folder.label)
 
     def run(self, settled: str | None) -> FolderExport:

@@ -112,7 +112,7 @@ class _Run:
         review = self._names.review_of(stem)
         name = review.name if review else self._names.logs[stem]
         if review is None or review.phase != "open":
-            review = active.unborn(self._ctx, name)
+            review = active.not_begun(self._ctx, name)
             if stem != self._theirs and review.branch != name:
                 review.branch = None
         return self._begun.setdefault(name, review)

@@ -25,7 +25,7 @@ class Names:
     def review_of(self, stem: str) -> ReviewState | None:
         """A log stays with its review when that is renamed."""
         if (name := self.logs[stem]) not in self._reviews:
-            once = queries.leads(self._ctx.store, "name", [name])
+            once = queries.candidates(self._ctx.store, "name", [name])
             renamed = (active.find(self._ctx, id) for id in sorted(once))
             self._reviews[name] = active.find(self._ctx, name) or next(filter(None, renamed), None)
         return self._reviews[name]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import count
 
-from gitreview.checkout.files import CommitFiles, present_files
+from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.formats.intake import Intake
 from gitreview.formats.results import SarifImport
 from gitreview.formats.sarif.comments import KEY, Finding, Reader
@@ -19,7 +19,7 @@ from gitreview.workflow.threads import reading
 
 
 def import_sarif(ctx: Context, source: str, runs: Sequence[Run]) -> SarifImport:
-    review, files = active.with_threads(ctx, active.for_new_work(ctx)), present_files(ctx)
+    review, files = active.with_threads(ctx, active.for_new_work(ctx)), current_files(ctx)
     report = SarifImport(review.name)
     reader = Reader(ctx, files, source, report)
     findings = reader.findings(runs)

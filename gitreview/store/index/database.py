@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from gitreview.model.events import Event, Purge
-from gitreview.store.index.keys import Row, leads_of, row_of
+from gitreview.store.index.keys import Row, keys_of, row_of
 
 # Raise this whenever the schema changes, or the set of events that can be read does.
 VERSION = 4
@@ -121,7 +121,7 @@ class Index:
                 flaws.append((bytes.fromhex(id), private, event))
                 continue
             rows.append(row_of(id, private, event))
-            leads += leads_of(event)
+            leads += keys_of(event)
             if type(event) is Purge:
                 purges += [(bytes.fromhex(id),) for id in event.events]
         self._db.executemany("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", rows)

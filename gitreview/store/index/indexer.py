@@ -24,7 +24,7 @@ _BATCH = 250
 _NOTICEABLE = 10_000
 
 
-class Mirror:
+class Indexer:
     def __init__(
         self, folder: Folder, log: SharedLog, private: PrivateStore, progress: Progress | None
     ) -> None:

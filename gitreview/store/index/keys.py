@@ -17,7 +17,7 @@ from gitreview.model.events import (
 from gitreview.model.ids import imported_id
 
 Row = tuple[Any, ...]
-Lead = tuple[str, str, str]
+Key = tuple[str, str, str]
 """Its kind, its key and what it leads to."""
 
 # These run for every event of a rebuild, where `type() is` costs a fifth of `isinstance`.
@@ -42,7 +42,7 @@ def row_of(id: str, private: int, event: Event) -> Row:
     return bytes.fromhex(id), private, event.op, review, thread, event.clock, comment, path, line
 
 
-def leads_of(event: Event) -> list[Lead]:
+def keys_of(event: Event) -> list[Key]:
     if type(event) is AddThread:
         return [("key", line_key(event.key), event.thread)] if event.key else []
     if type(event) is StartReview or type(event) is RenameReview:
@@ -60,5 +60,5 @@ def leads_of(event: Event) -> list[Lead]:
     return [("pass", event.review, event.review)] if type(event) is Stored else []
 
 
-def _both_ways(kind: str, one: str, other: str) -> list[Lead]:
+def _both_ways(kind: str, one: str, other: str) -> list[Key]:
     return [(kind, one, other), (kind, other, one)]

@@ -21,25 +21,25 @@ def active(ctx: Context) -> ReviewState:
         return review
     # A branch's review may be asked for before it has begun.
     is_branch = ctx.chosen == ctx.repo.head.branch or ctx.repo.tips_of(ctx.chosen)
-    return unborn(ctx, name_of(ctx.chosen)) if is_branch else named(ctx, ctx.chosen)
+    return not_begun(ctx, name_of(ctx.chosen)) if is_branch else named(ctx, ctx.chosen)
 
 
 def for_new_work(ctx: Context) -> ReviewState:
     """The active review, or its next generation if it is closed."""
     review = active(ctx)
-    return review if review.phase == "open" else unborn(ctx, review.name)
+    return review if review.phase == "open" else not_begun(ctx, review.name)
 
 
 def of_checkout(ctx: Context) -> ReviewState:
     head = ctx.repo.head
     if head.branch:
-        return of_branch(ctx, head.branch) or unborn(ctx, name_of(head.branch))
-    if review := _current(ctx, ctx.local.read().last):
+        return of_branch(ctx, head.branch) or not_begun(ctx, name_of(head.branch))
+    if review := _current(ctx, ctx.memory.read().last):
         return review
     if review := of_commit(ctx, head.commit):
         return review
     name = f"detached-{(head.commit or '')[:7]}"
-    return find(ctx, name) or unborn(ctx, name)
+    return find(ctx, name) or not_begun(ctx, name)
 
 
 def of_commit(ctx: Context, commit: str | None) -> ReviewState | None:
@@ -58,7 +58,9 @@ def of_branch(ctx: Context, branch: str) -> ReviewState | None:
         return own
     # Another clone may have started a review under a name of its own on this branch. On the
     # default branch, where everyone works, that says nothing about what is reviewed here.
-    started = _best(ctx, queries.leads(ctx.store, "branch", [name]), lambda r: r.phase == "open")
+    started = _best(
+        ctx, queries.candidates(ctx.store, "branch", [name]), lambda r: r.phase == "open"
+    )
     return started if started and branch != ctx.repo.default_branch else own
 
 
@@ -77,9 +79,9 @@ def find(ctx: Context, name_or_id: str) -> ReviewState | None:
     return _by_name(ctx, text) or _by_id(ctx, text)
 
 
-def unborn(ctx: Context, name: str) -> ReviewState:
+def not_begun(ctx: Context, name: str) -> ReviewState:
     """The review that the next write under this name begins."""
-    taken = queries.leads(ctx.store, "name", [name])
+    taken = queries.candidates(ctx.store, "name", [name])
     generation = next(n for n in count(1) if review_id(name, n) not in taken)
     id, branch = review_id(name, generation), ctx.repo.head.branch
     review = ReviewState(id, frozenset([id]), name, generation, branch=branch and name_of(branch))
@@ -118,8 +120,8 @@ def stay_on(ctx: Context, review: ReviewState) -> None:
 
 def remember(ctx: Context, review: ReviewState) -> None:
     """Note the worktree's review, for when HEAD is detached."""
-    if review.created and ctx.local.read().last != review.id:
-        with ctx.store.writing(), ctx.local.editing() as state:
+    if review.created and ctx.memory.read().last != review.id:
+        with ctx.store.writing(), ctx.memory.editing() as state:
             state.last = review.id
 
 
@@ -136,7 +138,7 @@ def _by_name(ctx: Context, name: str) -> ReviewState | None:
     def is_called(review: ReviewState) -> bool:
         return name == review.name or (review.pull is not None and name == review.pull.name)
 
-    return _best(ctx, queries.leads(ctx.store, "name", [name]), is_called)
+    return _best(ctx, queries.candidates(ctx.store, "name", [name]), is_called)
 
 
 def _by_id(ctx: Context, id: str) -> ReviewState | None:

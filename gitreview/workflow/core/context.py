@@ -10,7 +10,7 @@ from gitreview.model.events import Author
 from gitreview.model.state import CommentState
 from gitreview.store.index.indexer import Progress
 from gitreview.store.store import Store
-from gitreview.store.worktree_memory import Local
+from gitreview.store.worktree_memory import WorktreeMemory
 
 # Variables that a coding agent sets in the shells it starts.
 _AGENT_VARIABLES = {"CLAUDECODE": "claude"}
@@ -22,7 +22,7 @@ class Context:
     ) -> None:
         self.repo = repo
         self.store = Store(repo, progress)
-        self.local = Local(repo.git_dir)
+        self.memory = WorktreeMemory(repo.git_dir)
         self.tree = WorkTree(repo.git, repo.root) if repo.root else None
         self.chosen = review
         self._agent = agent

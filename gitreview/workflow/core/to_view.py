@@ -6,7 +6,7 @@ from contextlib import suppress
 from gitreview.anchor.types import Placement
 from gitreview.checkout.base import base_of
 from gitreview.checkout.capture import same_text
-from gitreview.checkout.files import CommitFiles, present_files
+from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.checkout.placing import place
 from gitreview.model import suggestion, views
 from gitreview.model.errors import NotFound
@@ -20,7 +20,7 @@ from gitreview.workflow.core.context import Context
 def threads(
     ctx: Context, states: Sequence[ThreadState], files: CommitFiles | None = None
 ) -> list[views.Thread]:
-    files = files or present_files(ctx)
+    files = files or current_files(ctx)
     reviews = {id: queries.load_header(ctx.store, id) for id in {t.review for t in states}}
     found = placements(ctx, [t for t in states if t.anchor and t.anchor.side == "new"], files)
     where = dict.fromkeys(found, files)

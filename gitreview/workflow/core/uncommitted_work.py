@@ -9,7 +9,7 @@ from gitreview.checkout.files import WorkFiles
 from gitreview.model.errors import NotFound
 from gitreview.model.state import ReviewState
 from gitreview.store import queries
-from gitreview.store.worktree_memory import Loose
+from gitreview.store.worktree_memory import UncommittedWork
 from gitreview.workflow.core import to_view
 from gitreview.workflow.core.context import Context
 
@@ -26,7 +26,9 @@ def note(
     head = ctx.repo.head
     if head.branch is None or head.rebasing or ctx.chosen is not None:
         return
-    new = Loose(head.branch, [], review.id, {path: files.committed(path) for path in uncommitted})
+    new = UncommittedWork(
+        head.branch, [], review.id, {path: files.committed(path) for path in uncommitted}
+    )
     new.threads, new.rounds = dict(threads or {}), dict(rounds or {})
     if new.rounds or None in new.threads.values():
         if _has_commits(ctx, review):
@@ -34,8 +36,8 @@ def note(
             new.threads, new.rounds = {t: path for t, path in new.threads.items() if path}, {}
         else:
             new.bases |= {path: base for path in files.dirty if (base := files.committed(path))}
-    with suppress(OSError), ctx.local.editing() as state:
-        file(ctx, files, state.loose, new)
+    with suppress(OSError), ctx.memory.editing() as state:
+        merge(ctx, files, state.uncommitted, new)
 
 
 def _has_commits(ctx: Context, review: ReviewState) -> bool:
@@ -44,7 +46,9 @@ def _has_commits(ctx: Context, review: ReviewState) -> bool:
     return True
 
 
-def file(ctx: Context, files: WorkFiles, records: list[Loose], new: Loose) -> None:
+def merge(
+    ctx: Context, files: WorkFiles, records: list[UncommittedWork], new: UncommittedWork
+) -> None:
     """Merge into the branch's record, and forget the work that has been committed on it."""
     for old in [work for work in records if work.branch == new.branch]:
         records.remove(old)
@@ -57,9 +61,11 @@ def file(ctx: Context, files: WorkFiles, records: list[Loose], new: Loose) -> No
     records[:] = [work for work in records if work.bases]
 
 
-def split(work: Loose, paths: Collection[str]) -> Loose:
+def split(work: UncommittedWork, paths: Collection[str]) -> UncommittedWork:
     """Take the paths out of a record, with their threads and what is about the work as a whole."""
-    taken = Loose(work.branch, [], work.review, {path: work.bases.pop(path) for path in paths})
+    taken = UncommittedWork(
+        work.branch, [], work.review, {path: work.bases.pop(path) for path in paths}
+    )
     if paths:
         taken.threads = {t: at for t, at in work.threads.items() if at is None or at in paths}
         work.threads = {t: at for t, at in work.threads.items() if t not in taken.threads}
@@ -67,7 +73,7 @@ def split(work: Loose, paths: Collection[str]) -> Loose:
     return taken
 
 
-def arrived(ctx: Context, files: WorkFiles, work: Loose) -> set[str]:
+def arrived(ctx: Context, files: WorkFiles, work: UncommittedWork) -> set[str]:
     """The paths whose uncommitted changes have come from the record's branch to this one."""
     head = ctx.repo.head
     if work.branch == head.branch or head.branch is None:
@@ -103,7 +109,9 @@ def _differs(files: WorkFiles, path: str, base: str | None) -> bool:
     return not same_text(now, files.blob(base) or b"")
 
 
-def _with_their_code(ctx: Context, files: WorkFiles, work: Loose, paths: set[str]) -> set[str]:
+def _with_their_code(
+    ctx: Context, files: WorkFiles, work: UncommittedWork, paths: set[str]
+) -> set[str]:
     ids = [thread for thread, path in work.threads.items() if path in paths]
     threads = queries.load_threads(ctx.store, ids) if ids else []
     found = to_view.placements(ctx, threads, files)

@@ -16,7 +16,7 @@ from gitreview.store.index.database import Index
 from gitreview.workflow.core import lookup
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.purge import redactions
-from gitreview.workflow.purge.redactions import Scar
+from gitreview.workflow.purge.redactions import Redaction
 
 Spoken = events.AddThread | events.Reply | events.Decision | events.Edit
 _NUMBERED = re.compile(r"\w+/([0-9]{1,18})(?:/(?!part/)|\Z)")
@@ -38,7 +38,7 @@ class Plan(NamedTuple):
     """The comments, or the round, that the caller agreed to lose."""
     origins: list[Origin]
     """What those are in other systems."""
-    scars: tuple[Scar, ...] = ()
+    redactions: tuple[Redaction, ...] = ()
 
 
 def plan(ctx: Context, given: str) -> Plan:
@@ -68,13 +68,17 @@ def _of_stored(ctx: Context, given: str) -> Plan | None:
     """A finding that has no thread here goes by GitHub's number."""
     if not (given.isascii() and given.isdecimal() and len(given) < 19):
         return None
-    scar = Scar(numbers=(int(given),), body=True, answer=True)
+    redaction = Redaction(numbers=(int(given),), body=True, answer=True)
     stored = (entry.event for entry in queries.of_kinds(ctx.store, "stored"))
     items = [
-        e.item for e in stored if isinstance(e, Stored) and e.item and scar.covers(e.item, None)
+        e.item
+        for e in stored
+        if isinstance(e, Stored) and e.item and redaction.covers(e.item, None)
     ]
     texts = {text for i in items for text in (i.body, i.reply, i.skip_reason) if text} - {PURGED}
-    made = Plan(given, "stored", None, [], [], texts, {*scar.numbers}, True, {given}, [], (scar,))
+    made = Plan(
+        given, "stored", None, [], [], texts, {*redaction.numbers}, True, {given}, [], (redaction,)
+    )
     return _with_stored_copies(ctx, made) if items else None
 
 
@@ -114,7 +118,9 @@ def _of_thread(ctx: Context, id: str, thread: str) -> Plan:
     origins = [o for o in _origins(e.event for e in entries) if o.system == "github"]
     spoken = [event for _, event, _ in chosen if getattr(event, "body", "")]
     is_first = [isinstance(event, events.AddThread) for event in spoken if type(event) is not Edit]
-    scar = _scar(thread, entries, body=any(is_first), answer=is_whole or not all(is_first))
+    redaction = _redaction(
+        thread, entries, body=any(is_first), answer=is_whole or not all(is_first)
+    )
     return Plan(
         id=thread if is_whole else id,
         kind="thread" if is_whole else "comment",
@@ -122,15 +128,15 @@ def _of_thread(ctx: Context, id: str, thread: str) -> Plan:
         changes=changes,
         hidden=[entry for entry in said if not isinstance(entry.event, events.Edit)],
         texts={_text(e) for e in (*(entry.event for entry in said), *dropped)} - {""},
-        on_github=set(scar.numbers),
+        on_github=set(redaction.numbers),
         is_on_github=any(is_whole or origin in _origins(named) for origin in origins),
         subjects={e.comment for e in named if isinstance(e, Spoken) and e.comment},
         origins=_origins(named),
-        scars=(scar,) if scar.numbers else (),
+        redactions=(redaction,) if redaction.numbers else (),
     )
 
 
-def _scar(thread: str, entries: Sequence[Entry], *, body: bool, answer: bool) -> Scar:
+def _redaction(thread: str, entries: Sequence[Entry], *, body: bool, answer: bool) -> Redaction:
     origins = _origins(entry.event for entry in entries)
     matches = (_NUMBERED.match(origin.id) for origin in origins if origin.system == "github")
     numbers = tuple(sorted({int(match[1]) for match in matches if match}))
@@ -139,7 +145,7 @@ def _scar(thread: str, entries: Sequence[Entry], *, body: bool, answer: bool) ->
         if isinstance(event, events.AddThread) and event.fact("type"):
             line = _NUMBERED.match(f"line/{event.fact('line')}")
             place = event.anchor.path if event.anchor else None, int(line[1]) if line else None
-    return Scar(thread, numbers, place, body, answer)
+    return Redaction(thread, numbers, place, body, answer)
 
 
 def _subject(event: Event) -> str | None:
@@ -223,12 +229,12 @@ def _with_auto_skips(ctx: Context, made: Plan) -> Plan:
         ]
         if quoting:
             sent = {_subject(e) for _, e, _ in entries if isinstance(e, events.Delivered)}
-            scar = _scar(thread, entries, body=False, answer=True)
+            redaction = _redaction(thread, entries, body=False, answer=True)
             made = made._replace(
                 changes=[*made.changes, *((e, _scrubbed(e.event, False)) for e in quoting)],
-                on_github=made.on_github.union(scar.numbers),
+                on_github=made.on_github.union(redaction.numbers),
                 is_on_github=made.is_on_github or any(_subject(e.event) in sent for e in quoting),
-                scars=(*made.scars, scar),
+                redactions=(*made.redactions, redaction),
             )
     return made
 
@@ -237,10 +243,10 @@ def _with_stored_copies(ctx: Context, made: Plan) -> Plan:
     """A stored item keeps its decision. A bot's text may stand in it worded a little otherwise."""
     texts = made.texts if made.kind == "comment" else ()
     changes = list(made.changes)
-    for entry in queries.of_kinds(ctx.store, "stored") if made.scars else ():
+    for entry in queries.of_kinds(ctx.store, "stored") if made.redactions else ():
         event = entry.event
         if isinstance(event, Stored) and event.item:
-            item = redactions.scrubbed(event.item, event.subject, made.scars, texts)
+            item = redactions.scrubbed(event.item, event.subject, made.redactions, texts)
             if item != event.item:
                 changes.append((entry, replace(event, item=item)))
     return made._replace(changes=changes)

@@ -56,7 +56,9 @@ def _write(ctx: Context, made: Plan) -> None:
         if changes:
             ids = tuple(entry.id for entry, _ in changes)
             meta = (
-                {"scars": msgspec.to_builtins(made.scars)} if made.scars and not private else None
+                {"scars": msgspec.to_builtins(made.redactions)}
+                if made.redactions and not private
+                else None
             )
             stamp = writer.stamp(changes[0][0].event.review)
             writer.add(events.Purge(**stamp, events=ids, meta=meta), private)

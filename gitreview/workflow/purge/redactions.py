@@ -15,7 +15,7 @@ from gitreview.store.index.database import Index
 from gitreview.store.store import Store
 
 
-class Scar(msgspec.Struct, frozen=True, omit_defaults=True):
+class Redaction(msgspec.Struct, frozen=True, omit_defaults=True):
     """Which items lost which text. A purge event keeps these in `meta.scars`."""
 
     thread: str | None = None
@@ -32,21 +32,21 @@ class Scar(msgspec.Struct, frozen=True, omit_defaults=True):
         return item.comment_id in self.numbers and self.place in (None, (item.path, item.line))
 
 
-def recorded(store: Store) -> list[Scar]:
-    found: list[Scar] = []
+def recorded(store: Store) -> list[Redaction]:
+    found: list[Redaction] = []
     for entry in queries.of_kinds(store, "purge") if store.query(Index.purged) else ():
         with suppress(msgspec.ValidationError):
-            found += msgspec.convert((entry.event.meta or {}).get("scars", ()), list[Scar])
+            found += msgspec.convert((entry.event.meta or {}).get("scars", ()), list[Redaction])
     return found
 
 
 def scrubbed(
-    item: PassItem, thread: str | None, scars: Iterable[Scar], texts: Collection[str] = ()
+    item: PassItem, thread: str | None, redactions: Iterable[Redaction], texts: Collection[str] = ()
 ) -> PassItem:
     """With `texts`, a field that holds none of them is spared."""
-    for scar in scars:
-        if scar.covers(item, thread):
-            for field in ("body",) * scar.body + ("reply", "skip_reason") * scar.answer:
+    for redaction in redactions:
+        if redaction.covers(item, thread):
+            for field in ("body",) * redaction.body + ("reply", "skip_reason") * redaction.answer:
                 value = getattr(item, field)
                 if value and (not texts or any(text in value for text in texts)):
                     item = replace(item, **{field: PURGED})

@@ -10,7 +10,7 @@ from gitreview.model.errors import ReviewError
 from gitreview.model.events import Transfer, Withdraw
 from gitreview.model.state import ReviewState, RoundState, ThreadState
 from gitreview.store import queries
-from gitreview.store.worktree_memory import Loose
+from gitreview.store.worktree_memory import UncommittedWork
 from gitreview.workflow.core import active, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
@@ -18,23 +18,23 @@ from gitreview.workflow.core.writer import Writer
 
 def follow(ctx: Context) -> None:
     """Run before each command. Where nothing can be written, threads stay where they are."""
-    records = ctx.local.read().loose
+    records = ctx.memory.read().uncommitted
     if not records or ctx.tree is None or (head := ctx.repo.head).branch is None or head.rebasing:
         return
     files = WorkFiles(ctx, ctx.tree)
     if not any(uncommitted_work.arrived(ctx, files, work) for work in records):
         return
-    with suppress(ReviewError, OSError), ctx.store.writing(), ctx.local.editing() as state:
-        for work in list(state.loose):
+    with suppress(ReviewError, OSError), ctx.store.writing(), ctx.memory.editing() as state:
+        for work in list(state.uncommitted):
             if paths := uncommitted_work.arrived(ctx, files, work):
                 is_new = head.branch not in work.other_branches
                 moving = uncommitted_work.split(work, paths)
                 moving.review = _transfer(ctx, moving, head.branch, is_new).id
                 moving.branch = head.branch
-                uncommitted_work.file(ctx, files, state.loose, moving)
+                uncommitted_work.merge(ctx, files, state.uncommitted, moving)
 
 
-def _transfer(ctx: Context, work: Loose, branch: str, is_new: bool) -> ReviewState:
+def _transfer(ctx: Context, work: UncommittedWork, branch: str, is_new: bool) -> ReviewState:
     threads = queries.load_threads(ctx.store, work.threads)
     homes = {work.review, *(thread.review for thread in threads), *work.rounds.values()}
     headers = (queries.load_header(ctx.store, id) for id in sorted(homes))
@@ -45,7 +45,7 @@ def _transfer(ctx: Context, work: Loose, branch: str, is_new: bool) -> ReviewSta
         # A review that the user named belongs to the work, not to the branch.
         target = own
     elif target is None or target.phase != "open":
-        target = active.unborn(ctx, target.name if target else active.name_of(branch))
+        target = active.not_begun(ctx, target.name if target else active.name_of(branch))
 
     writer = Writer(ctx)
     if not target.created and any(source.private for source in sources):

@@ -63,7 +63,9 @@ def start(ctx: Context, name: str | None, base: str | None, private: bool | None
         name = checked_name(name, "review's name")
         found = active.find(ctx, name)
         is_open = found is not None and found.phase == "open"
-        review = found if found and is_open else active.unborn(ctx, found.name if found else name)
+        review = (
+            found if found and is_open else active.not_begun(ctx, found.name if found else name)
+        )
     hidden = active.is_private(ctx, review) if private is None else private
     if private is False and review.private and review.created:
         raise Refused(

@@ -30,7 +30,7 @@ def _review_of(ctx: Context, at: str | None) -> ReviewState:
     ref = (at and ctx.repo.full_ref_name(at)) or ""
     if ref.startswith(("refs/heads/", "refs/remotes/")):
         branch = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
-        return active.of_branch(ctx, branch) or active.unborn(ctx, active.name_of(branch))
+        return active.of_branch(ctx, branch) or active.not_begun(ctx, active.name_of(branch))
     own = active.active(ctx)
     if head.branch and own.created:
         return own

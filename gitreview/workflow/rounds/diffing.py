@@ -32,7 +32,7 @@ def diff(
         since = last_round(ctx, review) if since_last else None
         old = seen_tree(changes, since) if since else changes.base_tree
         files = changes.trees.diff(old, changes.tree, _CONTEXT_LINES)
-    marks = ctx.local.read().viewed.get(key, {})
+    marks = ctx.memory.read().viewed.get(key, {})
     files = [msgspec.structs.replace(f, viewed=marks.get(f.file) == (f.blob or "")) for f in files]
     states = [t for t in reading.threads_of(ctx, review) if all or t.needs_attention]
     threads = to_view.threads(ctx, states, changes.files)
@@ -76,7 +76,7 @@ def viewed(ctx: Context, given: Sequence[str], undo: bool) -> list[str]:
 
 def mark(ctx: Context, reader: str, blobs: Mapping[str, str], undo: bool) -> None:
     """Mark files as viewed for as long as they have these blobs. A deleted file's is empty."""
-    with ctx.local.editing() as state:
+    with ctx.memory.editing() as state:
         marks = state.viewed.setdefault(reader, {})
         marks |= blobs
         for path in blobs if undo else ():
@@ -85,8 +85,8 @@ def mark(ctx: Context, reader: str, blobs: Mapping[str, str], undo: bool) -> Non
 
 def note_shown(ctx: Context, reader: str, tree: str) -> None:
     """Remember what was shown, so that `submit` can tell if its verdict is on other code."""
-    if ctx.local.read().shown.get(reader) != tree:
-        with suppress(ReviewError, OSError), ctx.store.writing(), ctx.local.editing() as state:
+    if ctx.memory.read().shown.get(reader) != tree:
+        with suppress(ReviewError, OSError), ctx.store.writing(), ctx.memory.editing() as state:
             state.shown[reader] = tree
 
 

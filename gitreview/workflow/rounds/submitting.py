@@ -26,7 +26,7 @@ def submit(ctx: Context, verdict: Verdict, body: str | None, at: str | None) -> 
     writer, text = Writer(ctx), optional_body(body, "summary")
     review = active.with_threads(ctx, active.active(ctx))
     if review.phase != "open" and not any(reading.has_own_draft(ctx, t) for t in review.threads):
-        review = active.unborn(ctx, review.name)
+        review = active.not_begun(ctx, review.name)
     private = active.is_private(ctx, review)
     writer.establish(review, private)
 
@@ -71,8 +71,8 @@ def submit(ctx: Context, verdict: Verdict, body: str | None, at: str | None) -> 
             ctx, changes.files, review, changes.files.dirty, rounds={event.round: review.id}
         )
     key = reader_key(ctx, review)
-    shown = ctx.local.read().shown.get(key)
-    with suppress(OSError), ctx.local.editing() as state:
+    shown = ctx.memory.read().shown.get(key)
+    with suppress(OSError), ctx.memory.editing() as state:
         state.shown.pop(key, None)
     return views.Submission(
         round=to_view.round(RoundState(event, private)),

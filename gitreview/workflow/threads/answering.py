@@ -5,7 +5,7 @@ from typing import get_args
 
 from gitreview.anchor.types import Placement
 from gitreview.checkout.capture import Capture
-from gitreview.checkout.files import CommitFiles, present_files
+from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput
 from gitreview.model.events import Fix, Outcome, OutcomeKind, Reopen, Reply, Resolve
@@ -27,7 +27,7 @@ def reply(
     for number, item in enumerate(items, 1):
         with numbered(number, len(items)):
             threads.append(lookup.thread(ctx, item.thread))
-    files = present_files(ctx)
+    files = current_files(ctx)
     addressed = [t for t, item in zip(threads, items, strict=True) if item.outcome == "addressed"]
     fixes = fixes_of(ctx, writer, addressed, files, rewritten)
     for number, (thread, item) in enumerate(zip(threads, items, strict=True), 1):

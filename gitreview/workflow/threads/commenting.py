@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitreview.checkout.base import base_of
 from gitreview.checkout.capture import Capture
-from gitreview.checkout.files import CommitFiles, WorkFiles, present_files
+from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import suggestion, views
 from gitreview.model.errors import InvalidInput
@@ -47,7 +47,7 @@ def comment(
 def files_to_comment_on(
     ctx: Context, review: ReviewState, rev: str | None, old: bool
 ) -> CommitFiles:
-    files = present_files(ctx, rev)
+    files = current_files(ctx, rev)
     if not old:
         return files
     if rev is not None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gitreview.checkout.capture import check_range
-from gitreview.checkout.files import WorkFiles, present_files
+from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import paths, views
 from gitreview.model.errors import NotFound, ReviewError
@@ -38,7 +38,7 @@ def threads_of(ctx: Context, review: ReviewState) -> list[ThreadState]:
         and not ctx.repo.tips_of(paths.to_native(thread.branch or ""))
         and queries.load_header(ctx.store, thread.review).phase == "open"
     ]
-    earlier = queries.leads(ctx.store, "name", [review.name]) - review.ids
+    earlier = queries.candidates(ctx.store, "name", [review.name]) - review.ids
     for summary in queries.summaries(ctx.store, earlier) if earlier else ():
         if summary.phase == "open" and summary.name == review.name and summary.open:
             revived = queries.load_review(ctx.store, summary.id).threads
@@ -63,7 +63,7 @@ def listing(
     at: str | None,
 ) -> views.Listing:
     folders = [from_root(ctx, path) for path in under]
-    files = present_files(ctx, at)
+    files = current_files(ctx, at)
     review = review_to_read(ctx)
     chosen = [
         thread
@@ -80,17 +80,17 @@ def listing(
 
 
 def show(ctx: Context, id: str, at: str | None) -> views.Thread:
-    return to_view.threads(ctx, [lookup.thread(ctx, id)], present_files(ctx, at))[0]
+    return to_view.threads(ctx, [lookup.thread(ctx, id)], current_files(ctx, at))[0]
 
 
 def blame(
     ctx: Context, given: str, lines: tuple[int, int] | None, at: str | None
 ) -> list[views.Thread]:
     """Every thread, of any review, whose code is now in these lines of a file."""
-    path, files = from_root(ctx, given), present_files(ctx, at)
+    path, files = from_root(ctx, given), current_files(ctx, at)
     files.download([path])
     names = {path} | ctx.repo.earlier_names(files.commit, path)
-    if files.read(path) is None and not queries.leads(ctx.store, "path", names):
+    if files.read(path) is None and not queries.candidates(ctx.store, "path", names):
         raise NotFound(
             "unknown_file",
             f"there is no file '{path}'",
@@ -101,9 +101,9 @@ def blame(
     sources = set(names)
     if isinstance(files, WorkFiles) and files.committed(path) is None:
         sources |= {other for other in files.dirty if files.tree.signature(other) is None}
-    ids = queries.leads(ctx.store, "path", sources)
+    ids = queries.candidates(ctx.store, "path", sources)
     ids |= queries.threads_quoting(ctx.store, files.lines(path))
-    candidates = [t for t in queries.load_threads(ctx.store, ids) if lookup.visible(ctx, t)]
+    nearby = [t for t in queries.load_threads(ctx.store, ids) if lookup.visible(ctx, t)]
 
     def is_here(thread: views.Thread) -> bool:
         if thread.anchor == "outdated" or thread.side == "old":
@@ -113,6 +113,4 @@ def blame(
         span = thread.range
         return span is not None and span.start_line <= lines[1] and lines[0] <= span.end_line
 
-    return sorted(
-        filter(is_here, to_view.threads(ctx, candidates, files)), key=lambda t: t.created_at
-    )
+    return sorted(filter(is_here, to_view.threads(ctx, nearby, files)), key=lambda t: t.created_at)

@@ -12,7 +12,7 @@ _CLOSED = "closed"
 
 def begin(ctx: Context, review: ReviewState) -> None:
     """From here on, whatever comes is news to the caller, even while it is busy."""
-    if _key(ctx, review) not in ctx.local.read().reported:
+    if _key(ctx, review) not in ctx.memory.read().reported:
         _remember(ctx, review, _old(ctx, review))
 
 
@@ -21,7 +21,7 @@ def take(ctx: Context, review: ReviewState, told: set[str]) -> tuple[list[RoundS
 
     `told` stands in for the worktree's memory where that cannot be written.
     """
-    stored = ctx.local.read().reported.get(_key(ctx, review))
+    stored = ctx.memory.read().reported.get(_key(ctx, review))
     if review.id not in told:
         told |= {review.id, *(_old(ctx, review) if stored is None else stored)}
     present = _present(ctx, review)
@@ -47,7 +47,7 @@ def _old(ctx: Context, review: ReviewState) -> list[str]:
 
 
 def _remember(ctx: Context, review: ReviewState, told: list[str]) -> None:
-    with suppress(ReviewError, OSError), ctx.store.writing(), ctx.local.editing() as state:
+    with suppress(ReviewError, OSError), ctx.store.writing(), ctx.memory.editing() as state:
         state.reported[_key(ctx, review)] = told
 
 
