@@ -3,13 +3,12 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from gitreview.checkout.files import CommitFiles, WorkFiles
+from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles
 from gitreview.git.objects import blob_id
 from gitreview.model import limits, paths
 from gitreview.model.errors import InvalidInput, NotFound, ReviewError
 from gitreview.model.events import Anchor, Side
 from gitreview.model.text import excerpt, is_binary, split_lines
-from gitreview.workflow.core.context import Context
 
 # Past this size a file is anchored by its excerpt alone, so a copy would serve nothing.
 _LARGEST_KEPT = 8 * limits.MIB
@@ -27,9 +26,9 @@ class Capture:
     """Anchors in some files of one version, with a fixed number of git calls for all of them."""
 
     def __init__(
-        self, ctx: Context, files: CommitFiles, wanted: Collection[str], side: Side = "new"
+        self, checkout: Checkout, files: CommitFiles, wanted: Collection[str], side: Side = "new"
     ) -> None:
-        self._ctx = ctx
+        self._checkout = checkout
         self._files = files
         self._side = side
         files.download(wanted)
@@ -94,7 +93,7 @@ class Capture:
         return Anchor(path, *lines, self._side, file.blob, commit, snapshot, before, after, digest)
 
     def _no_file(self, path: str) -> ReviewError:
-        files, repo = self._files, self._ctx.repo
+        files, repo = self._files, self._checkout.repo
         if not isinstance(files, WorkFiles):
             where = files.commit[:7] if files.commit else "this empty repository"
             return NotFound(

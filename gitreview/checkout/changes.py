@@ -8,25 +8,26 @@ from functools import cached_property
 import msgspec
 
 from gitreview.checkout.base import base_of
-from gitreview.checkout.files import WorkFiles, current_files
+from gitreview.checkout.files import Checkout, WorkFiles, current_files
 from gitreview.git.commits import TreeEntry
 from gitreview.git.objects import blob_id
 from gitreview.git.snapshots import SUBMODULE_MODE, Change, Scratch, scratch
 from gitreview.model import paths
 from gitreview.model.events import Submit
 from gitreview.model.state import ReviewState
-from gitreview.workflow.core.context import Context
 
 # Each changed file: its path, then its mode and blob in the base and in the round.
 _Manifest = list[tuple[str, tuple[str, str] | None, tuple[str, str] | None]]
 
 
 class Changes:
-    def __init__(self, ctx: Context, review: ReviewState, trees: Scratch, at: str | None) -> None:
-        self._ctx = ctx
+    def __init__(
+        self, checkout: Checkout, review: ReviewState, trees: Scratch, at: str | None
+    ) -> None:
+        self._checkout = checkout
         self.trees = trees
-        self.files = current_files(ctx, at)
-        self.base = base_of(ctx.repo, review, self.files.commit)
+        self.files = current_files(checkout, at)
+        self.base = base_of(checkout.repo, review, self.files.commit)
         self.base_tree = trees.tree_of(self.base.commit)
         is_live = isinstance(self.files, WorkFiles)
         self.tree = trees.work_tree() if is_live else trees.tree_of(self.files.commit)
@@ -92,7 +93,7 @@ class Changes:
         return self.base.forked and round.patch is not None and round.patch == self.fingerprint
 
     def _manifest(self, round: Submit) -> list[Change] | None:
-        data = self._ctx.store.private.blob(round.manifest) if round.manifest else None
+        data = self._checkout.store.private.blob(round.manifest) if round.manifest else None
         try:
             rows = msgspec.json.decode(data or b"", type=_Manifest)
         except msgspec.DecodeError:
@@ -107,7 +108,7 @@ class Changes:
 
 
 @contextmanager
-def changes_of(ctx: Context, review: ReviewState, at: str | None = None) -> Iterator[Changes]:
-    private = ctx.store.private
-    with scratch(ctx.repo, [private.path / "objects"] if private.exists else []) as trees:
-        yield Changes(ctx, review, trees, at)
+def changes_of(checkout: Checkout, review: ReviewState, at: str | None = None) -> Iterator[Changes]:
+    private = checkout.store.private
+    with scratch(checkout.repo, [private.path / "objects"] if private.exists else []) as trees:
+        yield Changes(checkout, review, trees, at)

@@ -5,19 +5,35 @@ from functools import cached_property
 
 from gitreview.git.objects import blob_id
 from gitreview.git.remote import fetch_missing, is_partial
+from gitreview.git.repository import Repository
 from gitreview.git.worktree import WorkTree
 from gitreview.model import paths
+from gitreview.model.errors import InvalidInput
 from gitreview.model.text import split_lines
-from gitreview.workflow.core.context import Context
+from gitreview.store.store import Store
 
 # How many files a partial clone downloads to look for code that left its file.
 _MOST_DOWNLOADS = 2_000
 
 
+class Checkout:
+    """Where files come from: a repository, its work tree if it has one, and the store's copies."""
+
+    def __init__(self, repo: Repository, store: Store) -> None:
+        self.repo = repo
+        self.store = store
+        self.tree = WorkTree(repo.git, repo.root) if repo.root else None
+
+    def require_tree(self, hint: str) -> WorkTree:
+        if self.tree is None:
+            raise InvalidInput("no_work_tree", "there is no work tree here", hint)
+        return self.tree
+
+
 class CommitFiles:
-    def __init__(self, ctx: Context, commit: str | None) -> None:
-        self._ctx = ctx
-        self._objects = ctx.repo.objects
+    def __init__(self, checkout: Checkout, commit: str | None) -> None:
+        self._checkout = checkout
+        self._objects = checkout.repo.objects
         self.commit = commit
         self._content: dict[str, bytes | None] = {}
         self._lines: dict[str, list[str]] = {}
@@ -49,7 +65,7 @@ class CommitFiles:
 
     def blob(self, blob: str) -> bytes | None:
         data = self._objects.blob(blob)
-        return self._ctx.store.private.blob(blob) if data is None else data
+        return self._checkout.store.private.blob(blob) if data is None else data
 
     def read_at(self, commit: str | None, path: str) -> bytes | None:
         blob = self.blob_in(commit, path)
@@ -63,8 +79,8 @@ class CommitFiles:
 
     def download(self, files: Collection[str]) -> None:
         """In a partial clone, fetch these files' blobs in one go."""
-        if is_partial(self._ctx.repo):
-            fetch_missing(self._ctx.repo, set(filter(None, map(self.committed, files))))
+        if is_partial(self._checkout.repo):
+            fetch_missing(self._checkout.repo, set(filter(None, map(self.committed, files))))
 
     @cached_property
     def state(self) -> str:
@@ -83,10 +99,10 @@ class CommitFiles:
 class WorkFiles(CommitFiles):
     """HEAD's files as the work tree has changed them, with the untracked ones."""
 
-    def __init__(self, ctx: Context, tree: WorkTree) -> None:
-        super().__init__(ctx, ctx.repo.head.commit)
+    def __init__(self, checkout: Checkout, tree: WorkTree) -> None:
+        super().__init__(checkout, checkout.repo.head.commit)
         self.tree = tree
-        self._sparse = ctx.repo.flag("core.sparsecheckout")
+        self._sparse = checkout.repo.flag("core.sparsecheckout")
 
     @cached_property
     def dirty(self) -> set[str]:
@@ -112,8 +128,12 @@ class WorkFiles(CommitFiles):
         return (super()._changed_since(tree) - self.dirty) | present
 
 
-def current_files(ctx: Context, at: str | None = None) -> CommitFiles:
+def current_files(checkout: Checkout, at: str | None = None) -> CommitFiles:
     """The files at a revision, else the work tree's, else (in a bare repository) HEAD's."""
     if at is not None:
-        return CommitFiles(ctx, ctx.repo.commit(at))
-    return WorkFiles(ctx, ctx.tree) if ctx.tree else CommitFiles(ctx, ctx.repo.head.commit)
+        return CommitFiles(checkout, checkout.repo.commit(at))
+    return (
+        WorkFiles(checkout, checkout.tree)
+        if checkout.tree
+        else CommitFiles(checkout, checkout.repo.head.commit)
+    )

@@ -6,19 +6,20 @@ from collections.abc import Collection
 import msgspec
 
 from gitreview.anchor.types import Mark, Placement
-from gitreview.checkout.files import CommitFiles
+from gitreview.checkout.files import Checkout, CommitFiles
 from gitreview.git.remote import fetch_missing
 from gitreview.model.events import Anchor
 from gitreview.model.text import Excerpt
 from gitreview.store import placement_cache
-from gitreview.workflow.core.context import Context
 
 
-def place(ctx: Context, files: CommitFiles, anchors: Collection[Anchor]) -> dict[Anchor, Placement]:
+def place(
+    checkout: Checkout, files: CommitFiles, anchors: Collection[Anchor]
+) -> dict[Anchor, Placement]:
     files.download({anchor.path for anchor in anchors})
     found = {a: Placement("exact", a.path, a.lines) for a in anchors if _is_untouched(files, a)}
     if pending := [anchor for anchor in anchors if anchor not in found]:
-        found |= _search(ctx, files, pending)
+        found |= _search(checkout, files, pending)
     return found
 
 
@@ -36,21 +37,21 @@ def _is_untouched(files: CommitFiles, anchor: Anchor) -> bool:
 
 
 def _search(
-    ctx: Context, files: CommitFiles, anchors: Collection[Anchor]
+    checkout: Checkout, files: CommitFiles, anchors: Collection[Anchor]
 ) -> dict[Anchor, Placement]:
     from gitreview.anchor import tracker
 
-    objects = ctx.repo.objects
+    objects = checkout.repo.objects
 
     def has_blob(anchor: Anchor) -> bool:
         return bool(
-            anchor.blob and (objects.has(anchor.blob) or ctx.store.private.has(anchor.blob))
+            anchor.blob and (objects.has(anchor.blob) or checkout.store.private.has(anchor.blob))
         )
 
     # A partial clone can get an old blob only if a commit that it knows holds it.
     absent = [a for a in anchors if a.blob and not has_blob(a)]
     wanted = {a.blob for a in absent if a.blob and a.blob == files.blob_in(a.commit, a.path)}
-    fetch_missing(ctx.repo, wanted)
+    fetch_missing(checkout.repo, wanted)
 
     def key(anchor: Anchor) -> str:
         known = has_blob(anchor), bool(anchor.commit and objects.has(anchor.commit))
@@ -58,7 +59,7 @@ def _search(
         return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
 
     keys = {anchor: key(anchor) for anchor in anchors}
-    cached = placement_cache.recall(ctx.store.folder, keys.values())
+    cached = placement_cache.recall(checkout.store.folder, keys.values())
     follower = tracker.Tracker(files)
     found, fresh = {}, {}
     for anchor, name in keys.items():
@@ -70,5 +71,5 @@ def _search(
             )
             fresh[name] = placement, files.state if placement.searched else None
         found[anchor] = placement
-    placement_cache.remember(ctx.store.folder, fresh)
+    placement_cache.remember(checkout.store.folder, fresh)
     return found

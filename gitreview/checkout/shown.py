@@ -45,7 +45,9 @@ class _VersionFiles(CommitFiles):
         if (committed := self.read_at(self.commit, version.path)) is not None:
             yield committed
         # With `cachetextconv`, converted text is a blob too, so being one would prove nothing.
-        if version.revision or any(key.endswith(".cachetextconv") for key in self._ctx.repo.config):
+        if version.revision or any(
+            key.endswith(".cachetextconv") for key in self._checkout.repo.config
+        ):
             return
         for encoding in ("utf-8", "utf-8-sig", "latin-1"):
             with suppress(UnicodeEncodeError):

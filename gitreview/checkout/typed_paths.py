@@ -3,14 +3,14 @@
 import os
 import posixpath
 
+from gitreview.checkout.files import Checkout
 from gitreview.model import paths
 from gitreview.model.errors import InvalidInput
-from gitreview.workflow.core.context import Context
 
 
-def from_root(ctx: Context, given: str) -> str:
+def from_root(checkout: Checkout, given: str) -> str:
     """Resolve a path against the current folder. The root itself is the empty string."""
-    root, folder = ctx.repo.root, ctx.repo.folder
+    root, folder = checkout.repo.root, checkout.repo.folder
     if "\0" in given:
         raise _outside(given.replace("\0", "\\0"))
     try:

@@ -11,8 +11,8 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from gitreview.git import preferences
 from gitreview.model.errors import InvalidInput, ReviewError
+from gitreview.service import preferences
 
 ThreadId = Annotated[str, typer.Argument(metavar="THREAD", help="Its id, or a unique prefix.")]
 ThreadIds = Annotated[

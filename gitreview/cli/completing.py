@@ -9,7 +9,7 @@ from contextlib import suppress
 from typer.core import TyperArgument, TyperGroup, TyperOption
 
 from gitreview.cli import app
-from gitreview.cli.settings import workspace
+from gitreview.cli.settings import service
 from gitreview.model.errors import ReviewError
 
 SCRIPTS = {
@@ -90,9 +90,9 @@ def _choices(typed: Sequence[str], current: str) -> Iterable[str]:
 def _values(argument: TyperArgument) -> Iterable[str]:
     kind = argument.metavar or ""
     if "THREAD" in kind:
-        return [thread.id for thread in workspace().threads(all=True).threads]
+        return [thread.id for thread in service().threads(all=True).threads]
     if "COMMENT" in kind:
-        return [c.id for thread in workspace().threads(all=True).threads for c in thread.comments]
+        return [c.id for thread in service().threads(all=True).threads for c in thread.comments]
     if "COMMAND" in kind:
         return _choices((), "")
     return _reviews() if "NAME" in kind or "OLD" in kind else _listed(argument)
@@ -107,4 +107,4 @@ def _listed(param: TyperOption | TyperArgument) -> Iterable[str]:
 
 
 def _reviews() -> list[str]:
-    return sorted({review.name for review in workspace().reviews()})
+    return sorted({review.name for review in service().reviews()})

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from typer.core import TyperOption
 
 if TYPE_CHECKING:
-    from gitreview import Workspace
+    from gitreview.service.service import Service
     from gitreview.workflow.session import Session
 
 
@@ -18,19 +18,17 @@ class Settings:
 settings = Settings()
 
 
-def workspace() -> "Workspace":
-    import gitreview
-    from gitreview.cli.terminal import progress
+def service() -> "Service":
+    from gitreview.cli.terminal import progress, warn
+    from gitreview.service.service import Service
 
-    return gitreview.open(review=settings.review, agent=settings.agent, progress=progress)
+    return Service.open(
+        None, review=settings.review, agent=settings.agent, progress=progress, warn=warn
+    )
 
 
 def session() -> "Session":
-    """For the commands whose use cases are not in the public API."""
-    from gitreview.cli.terminal import progress
-    from gitreview.workflow.session import Session
-
-    return Session(None, settings.review, settings.agent, progress)
+    return service().session
 
 
 def shared_options() -> list[TyperOption]:

@@ -12,8 +12,8 @@ from functools import cache
 import msgspec
 
 from gitreview.cli.settings import settings
-from gitreview.git import preferences
 from gitreview.model.safety import safe
+from gitreview.service import preferences
 
 # The characters that `safe` spells out and JSON encoders leave as they are.
 _UNSAFE_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")

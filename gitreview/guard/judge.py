@@ -3,6 +3,7 @@
 import _thread
 import os
 import time
+from collections.abc import Callable
 
 from gitreview.guard import dispatch, files, runners
 from gitreview.guard.commands import switching
@@ -15,7 +16,6 @@ from gitreview.guard.shell.scope import Call, Result, lines, locate
 from gitreview.guard.shell.syntax import UNKNOWN, TooComplex
 from gitreview.guard.shell.utilities import UTILITIES
 from gitreview.guard.world import Disks, World
-from gitreview.hooks import protocol
 
 Verdict = tuple[str, str]
 SECONDS = 5.0
@@ -28,14 +28,14 @@ _UNCHECKED = worded(
 _STATELESS = ("forcePush", "skipHooks", "reviewData")
 
 
-def judge_in_time(line: str, cwd: str) -> Verdict | None:
+def judge_in_time(line: str, cwd: str, decide: Callable[[str, str], None]) -> Verdict | None:
     """A hook that times out lets the command through, so answer even if a step never returns."""
     answering = _thread.allocate_lock()
 
     def give_up() -> None:
         time.sleep(SECONDS + 1)
         if answering.acquire(blocking=False):
-            protocol.decide("ask", _UNCHECKED)
+            decide("ask", _UNCHECKED)
             os._exit(0)
 
     _thread.start_new_thread(give_up, ())

@@ -8,6 +8,7 @@ from gitreview.hooks import protocol, tools
 from gitreview.model import views
 from gitreview.model.errors import NotFound
 from gitreview.model.safety import safe
+from gitreview.workflow.core.context import Options
 from gitreview.workflow.session import Session
 from gitreview.workflow.turns.briefing import Briefing, briefing
 
@@ -62,7 +63,7 @@ def _payload() -> protocol.Payload:
 def _session(payload: protocol.Payload) -> Session | None:
     agent = os.environ.get("GIT_REVIEW_AGENT") or "claude"
     try:
-        return Session(protocol.folder_of(payload), agent=agent)
+        return Session(protocol.folder_of(payload), Options(agent=agent))
     except NotFound:
         return None
 

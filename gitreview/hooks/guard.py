@@ -16,7 +16,7 @@ def guard() -> None:
             return
         from gitreview.guard.judge import judge_in_time
 
-        verdict = judge_in_time(line, cwd)
+        verdict = judge_in_time(line, cwd, protocol.decide)
     except Exception as error:
         verdict = (
             "deny",

@@ -12,7 +12,7 @@ from gitreview.checkout.watching import Watcher
 from gitreview.model import paths, views
 from gitreview.model.errors import ReviewError
 from gitreview.model.events import Author
-from gitreview.workflow.core.context import Context
+from gitreview.workflow.core.context import Context, Options
 from gitreview.workflow.reviews import lifecycle
 from gitreview.workflow.session import Session
 from gitreview.workflow.threads import reading
@@ -87,7 +87,7 @@ class Project:
             return True
 
     def _open(self) -> Session:
-        self._session = self._session or Session(self.root, *self._settings)
+        self._session = self._session or Session(self.root, Options(*self._settings))
         return self._session
 
     def _have_files_changed(self) -> bool:

@@ -20,7 +20,7 @@ from gitreview.model.events import Priority
 from gitreview.model.requests import NewReply
 from gitreview.model.state import Party
 from gitreview.service.workspace import Workspace
-from gitreview.workflow.core.context import agent_name
+from gitreview.workflow.core.context import Options, agent_name
 from gitreview.workflow.session import Session
 from gitreview.workflow.turns import waiting
 
@@ -156,7 +156,7 @@ class Tools:
     def _home(self) -> Session:
         """Found at the first call, since a client starts its servers in any folder."""
         repo = Session(None).repo
-        return Session(repo.root or repo.git_dir, agent=self._agent)
+        return Session(repo.root or repo.git_dir, Options(agent=self._agent))
 
     def _session(self, review: str | None) -> Session:
         return self._home.on(review or self._review)

@@ -13,6 +13,7 @@ from gitreview.model.events import OutcomeKind, Priority, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import Party
 from gitreview.store.index.indexer import Progress
+from gitreview.workflow.core.context import Options
 from gitreview.workflow.session import Session
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -31,7 +32,7 @@ def open(
     Paths given to the workspace are relative to `path`. `review` picks a review other than the
     active one, and `agent` names the agent that is acting for the user.
     """
-    return Workspace(Session(path, review, agent, progress))
+    return Workspace(Session(path, Options(review, agent, progress)))
 
 
 class Workspace:

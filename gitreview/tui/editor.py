@@ -11,8 +11,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from textual.app import App, SuspendNotSupported
 
-from gitreview.git import preferences
 from gitreview.model.errors import InvalidInput
+from gitreview.service import preferences
 
 _WITH_PLUS = re.compile(
     r"editor|[gmn]?vim?(\..+)?|view|vis|nano|pico|emacs.*|mg|micro|kak|joe|ne|mcedit|gedit"

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError, from_os_error
-from gitreview.store.index.indexer import Progress
-from gitreview.workflow.core.context import Context
+from gitreview.workflow.core.context import Context, Options
 from gitreview.workflow.reviews import branch_moves
 
 if TYPE_CHECKING:
@@ -19,27 +18,21 @@ if TYPE_CHECKING:
 
 
 class Session:
-    def __init__(
-        self,
-        path: str | os.PathLike[str] | None,
-        review: str | None = None,
-        agent: str | None = None,
-        progress: Progress | None = None,
-    ) -> None:
+    def __init__(self, path: str | os.PathLike[str] | None, options: Options | None = None) -> None:
         with _own_errors():
             self.repo = Repository(Path.cwd() if path is None else Path(path), inherit=path is None)
-        self._settings = review, agent, progress
+        self.options = options or Options()
 
     def on(self, review: str | None) -> "Session":
         """The same repository and caller, with another review chosen."""
         other = copy.copy(self)
-        other._settings = review, *self._settings[1:]
+        other.options = self.options._replace(review=review)
         return other
 
     @contextmanager
     def context(self) -> Iterator[Context]:
         with _own_errors():
-            ctx = Context(self.repo.fresh(), *self._settings)
+            ctx = Context(self.repo.fresh(), self.options)
             with closing(ctx.store):
                 yield ctx
 

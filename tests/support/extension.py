@@ -106,12 +106,12 @@ class Extension:
 
 
 def take_in(repo, path=None, review=None):
-    with Session(repo.path, review).writing() as ctx:
+    with Session(repo.path).on(review).writing() as ctx:
         return importing.import_folder(ctx, path)
 
 
 def give_out(repo, path=None, private=False, review=None):
-    with Session(repo.path, review).reading() as ctx:
+    with Session(repo.path).on(review).reading() as ctx:
         return exporting.export_folder(ctx, Folder(ctx, path), private)
 
 

@@ -73,7 +73,7 @@ class Reader:
 
 @asynccontextmanager
 async def reading(repo, size=(110, 40), *, folder="", review=None, dark=True):
-    backend = Backend(Session(repo.path / folder, review))
+    backend = Backend(Session(repo.path / folder).on(review))
     async with ReviewApp(backend, backend.load(), dark=dark).run_test(size=size) as pilot:
         reader = Reader(pilot)
         await reader.sees("? help")

@@ -8,7 +8,7 @@ from gitreview.cli.arguments import Paths, ThreadId
 from gitreview.cli.render import summaries
 from gitreview.cli.render.receipts import report
 from gitreview.cli.render.threads import ThreadPrinter
-from gitreview.cli.settings import session, settings, workspace
+from gitreview.cli.settings import service, session, settings
 from gitreview.cli.terminal import emit, notify, warn
 from gitreview.model.state import Party
 
@@ -62,7 +62,7 @@ def next_(
       git review next --json
       git review next lib/ --agent fixer-2
     """
-    space = workspace()
+    space = service()
     thread = space.claim_next(*paths or (), ttl=ttl)
     if thread is None:
         emit(None, lambda: ["No thread is free and waiting on the author."])
@@ -76,7 +76,7 @@ def unclaim(thread: ThreadId) -> None:
     Examples:
       git review unclaim t_k3x9
     """
-    space = workspace()
+    space = service()
     report(space, "Released", space.unclaim(thread))
 
 

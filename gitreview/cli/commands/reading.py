@@ -7,7 +7,7 @@ import typer
 from gitreview.cli.arguments import All, At, Paths, ThreadId, location
 from gitreview.cli.render import summaries
 from gitreview.cli.render.threads import ThreadPrinter
-from gitreview.cli.settings import workspace
+from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
 from gitreview.model.events import Priority
 from gitreview.model.state import Party
@@ -33,7 +33,7 @@ def list_(
       git review list lib/ --all
       git review list --waiting author --json
     """
-    space = workspace()
+    space = service()
     result = space.threads(
         *paths or (),
         all=all,
@@ -54,7 +54,7 @@ def show(thread: ThreadId, at: At = None) -> None:
     Examples:
       git review show t_k3x9
     """
-    space = workspace()
+    space = service()
     result = space.show(thread, at=at)
     emit(result, lambda: ThreadPrinter(space.root).in_full(result))
 
@@ -74,7 +74,7 @@ def log(
     Examples:
       git review log -n 10
     """
-    result = workspace().log(thread)[:max_count]
+    result = service().log(thread)[:max_count]
     emit({"events": result}, lambda: summaries.log(result))
 
 
@@ -87,6 +87,6 @@ def blame(
     Examples:
       git review blame lib/cart.py:8-20
     """
-    space, (path, lines) = workspace(), location(where)
+    space, (path, lines) = service(), location(where)
     result = space.blame(path, lines=lines, at=at)
     emit({"threads": result}, lambda: ThreadPrinter(space.root).history(result, where))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.render import summaries
-from gitreview.cli.settings import workspace
+from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
 
 Remote = Annotated[
@@ -28,7 +28,7 @@ def init(
       git review init
       git review init upstream --push
     """
-    result = workspace().init(remote, push=push)
+    result = service().init(remote, push=push)
     emit(result, lambda: summaries.enrolment(result))
 
 
@@ -42,7 +42,7 @@ def deinit(
     Examples:
       git review deinit
     """
-    result = workspace().deinit(remote)
+    result = service().deinit(remote)
     emit(result, lambda: summaries.enrolment(result))
 
 
@@ -60,7 +60,7 @@ def push(
     Examples:
       git review push
     """
-    result = workspace().push(remote, dry_run=dry_run)
+    result = service().push(remote, dry_run=dry_run)
     emit(result, lambda: summaries.pushed(result))
 
 
@@ -70,7 +70,7 @@ def fetch(remote: Remote = None) -> None:
     Examples:
       git review fetch
     """
-    result = workspace().fetch(remote)
+    result = service().fetch(remote)
     emit(result, lambda: summaries.fetched(result))
 
 
@@ -82,6 +82,6 @@ def doctor() -> None:
     Examples:
       git review doctor
     """
-    result = workspace().doctor()
+    result = service().doctor()
     emit(result, lambda: summaries.diagnosis(result))
     raise typer.Exit(0 if result.ok else 1)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.render import summaries
-from gitreview.cli.settings import session, workspace
+from gitreview.cli.settings import service, session
 from gitreview.cli.terminal import emit, warn
 from gitreview.model.views import Review
 
@@ -22,7 +22,7 @@ def status() -> None:
       git review
       git review status --json
     """
-    result = workspace().status()
+    result = service().status()
     emit(result, lambda: summaries.status(result))
 
 
@@ -47,7 +47,7 @@ def start(
       git review start security-pass --base v2.0
       git review start --private
     """
-    _report("Reviewing", workspace().start(name, base=base, private=private))
+    _report("Reviewing", service().start(name, base=base, private=private))
 
 
 def switch(name: Name) -> None:
@@ -56,7 +56,7 @@ def switch(name: Name) -> None:
     Examples:
       git review switch security-pass
     """
-    _report("Switched to", workspace().switch(name))
+    _report("Switched to", service().switch(name))
 
 
 def close(name: OptionalName = None) -> None:
@@ -69,7 +69,7 @@ def close(name: OptionalName = None) -> None:
     """
     from gitreview.analytics.database import History
 
-    _report("Closed", workspace().close_review(name))
+    _report("Closed", service().close_review(name))
     with session().reading() as ctx:
         History(ctx, warn).keep_up()
 
@@ -83,7 +83,7 @@ def reviews() -> None:
       git review reviews
       git review reviews rename fix-cart cart-totals
     """
-    result = workspace().reviews()
+    result = service().reviews()
     emit({"reviews": result}, lambda: summaries.reviews(result))
 
 
@@ -100,7 +100,7 @@ def reviews_rename(
     if len(names) > 2:
         raise typer.BadParameter("give the old name and the new one, or only the new one.")
     old = names[0] if len(names) == 2 else None
-    _report("Renamed to", workspace().rename_review(old, names[-1]))
+    _report("Renamed to", service().rename_review(old, names[-1]))
 
 
 def reviews_reopen(name: OptionalName = None) -> None:
@@ -109,7 +109,7 @@ def reviews_reopen(name: OptionalName = None) -> None:
     Examples:
       git review reviews reopen fix-cart
     """
-    _report("Reopened", workspace().reopen_review(name))
+    _report("Reopened", service().reopen_review(name))
 
 
 def reviews_delete(name: Name) -> None:
@@ -120,7 +120,7 @@ def reviews_delete(name: Name) -> None:
     Examples:
       git review reviews delete scratch
     """
-    _report("Deleted", workspace().delete_review(name))
+    _report("Deleted", service().delete_review(name))
 
 
 def _report(verb: str, review: Review) -> None:

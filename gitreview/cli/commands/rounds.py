@@ -18,7 +18,7 @@ from gitreview.cli.render import summaries
 from gitreview.cli.render.diffs import DiffPrinter
 from gitreview.cli.render.layout import Places
 from gitreview.cli.render.receipts import report, report_many
-from gitreview.cli.settings import workspace
+from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
 from gitreview.model.events import Verdict
 from gitreview.model.safety import safe
@@ -42,7 +42,7 @@ def diff(
       git review diff
       git review diff --since-last
     """
-    space = workspace()
+    space = service()
     result = space.diff(*paths or (), since_last=since_last, all=all, at=at)
     printer = DiffPrinter(space.root, result, since_last)
     emit(result, printer.stat if stat else printer.patch)
@@ -57,7 +57,7 @@ def viewed(
     Examples:
       git review viewed lib/cart.py docs/
     """
-    space = workspace()
+    space = service()
     files, spell = space.viewed(*paths, undo=undo), Places(space.root).path
     verb = "Not viewed" if undo else "Viewed"
     emit({"files": files, "viewed": not undo}, lambda: [f"{verb}: {safe(spell(f))}" for f in files])
@@ -84,7 +84,7 @@ def submit(
     if approve:
         refuse_with("--approve", {"--request-changes": request_changes})
         verdict = "approve"
-    result = workspace().submit(verdict, given_text(message, file) or "", at=at)
+    result = service().submit(verdict, given_text(message, file) or "", at=at)
     emit(result, lambda: summaries.submission(result))
 
 
@@ -98,7 +98,7 @@ def publish(threads: ThreadIds = None) -> None:
       git review publish t_k3x9
       git review publish
     """
-    space = workspace()
+    space = service()
     report_many(space, "Published", space.publish(*threads or ()))
 
 
@@ -114,7 +114,7 @@ def apply(
     Examples:
       git review apply t_k3x9 t_7bq2
     """
-    space = workspace()
+    space = service()
     result = space.apply(*threads)
     if len(threads) == 1:
         report(space, "Applied", result[0])
@@ -135,6 +135,6 @@ def check(
     Examples:
       git review fetch && git review check --review fix-cart --require-approval --at HEAD
     """
-    result = workspace().check(require_approval=require_approval, at=at)
+    result = service().check(require_approval=require_approval, at=at)
     emit(result, lambda: summaries.check(result))
     raise typer.Exit(0 if result.ok else 1)

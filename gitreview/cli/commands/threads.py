@@ -17,7 +17,7 @@ from gitreview.cli.arguments import (
     required_text,
 )
 from gitreview.cli.render.receipts import report, report_many
-from gitreview.cli.settings import workspace
+from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit, paint
 from gitreview.model.events import Priority
 from gitreview.model.views import Comment
@@ -67,7 +67,7 @@ def comment(
       git review comment -m "Please add a test."
       git review comment --batch findings.json --json
     """
-    space = workspace()
+    space = service()
     if batch is not None:
         from gitreview.inputs.batches import read_comments
 
@@ -115,7 +115,7 @@ def reply(
       git review reply t_k3x9 --ask -m "Return 0, or raise?"
       git review reply --batch answers.json --json
     """
-    space = workspace()
+    space = service()
     if batch is not None:
         from gitreview.inputs.batches import read_replies
 
@@ -139,7 +139,7 @@ def address(thread: ThreadId, message: Message = None, file: MessageFile = None)
     Examples:
       git review address t_k3x9 -m "Returns 0 now."
     """
-    space = workspace()
+    space = service()
     report(space, "Addressed", space.address(thread, given_text(message, file) or ""))
 
 
@@ -156,7 +156,7 @@ def skip(
     Examples:
       git review skip t_k3x9 -m "The caller checks this."
     """
-    space = workspace()
+    space = service()
     with required_text(message, file, f"Why {thread} is not being fixed.") as reason:
         result = space.skip(thread, reason, not_addressed=not_addressed)
     report(space, "Answered" if not_addressed else "Skipped", result)
@@ -178,7 +178,7 @@ def resolve(
     """
     if not threads and not addressed:
         raise typer.BadParameter("name a thread, or give --addressed.")
-    space, ids = workspace(), threads or []
+    space, ids = service(), threads or []
     result = space.resolve(*ids, addressed=addressed, body=given_text(message, file) or "")
     if len(ids) == 1 and not addressed:
         report(space, "Resolved", result[0])
@@ -192,7 +192,7 @@ def reopen(thread: ThreadId, message: Message = None, file: MessageFile = None) 
     Examples:
       git review reopen t_k3x9 -m "It still fails for None."
     """
-    space = workspace()
+    space = service()
     report(space, "Reopened", space.reopen(thread, given_text(message, file) or ""))
 
 
@@ -205,7 +205,7 @@ def move(
     Examples:
       git review move t_k3x9 lib/totals.py:20-22
     """
-    space, (path, lines) = workspace(), location(where)
+    space, (path, lines) = service(), location(where)
     report(space, "Moved", space.move(thread, path, lines=lines))
 
 
@@ -217,7 +217,7 @@ def edit(comment: CommentId, message: Message = None, file: MessageFile = None) 
     Examples:
       git review edit c_0f8e -m "Handle the empty list, and None."
     """
-    space = workspace()
+    space = service()
     initial = "" if message or file else _meant(space.show(comment).comments, comment).body
     with required_text(message, file, f"Edit {comment}.", initial) as body:
         result = space.edit(comment, body)
@@ -237,7 +237,7 @@ def delete(
     Examples:
       git review delete c_0f8e
     """
-    space = workspace()
+    space = service()
     result = space.delete(comment, force=force)
     if result.comments:
         report(space, "Deleted a comment in", result)

@@ -1,11 +1,13 @@
 """What one use case works with: the repository, the store and the caller."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
+from gitreview.checkout.files import Checkout
 from gitreview.git.repository import Repository
-from gitreview.git.worktree import WorkTree
-from gitreview.model.errors import InvalidInput, RepositoryError
+from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Author
 from gitreview.model.state import CommentState
 from gitreview.store.index.indexer import Progress
@@ -16,16 +18,29 @@ from gitreview.store.worktree_memory import WorktreeMemory
 _AGENT_VARIABLES = {"CLAUDECODE": "claude"}
 
 
-class Context:
-    def __init__(
-        self, repo: Repository, review: str | None, agent: str | None, progress: Progress | None
-    ) -> None:
-        self.repo = repo
-        self.store = Store(repo, progress)
+def _log(message: str) -> None:
+    import logging
+
+    logging.getLogger("gitreview").warning(message)
+
+
+class Options(NamedTuple):
+    """What a front end says of its user, and the ways in which it tells them things."""
+
+    review: str | None = None
+    """The review to work on, if not the active one."""
+    agent: str | None = None
+    progress: Progress | None = None
+    warn: Callable[[str], None] = _log
+
+
+class Context(Checkout):
+    def __init__(self, repo: Repository, options: Options) -> None:
+        super().__init__(repo, Store(repo, options.progress))
         self.memory = WorktreeMemory(repo.git_dir)
-        self.tree = WorkTree(repo.git, repo.root) if repo.root else None
-        self.chosen = review
-        self._agent = agent
+        self.chosen = options.review
+        self.warn = options.warn
+        self._agent = options.agent
 
     @cached_property
     def caller(self) -> Author:
@@ -49,11 +64,6 @@ class Context:
     def may_see(self, comment: CommentState) -> bool:
         """A draft is its writer's alone: an agent must not act on a half-written round."""
         return not comment.draft or self.is_mine(comment.author)
-
-    def require_tree(self, hint: str) -> WorkTree:
-        if self.tree is None:
-            raise InvalidInput("no_work_tree", "there is no work tree here", hint)
-        return self.tree
 
     def _identity(self, part: str) -> str:
         value = (
