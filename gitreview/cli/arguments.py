@@ -62,7 +62,7 @@ def refuse_with(option: str, others: Mapping[str, object]) -> None:
 
 def given_text(message: list[str] | None, file: str | None) -> str | None:
     if file is not None:
-        from gitreview.inputs.jsonfile import read_text
+        from gitreview.service.inputs import read_text
 
         refuse_with("-F", {"-m": message})
         return read_text(file)
@@ -98,7 +98,7 @@ def _edit(editor: str, about: str, initial: str) -> tuple[Path, str]:
     import shlex
     import tempfile
 
-    from gitreview.inputs.jsonfile import read_text
+    from gitreview.service.inputs import read_text
 
     handle, name = tempfile.mkstemp(prefix="git-review-", suffix=".md")
     # Markdown headings start with `#` too, so only what follows the scissors is dropped.

@@ -8,9 +8,9 @@ import typer
 from gitreview.cli.render import pulls
 from gitreview.cli.settings import session, settings
 from gitreview.cli.terminal import emit, notify, print_json, warn
-from gitreview.inputs.jsonfile import read_text
 from gitreview.model.errors import Refused
 from gitreview.model.safety import safe
+from gitreview.service.inputs import read_text
 
 if TYPE_CHECKING:
     from gitreview.forge.results import Report

@@ -69,7 +69,7 @@ def comment(
     """
     space = service()
     if batch is not None:
-        from gitreview.inputs.batches import read_comments
+        from gitreview.service.inputs import read_comments
 
         single = {"PATH": where, "-m": message, "-F": file, "--key": key, "--suggest": suggest}
         refuse_with("--batch", {**single, "--priority": priority})
@@ -117,7 +117,7 @@ def reply(
     """
     space = service()
     if batch is not None:
-        from gitreview.inputs.batches import read_replies
+        from gitreview.service.inputs import read_replies
 
         refuse_with("--batch", {"THREAD": thread, "-m": message, "-F": file, "--ask": ask})
         answers = read_replies(batch, draft)
