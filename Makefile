@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 .PHONY: demo test test-editors validate-plugins vsix lint docs screenshot bench bench-anchors bench-guard
 
 demo: .venv/installed
-	@PYTHONPATH=tests/support $(BIN)/python tests/demo.py
+	@PYTHONPATH=tests/support $(BIN)/python tests/scripts/demo.py
 
 # If GitHub's schema cannot be fetched, the tests that need it are skipped, or fail in CI.
 test: .venv/installed
@@ -45,7 +45,7 @@ docs: .venv/installed
 	$(BIN)/python tests/promises/interface.py
 
 screenshot: .venv/installed
-	PYTHONPATH=tests/support $(BIN)/python tests/screenshot.py docs/ui.png
+	PYTHONPATH=tests/support $(BIN)/python tests/scripts/screenshot.py docs/ui.png
 
 bench: .venv/installed
 	PYTHONPATH=tests/support $(BIN)/python tests/benchmarks/speed.py $(ARGS)

@@ -9,9 +9,13 @@ URL = "https://github.com/octo/shop"
 
 
 @pytest.fixture
-def hub(unavailable):
+def github_schema(unavailable):
     if not specs.present():
         unavailable("GitHub's schema is absent: `make test` fetches it, given npm")
+
+
+@pytest.fixture
+def hub(github_schema):
     with FakeGitHub() as running:
         os.environ.update(running.env("ada"))
         yield running

@@ -1,4 +1,4 @@
-"""Make the README's picture from the real UI: `python tests/screenshot.py docs/ui.png`.
+"""Make the README's picture from the real UI: `make screenshot`.
 
 It needs Chromium and the DejaVu fonts.
 """

@@ -7,8 +7,9 @@ import subprocess
 from contextlib import contextmanager
 from functools import partial, partialmethod
 
-import jobs
 import pytest
+
+import jobs
 from forked import obey_modes, run, succeed
 from jobs import JOBS, Trial, assert_sound, contents
 

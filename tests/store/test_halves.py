@@ -1,11 +1,12 @@
 """One command that writes to both stores."""
 
-import jobs
-from forked import run
-from jobs import Trial
 from test_leftovers import dying_at
 
 from gitreview.store.log import SharedLog
+
+import jobs
+from forked import run
+from jobs import Trial
 
 
 def mixed_batch(repo):

@@ -4,6 +4,7 @@ import os
 from random import Random
 
 import pytest
+
 from forked import Command
 from jobs import JOBS, Trial, assert_sound
 

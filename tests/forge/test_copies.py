@@ -1,10 +1,10 @@
 """One text that comes by two ways: in a clone's notes, and from GitHub."""
 
 import pytest
-from jobs import SECRET
-from team import PEOPLE, Team, tip_text
 
 from fake_github import FakeGitHub
+from jobs import SECRET
+from team import PEOPLE, Team, tip_text
 
 
 @pytest.fixture

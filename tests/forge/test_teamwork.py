@@ -17,10 +17,10 @@ import msgspec
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
-from team import PEOPLE, Team, tip_text
 
 from fake_github import FakeGitHub
 from old_database import DATABASE
+from team import PEOPLE, Team, tip_text
 
 RUNS = int(os.environ.get("TEAMWORK_RUNS", 2))
 SEED = int(os.environ.get("TEAMWORK_SEED", 1))

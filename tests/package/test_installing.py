@@ -6,7 +6,7 @@ import pytest
 
 from sandbox import Repo
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
 
 
@@ -45,7 +45,7 @@ def test_installing(repo, source, tmp_path, way):
 
 def test_the_demo_runs_the_loop(repo):
     env = {"PYTHONPATH": str(ROOT / "tests/support")}
-    done = repo.run(sys.executable, ROOT / "tests/demo.py", env=env)
+    done = repo.run(sys.executable, ROOT / "tests/scripts/demo.py", env=env)
     assert done.returncode == 0, done.stderr
     assert "lib/basket.py:14" in done.stdout
     assert done.stdout.endswith("Review cart passes.\n")

@@ -7,14 +7,13 @@ import zlib
 from contextlib import chdir, closing
 from typing import NamedTuple
 
-from forked import succeed
-
 from gitreview.cli import main
 from gitreview.model.fold import fold_threads
 from gitreview.store import queries
 from gitreview.workflow.session import Session
 
 from extension import Extension
+from forked import succeed
 from old_database import DATABASE, finding, old_pass
 from sandbox import Repo
 

@@ -7,14 +7,14 @@ import time
 from pathlib import Path
 from random import Random
 
-import jobs
 import pytest
-from forked import run, succeed
-from jobs import SECRET, Trial, assert_sound, history, holders_of_secret
 
 from gitreview.analytics import forgetting
 from gitreview.store.folder import Folder
 
+import jobs
+from forked import run, succeed
+from jobs import SECRET, Trial, assert_sound, history, holders_of_secret
 from old_database import DATABASE, finding, old_pass
 from sandbox import NOTES
 
