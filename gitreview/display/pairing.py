@@ -8,7 +8,7 @@ from itertools import accumulate, zip_longest
 from rapidfuzz.distance import Indel
 
 from gitreview.git.patches import Edit
-from gitreview.tui.text import Span
+from gitreview.tui.layout.text import Span
 
 _WORD = re.compile(r"\w+|\s+|.")
 _ALIKE = 0.55

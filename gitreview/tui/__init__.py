@@ -20,7 +20,7 @@ def run(session: Session) -> None:
     # Git works, and the terminal answers, while Textual is imported.
     with background.asking() as answer, ThreadPoolExecutor(1) as pool:
         loading = pool.submit(backend.load)
-        from gitreview.tui.app import ReviewApp
+        from gitreview.tui.window import ReviewApp
 
         page = loading.result()
     app = ReviewApp(backend, page, dark=answer.dark)

@@ -13,7 +13,7 @@ from gitreview.service.page import Page
 from gitreview.workflow.rounds import diffing
 
 if TYPE_CHECKING:
-    from gitreview.tui.app import ReviewApp
+    from gitreview.tui.window import ReviewApp
 
 _EVENT_SECONDS = 0.1
 _FILE_SECONDS = 0.5

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textual import events
 
-from gitreview.tui import editor, motions
-from gitreview.tui.bars import Hint
-from gitreview.tui.palette import Palette
-from gitreview.tui.text import Line, fit, say
+from gitreview.tui import editor
+from gitreview.tui.layout import motions
+from gitreview.tui.layout.palette import Palette
+from gitreview.tui.layout.text import Line, fit, say
+from gitreview.tui.widgets.bars import Hint
 
 if TYPE_CHECKING:
-    from gitreview.tui.app import ReviewApp
+    from gitreview.tui.window import ReviewApp
 
 Command = Callable[["ReviewApp"], object]
 

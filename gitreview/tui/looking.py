@@ -9,16 +9,17 @@ from gitreview.display import places
 from gitreview.display.words import count
 from gitreview.model.views import Review
 from gitreview.service import page
-from gitreview.tui import cards, editor, keys, motions
-from gitreview.tui.dialogs import Item, Picker, Sheet, typed
-from gitreview.tui.document import Position
-from gitreview.tui.excerpts import then_and_now
-from gitreview.tui.text import dotted, say, tail
+from gitreview.tui import editor, keys
+from gitreview.tui.layout import cards, motions
+from gitreview.tui.layout.document import Position
+from gitreview.tui.layout.excerpts import then_and_now
+from gitreview.tui.layout.text import dotted, say, tail
+from gitreview.tui.widgets.dialogs import Item, Picker, Sheet, typed
 from gitreview.tui.writing import NO_THREAD
 from gitreview.workflow.reviews import lifecycle
 
 if TYPE_CHECKING:
-    from gitreview.tui.app import ReviewApp
+    from gitreview.tui.window import ReviewApp
 
 
 @dataclass

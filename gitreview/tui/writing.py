@@ -14,18 +14,18 @@ from gitreview.model.requests import NewReply
 from gitreview.model.views import Range, Submission, Thread
 from gitreview.service import composing
 from gitreview.service.composing import Place
-from gitreview.tui import motions
-from gitreview.tui.composer import Form, Option
-from gitreview.tui.dialogs import Item, Picker, Question
-from gitreview.tui.excerpts import Excerpts
-from gitreview.tui.palette import Palette
-from gitreview.tui.text import Line, say
+from gitreview.tui.layout import motions
+from gitreview.tui.layout.excerpts import Excerpts
+from gitreview.tui.layout.palette import Palette
+from gitreview.tui.layout.text import Line, say
+from gitreview.tui.widgets.composer import Form, Option
+from gitreview.tui.widgets.dialogs import Item, Picker, Question
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.rounds import diffing
 from gitreview.workflow.threads import amending, answering
 
 if TYPE_CHECKING:
-    from gitreview.tui.app import ReviewApp
+    from gitreview.tui.window import ReviewApp
 
 T = TypeVar("T")
 

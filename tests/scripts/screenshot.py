@@ -14,8 +14,8 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
-from gitreview.tui.app import ReviewApp
 from gitreview.tui.backend import Backend
+from gitreview.tui.window import ReviewApp
 from gitreview.workflow.session import Session
 
 from sandbox import AVERAGE, CART, GUARDED, Repo, sealed_environment

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 from rich.cells import cell_len
 from textual import events
 
-from gitreview.tui.app import ReviewApp
 from gitreview.tui.backend import Backend
+from gitreview.tui.window import ReviewApp
 from gitreview.workflow.session import Session
 
 

@@ -10,10 +10,10 @@ from rich.cells import cell_len
 from gitreview.display.pairing import aligned, changed_words, follow
 from gitreview.git import patches
 from gitreview.tui import editor
-from gitreview.tui.palette import palette
-from gitreview.tui.prose import prose
-from gitreview.tui.syntax import Highlighter
-from gitreview.tui.text import code, pieces, plain, shown
+from gitreview.tui.layout.palette import palette
+from gitreview.tui.layout.prose import prose
+from gitreview.tui.layout.syntax import Highlighter
+from gitreview.tui.layout.text import code, pieces, plain, shown
 
 from ui_driver import numbered, reading
 

@@ -10,7 +10,7 @@ from textual.strip import Strip
 
 from gitreview.model.safety import safe
 from gitreview.model.text import LINE_CHARS
-from gitreview.tui.palette import Palette, ink
+from gitreview.tui.layout.palette import Palette, ink
 
 Line = list[Segment]
 Span = tuple[int, int]

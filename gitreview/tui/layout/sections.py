@@ -13,11 +13,11 @@ from gitreview.model import limits
 from gitreview.model.events import Side
 from gitreview.model.views import Thread
 from gitreview.service.page import LARGEST_SHOWN, Page
-from gitreview.tui import cards
-from gitreview.tui.cards import CardLine
-from gitreview.tui.palette import Palette
-from gitreview.tui.source import Source
-from gitreview.tui.text import Line, pieces, say
+from gitreview.tui.layout import cards
+from gitreview.tui.layout.cards import CardLine
+from gitreview.tui.layout.palette import Palette
+from gitreview.tui.layout.source import Source
+from gitreview.tui.layout.text import Line, pieces, say
 
 CONTEXT = 3
 _WIDEST_CARD = 100

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from rich.segment import Segment
 from textual import events
 
-from gitreview.tui.bars import Hint
-from gitreview.tui.diffview import WHEEL
-from gitreview.tui.palette import Palette
-from gitreview.tui.pane import Pane
-from gitreview.tui.text import Line, fit, say, strip, tail, width_of
+from gitreview.tui.layout.palette import Palette
+from gitreview.tui.layout.text import Line, fit, say, strip, tail, width_of
+from gitreview.tui.widgets.bars import Hint
+from gitreview.tui.widgets.diffview import WHEEL
+from gitreview.tui.widgets.pane import Pane
 
 _WIDEST = 104
 _LISTED = 16

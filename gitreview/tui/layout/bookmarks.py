@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gitreview.display.pairing import follow
 from gitreview.git import patches
 from gitreview.service.page import File
-from gitreview.tui.sections import Row, Section
+from gitreview.tui.layout.sections import Row, Section
 
 
 class Bookmark(NamedTuple):

@@ -6,11 +6,22 @@ from typing import Literal, NamedTuple
 from gitreview.display.pairing import changed_words
 from gitreview.display.words import count
 from gitreview.model.events import Side
-from gitreview.tui import cards
-from gitreview.tui.cards import CardLine
-from gitreview.tui.palette import Palette
-from gitreview.tui.sections import Row, Section
-from gitreview.tui.text import Line, code, dotted, fit, found, pieces, say, shown, tail, width_of
+from gitreview.tui.layout import cards
+from gitreview.tui.layout.cards import CardLine
+from gitreview.tui.layout.palette import Palette
+from gitreview.tui.layout.sections import Row, Section
+from gitreview.tui.layout.text import (
+    Line,
+    code,
+    dotted,
+    fit,
+    found,
+    pieces,
+    say,
+    shown,
+    tail,
+    width_of,
+)
 
 _FURTHEST_HEADING = 400
 _STATUS = {

@@ -16,9 +16,9 @@ from gitreview.git import patches
 from gitreview.model.events import Side
 from gitreview.model.views import Thread
 from gitreview.service.page import File, Page
-from gitreview.tui import bookmarks
-from gitreview.tui.sections import Choices, Look, Row, Section
-from gitreview.tui.source import Source
+from gitreview.tui.layout import bookmarks
+from gitreview.tui.layout.sections import Choices, Look, Row, Section
+from gitreview.tui.layout.source import Source
 
 # Rows kept in sight either side of the cursor. The top one is under the file's pinned header.
 _MARGIN = 2

@@ -7,11 +7,11 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from gitreview.tui.document import Document
-from gitreview.tui.palette import Palette, ink
+from gitreview.tui.layout.document import Document
+from gitreview.tui.layout.palette import Palette, ink
 
 if TYPE_CHECKING:
-    from gitreview.tui.app import ReviewApp
+    from gitreview.tui.window import ReviewApp
 
 _BLACK = Color(0, 0, 0)
 

@@ -14,12 +14,12 @@ from textual.widgets import TextArea
 
 from gitreview.model.errors import ReviewError
 from gitreview.tui import keys
-from gitreview.tui.bars import Hint
-from gitreview.tui.pane import Pane
-from gitreview.tui.text import Line, masked, say, strip, tail, width_of
+from gitreview.tui.layout.text import Line, masked, say, strip, tail, width_of
+from gitreview.tui.widgets.bars import Hint
+from gitreview.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from gitreview.tui.app import ReviewApp
+    from gitreview.tui.window import ReviewApp
 
 # Enter and Tab are taken, and a suggestion may need either character.
 _TYPED = {"Ctrl-j": "\n", "shift+enter": "\n", "alt+enter": "\n", "Ctrl-t": "\t"}

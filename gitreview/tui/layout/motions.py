@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from gitreview.service.composing import Place
-from gitreview.tui.document import Document, Position
-from gitreview.tui.sections import Row, Section
-from gitreview.tui.text import plain, shown
+from gitreview.tui.layout.document import Document, Position
+from gitreview.tui.layout.sections import Row, Section
+from gitreview.tui.layout.text import plain, shown
 
 NOT_FOUND = "Not found. What is folded is not searched."
 _EXPANSION = 10

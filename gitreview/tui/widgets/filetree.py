@@ -7,12 +7,12 @@ from typing import NamedTuple
 from textual import events
 from textual.strip import Strip
 
-from gitreview.tui import motions
-from gitreview.tui.diffview import WHEEL
-from gitreview.tui.painting import status_letter
-from gitreview.tui.pane import Pane
-from gitreview.tui.sections import Section
-from gitreview.tui.text import Line, fit, say, strip, tail
+from gitreview.tui.layout import motions
+from gitreview.tui.layout.painting import status_letter
+from gitreview.tui.layout.sections import Section
+from gitreview.tui.layout.text import Line, fit, say, strip, tail
+from gitreview.tui.widgets.diffview import WHEEL
+from gitreview.tui.widgets.pane import Pane
 
 _DEEPEST = 6
 

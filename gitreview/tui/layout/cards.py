@@ -10,9 +10,9 @@ from gitreview.display.lexers import language_of
 from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model.views import Comment, Round, Thread
 from gitreview.service.page import Page
-from gitreview.tui.excerpts import Excerpts
-from gitreview.tui.palette import Palette
-from gitreview.tui.text import Line, dotted, say
+from gitreview.tui.layout.excerpts import Excerpts
+from gitreview.tui.layout.palette import Palette
+from gitreview.tui.layout.text import Line, dotted, say
 
 BORDER = 4
 _QUOTED_LINES = 8
@@ -40,7 +40,7 @@ def card(
             more = f"… {count(len(lines) - _QUOTED_LINES, 'more line')}"
             yield CardLine(thread, "side", [say(more, colours.dim)], first)
     # Markdown takes a while to import, and many reviews open with no thread in sight.
-    from gitreview.tui.prose import prose
+    from gitreview.tui.layout.prose import prose
 
     for comment in thread.comments:
         replaced = (thread.snapshot if comment is first else thread.code or thread.snapshot) or ""
@@ -71,7 +71,7 @@ def verdict(round: Round, colours: Palette, width: int) -> Iterator[Line]:
     ]
     yield dotted(parts, colours)
     if round.body:
-        from gitreview.tui.prose import prose
+        from gitreview.tui.layout.prose import prose
 
         yield from ([say("  "), *line] for line in prose(round.body, width - 2, colours))
 

@@ -14,16 +14,16 @@ from gitreview.model.errors import ReviewError
 from gitreview.service.page import Page
 from gitreview.tui import following, keys, pasting
 from gitreview.tui.backend import Backend
-from gitreview.tui.bars import Hint, HintBar, Notice, TitleBar
-from gitreview.tui.composer import Composer
-from gitreview.tui.dialogs import Overlay, Question
-from gitreview.tui.diffview import DiffView
-from gitreview.tui.document import Document
-from gitreview.tui.filetree import FileTree
+from gitreview.tui.layout.document import Document
+from gitreview.tui.layout.palette import Palette, palette
+from gitreview.tui.layout.sections import Look
+from gitreview.tui.layout.text import TAB, Line, say
 from gitreview.tui.looking import Looking, Search
-from gitreview.tui.palette import Palette, palette
-from gitreview.tui.sections import Look
-from gitreview.tui.text import TAB, Line, say
+from gitreview.tui.widgets.bars import Hint, HintBar, Notice, TitleBar
+from gitreview.tui.widgets.composer import Composer
+from gitreview.tui.widgets.dialogs import Overlay, Question
+from gitreview.tui.widgets.diffview import DiffView
+from gitreview.tui.widgets.filetree import FileTree
 from gitreview.tui.writing import Writing
 
 _SPLIT_COLUMNS = 160

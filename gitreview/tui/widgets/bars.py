@@ -9,8 +9,8 @@ from textual.strip import Strip
 
 from gitreview.display.words import count
 from gitreview.model.safety import safe
-from gitreview.tui.pane import Pane
-from gitreview.tui.text import Line, dotted, fit, say, strip, tail, width_of
+from gitreview.tui.layout.text import Line, dotted, fit, say, strip, tail, width_of
+from gitreview.tui.widgets.pane import Pane
 
 _MOST_LINES = 4
 

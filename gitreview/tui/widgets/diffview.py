@@ -3,12 +3,12 @@
 from textual import events
 from textual.strip import Strip
 
-from gitreview.tui import motions
-from gitreview.tui.document import Position
-from gitreview.tui.painting import Accent, paint
-from gitreview.tui.pane import Pane
-from gitreview.tui.sections import Row
-from gitreview.tui.text import say, strip
+from gitreview.tui.layout import motions
+from gitreview.tui.layout.document import Position
+from gitreview.tui.layout.painting import Accent, paint
+from gitreview.tui.layout.sections import Row
+from gitreview.tui.layout.text import say, strip
+from gitreview.tui.widgets.pane import Pane
 
 WHEEL = 3
 

@@ -6,7 +6,7 @@ from functools import cache
 from pygments.lexer import Lexer
 
 from gitreview.display.lexers import lexer_for
-from gitreview.tui.text import Tint, shown
+from gitreview.tui.layout.text import Tint, shown
 
 # A longer file is lexed in blocks, so that a jump to its end does not wait for all of it.
 _BLOCK = 600

@@ -9,9 +9,9 @@ from gitreview.display.lexers import language_of
 from gitreview.display.pairing import aligned, changed_words
 from gitreview.git.patches import Edit
 from gitreview.model.views import Range, Thread
-from gitreview.tui.palette import Palette
-from gitreview.tui.syntax import Highlighter
-from gitreview.tui.text import Line, Span, code, fit, pieces, say, shown
+from gitreview.tui.layout.palette import Palette
+from gitreview.tui.layout.syntax import Highlighter
+from gitreview.tui.layout.text import Line, Span, code, fit, pieces, say, shown
 
 
 class Excerpts:

@@ -17,9 +17,9 @@ from rich.text import Text
 from rich.theme import Theme
 
 from gitreview.model.safety import safe
-from gitreview.tui.excerpts import Excerpts
-from gitreview.tui.palette import Palette
-from gitreview.tui.text import TAB, Line, masked, say
+from gitreview.tui.layout.excerpts import Excerpts
+from gitreview.tui.layout.palette import Palette
+from gitreview.tui.layout.text import TAB, Line, masked, say
 
 # Longer text is shown as it was typed, since laying it out would stall the screen.
 _LONGEST = 20_000

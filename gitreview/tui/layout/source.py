@@ -6,8 +6,8 @@ from gitreview.display.lexers import language_of
 from gitreview.model.events import Side
 from gitreview.model.text import split_lines
 from gitreview.service.page import File
-from gitreview.tui.syntax import Highlighter
-from gitreview.tui.text import TAB, Tint, shown
+from gitreview.tui.layout.syntax import Highlighter
+from gitreview.tui.layout.text import TAB, Tint, shown
 
 
 class Version:
