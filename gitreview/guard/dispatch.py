@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 
 from gitreview.guard import queries
-from gitreview.guard.commands import committing, discarding, naming, switching, transfer
+from gitreview.guard.commands import committing, discarding, refs_and_config, switching, transfer
 from gitreview.guard.grammar import GRAMMARS, HARMLESS
 from gitreview.guard.invocation import Git
 from gitreview.guard.shell.options import Options
@@ -15,27 +15,27 @@ _COMMANDS: dict[str, Callable[[Git, Options], Result | None]] = {
     "add": committing.add,
     "am": committing.pick,
     "bisect": switching.bisect,
-    "branch": naming.branch,
+    "branch": refs_and_config.branch,
     "checkout": switching.checkout,
     "checkout-index": discarding.checkout_index,
     "cherry-pick": committing.pick,
     "clean": discarding.clean,
     "clone": switching.clone,
     "commit": committing.commit,
-    "config": naming.config,
+    "config": refs_and_config.config,
     "diff": queries.diff,
     "fetch": transfer.fetch,
     "for-each-ref": queries.for_each_ref,
     "init": switching.init,
     "ls-files": queries.ls_files,
     "merge": committing.merge,
-    "notes": naming.notes,
+    "notes": refs_and_config.notes,
     "pull": committing.pull,
     "push": transfer.push,
     "read-tree": discarding.read_tree,
     "rebase": committing.rebase,
     "reflog": discarding.reflog,
-    "remote": naming.remote,
+    "remote": refs_and_config.remote,
     "reset": discarding.reset,
     "restore": discarding.restore,
     "rev-parse": queries.rev_parse,
@@ -47,8 +47,8 @@ _COMMANDS: dict[str, Callable[[Git, Options], Result | None]] = {
     "subtree": committing.subtree,
     "switch": switching.switch,
     "symbolic-ref": switching.symbolic_ref,
-    "tag": naming.tag,
-    "update-ref": naming.update_ref,
+    "tag": refs_and_config.tag,
+    "update-ref": refs_and_config.update_ref,
     "worktree": switching.worktree,
 }
 

@@ -51,13 +51,13 @@ def changed_by(call: Call) -> tuple[list[str], list[str]]:
     return [locate(call.cwd, p) for p in removed if p], [locate(call.cwd, p) for p in written if p]
 
 
-def real(path: str) -> str:
+def with_real_folder(path: str) -> str:
     """With links followed, but for the last name: to remove a link leaves its target alone."""
     folder, name = os.path.split(path)
     return os.path.join(os.path.realpath(folder), name)
 
 
-def git_dir_harmed(path: str) -> str | None:
+def git_dir_that_needs(path: str) -> str | None:
     """The git directory, if this path is one or a precious part of one."""
     name = os.path.basename(path)
     if name.endswith(".lock") or name.startswith("tmp_"):
@@ -65,7 +65,7 @@ def git_dir_harmed(path: str) -> str | None:
     if UNKNOWN in path:
         before, found, inside = f"{path}/".partition("/.git/")
         return f"{before}/.git" if found and _is_precious(inside.rstrip("/") or ".") else None
-    folder = path = real(path)
+    folder = path = with_real_folder(path)
     while not (_is_git_dir(folder) and (folder.endswith(".git") or _has_reviews(folder))):
         if folder == os.path.dirname(folder):
             # In a linked worktree, it is a file.
@@ -83,7 +83,7 @@ def git_dir_inside(path: str, home: str) -> str | None:
     """
     if UNKNOWN in path or not os.path.isdir(path) or os.path.islink(path):
         return None
-    if home and is_within(home, real(path)):
+    if home and is_within(home, with_real_folder(path)):
         return home
     inner = os.path.join(path, ".git")
     return inner if _has_reviews(inner) else None
@@ -123,7 +123,7 @@ def found_by(call: Call) -> tuple[list[str], list[list[str]]]:
         for start in starts
         for base in (start, *_git_dirs_under(start, call.cwd, by_name=".git" in tests))
         for path in (base, *(os.path.join(base, name) for name in (*_TREES, *_WHOLES[1:])))
-        if _exists(place := locate(call.cwd, path)) and git_dir_harmed(place)
+        if _exists(place := locate(call.cwd, path)) and git_dir_that_needs(place)
         if _is_in_reach(path[len(start) :], tests) and _passes(path, os.path.isdir(place), tests)
     ]
     return found, actions

@@ -90,7 +90,7 @@ class Git:
         call = Call(["sh"], cwd or self.checkout.root or self.cwd, env, self.stdin)
         return self._script(source, call, ["sh", *args])
 
-    def breaks(self, rule: str, reason: str) -> None:
+    def report(self, rule: str, reason: str) -> None:
         self._report(self.policy, rule, reason)
 
     def check_hooks(self, options: Options) -> None:
@@ -100,14 +100,14 @@ class Git:
             how = "core.hooksPath"
         else:
             return
-        self.breaks(
+        self.report(
             "skipHooks",
             f"{how} skips the repository's hooks. Run `git {self.name}` without it, and fix what "
             "the hooks report. If a hook itself is broken, tell the user.",
         )
 
     def harms_reviews(self, what: str) -> None:
-        self.breaks(
+        self.report(
             "reviewData",
             f"This would delete or overwrite {what}, which holds code reviews. Change reviews with "
             "`git review` (see `git review -h`), and exchange them with `git review fetch` and "
@@ -118,7 +118,7 @@ class Git:
         if lost := self.checkout.work.having(kinds & ~work.DELETED, paths):
             is_untracked = kinds == work.UNTRACKED
             what = "delete untracked files:" if is_untracked else "discard uncommitted changes to"
-            self.breaks(
+            self.report(
                 "discard",
                 f"`git {self.name}` would {what} {listed(lost)}. To keep them, commit them or run "
                 f"`git stash{' -u' * is_untracked}` first.",
@@ -135,7 +135,7 @@ class Git:
 
     def check_stranded(self, old: str, name: str) -> None:
         if old and (count := self.repo.stranded(old)):
-            self.breaks(
+            self.report(
                 "discard",
                 f"`git {self.name}` would drop {count} commit{'s' * (count > 1)} of {name} that no "
                 f"other branch, tag or remote has. To keep {'them' if count > 1 else 'it'}, run "

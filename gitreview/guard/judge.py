@@ -8,7 +8,7 @@ from collections.abc import Callable
 from gitreview.guard import dispatch, files, runners
 from gitreview.guard.commands import switching
 from gitreview.guard.invocation import Git
-from gitreview.guard.policy import Policy, worded
+from gitreview.guard.policy import Policy, verdict_text
 from gitreview.guard.shell.flow import Shell, Undo
 from gitreview.guard.shell.options import Options
 from gitreview.guard.shell.reading import parse
@@ -19,7 +19,7 @@ from gitreview.guard.world import Disks, World
 
 Verdict = tuple[str, str]
 SECONDS = 5.0
-_UNCHECKED = worded(
+_UNCHECKED = verdict_text(
     "",
     "The command is too long or too deeply nested, or git was too slow to answer, so it could not "
     "be checked for harm to the repository. Shorter commands can be.",
@@ -80,7 +80,7 @@ class _Follower(Shell):
 
     def _report(self, policy: Policy, rule: str, reason: str) -> None:
         if (decision := policy.decision(rule)) and (not self.refusals or rule in _STATELESS):
-            self.verdicts.append((decision, worded(rule, reason)))
+            self.verdicts.append((decision, verdict_text(rule, reason)))
 
     def is_folder(self, path: str) -> bool:
         return self._may_have_made_folders or self._world.is_folder(path)
@@ -89,7 +89,7 @@ class _Follower(Shell):
         self._change(path if UNKNOWN in path else os.path.realpath(path), remains=True)
 
     def _change(self, path: str, remains: bool) -> None:
-        git_dir = files.git_dir_harmed(path)
+        git_dir = files.git_dir_that_needs(path)
         if not (git_dir or remains or UNKNOWN in path) and os.path.isdir(path):
             git_dir = files.git_dir_inside(path, self._world.disks.at(self._home, {}).common_dir)
         if git_dir:
@@ -105,7 +105,7 @@ class _Follower(Shell):
             if loss := switching.lost_with(doomed):
                 self._report(Policy(doomed.disk), "discard", loss)
         if UNKNOWN not in path:
-            self._world.writes.append((files.real(path), remains))
+            self._world.writes.append((files.with_real_folder(path), remains))
 
     def program(self, call: Call) -> Result:
         name, args = call.name, call.argv[1:]
@@ -116,17 +116,19 @@ class _Follower(Shell):
         if name == "find":
             return self._find(call)
         if name == "mktemp":
-            self._world.folders.add(path := f"/nonexistent/tmp.{len(self._world.folders)}")
+            self._world.made_folders.add(
+                path := f"/nonexistent/tmp.{len(self._world.made_folders)}"
+            )
             return lines([path])
         removed, written = files.changed_by(call)
         for path in removed:
             # A repository that is moved whole loses nothing.
-            if name != "mv" or files.git_dir_harmed(path) or not os.path.isdir(path):
+            if name != "mv" or files.git_dir_that_needs(path) or not os.path.isdir(path):
                 self._change(path, remains=False)
         for path in written:
             self.write(path)
         if name == "mkdir":
-            self._world.folders |= {locate(call.cwd, p) for p in Options("m=", args).operands}
+            self._world.made_folders |= {locate(call.cwd, p) for p in Options("m=", args).operands}
         elif name in ("gh", "glab", "gitreview") and args[1:2] == ["checkout"]:
             self._world.checkout(call.cwd, {}).go(UNKNOWN)
         elif name not in UTILITIES and not removed:

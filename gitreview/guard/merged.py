@@ -37,7 +37,7 @@ def _has_own_work(repo: Repository, branch: str, trunk: str) -> bool:
     if repo.has_own_work.get(HEADS + branch):
         return True
     tip = repo.tip(HEADS + branch)
-    entries = repo.disk.reflog(repo.logged_as.get(HEADS + branch, HEADS + branch))
+    entries = repo.disk.reflog(repo.reflog_refs.get(HEADS + branch, HEADS + branch))
     for at, (commit, message) in enumerate(entries):
         if message.startswith(_OWN_WORK) or "Merge made by" in message:
             return True

@@ -63,7 +63,7 @@ def listed(names: list[str]) -> str:
     return ", ".join(known[:_MAX_NAMED]) + more or "files that only running the line would tell"
 
 
-def worded(rule: str, reason: str) -> str:
+def verdict_text(rule: str, reason: str) -> str:
     """Names come from the line and the repository, so they are made harmless to a terminal."""
     text = reason[:_MAX_REASON].replace(UNKNOWN, "...")
     text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -46,11 +46,14 @@ def show_ref(git: Git, options: Options) -> Result | None:
 
 
 def diff(git: Git, options: Options) -> Result | None:
-    if not options.has("quiet", "exit-code", "name-only") or options.before not in ([], ["HEAD"]):
+    if not options.has("quiet", "exit-code", "name-only") or options.before_dashes not in (
+        [],
+        ["HEAD"],
+    ):
         return lines(_SOME_PATHS) if options.has("name-only") else None
     kinds = work.STAGED if options.has("staged") else work.EDITED
-    kinds |= work.STAGED * bool(options.before)
-    changed = git.checkout.work.having(kinds, git.paths(options.after or []))
+    kinds |= work.STAGED * bool(options.before_dashes)
+    changed = git.checkout.work.having(kinds, git.paths(options.after_dashes or []))
     if options.has("name-only"):
         return lines(_SOME_PATHS if changed and options.has("diff-filter") else changed)
     return Refusal() if changed else Result()

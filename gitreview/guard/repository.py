@@ -28,7 +28,7 @@ class Repository:
         self._moved: dict[str, str] = {}
         self._parents: dict[str, list[str]] = {}
         self.has_own_work: dict[str, bool] = {}
-        self.logged_as: dict[str, str] = {}
+        self.reflog_refs: dict[str, str] = {}
         """For a branch that the line has renamed or copied, the ref that has its reflog."""
         self.has_fetched = False
 
@@ -122,9 +122,8 @@ class Checkout:
 
     def __init__(self, repo: Repository, disk: Disk, root: str, head: str, work: Work) -> None:
         self.repo, self.disk, self.root, self.head, self.work = repo, disk, root, head, work
-        self.earlier: list[str] = []
-        self.marks: dict[str, str] = {}
-        """ORIG_HEAD and FETCH_HEAD, once the line has set them."""
+        self.previous_heads: list[str] = []
+        self.pseudo_refs: dict[str, str] = {}
 
     @cached_property
     def operation(self) -> tuple[str, str]:
@@ -141,7 +140,7 @@ class Checkout:
         return self.repo.tip(self.head) if self.head.startswith(HEADS) else self.head
 
     def go(self, head: str) -> None:
-        self.earlier.append(self.head)
+        self.previous_heads.append(self.head)
         self.head = head
 
     def advance(self, tip: str) -> None:
@@ -155,9 +154,9 @@ class Checkout:
         if name in ("HEAD", "@"):
             return self.head
         if match := re.fullmatch(r"-|@\{-([1-9]\d{0,3})\}", name):
-            beyond = int(match[1] or 1) - len(self.earlier)
+            beyond = int(match[1] or 1) - len(self.previous_heads)
             if beyond <= 0:
-                return self.earlier[-beyond]
+                return self.previous_heads[-beyond]
             name = f"@{{-{beyond}}}"
             return self.disk.ask("rev-parse", "--symbolic-full-name", name) or self.disk.commit(
                 name
@@ -169,7 +168,7 @@ class Checkout:
     def resolve(self, revision: str) -> str:
         """A commit, UNKNOWN, or nothing if there is no such revision."""
         name = re.split(r"[~^]", revision, maxsplit=1)[0]
-        if ref := self.marks.get(name) or self.ref_of(name):
+        if ref := self.pseudo_refs.get(name) or self.ref_of(name):
             tip = self.repo.tip(ref) if ref.startswith("refs/") else ref
             if ref.startswith(TAGS) and self.disk.refs.get(ref) == tip:
                 tip = self.disk.commit(tip)

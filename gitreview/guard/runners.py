@@ -22,4 +22,4 @@ def command_run_by(name: str, args: list[str]) -> list[str]:
         marks = (at for at, arg in enumerate(args) if arg in ("--", "-c", "--command"))
         return args[next(marks, len(args)) + 1 :]
     # direnv first names the folder whose environment it loads.
-    return Options(_OPTIONS, args[1:], in_front=True).operands[name == "direnv" :]
+    return Options(_OPTIONS, args[1:], stop_at_operand=True).operands[name == "direnv" :]

@@ -34,14 +34,13 @@ class World:
         self._real: dict[tuple[str, str], Checkout] = {}
         self._repositories: dict[str, Repository] = {}
         self._made: dict[str, Checkout] = {}
-        self.folders: set[str] = set()
-        """Those that the line makes."""
+        self.made_folders: set[str] = set()
         self.writes: list[tuple[str, bool]] = []
         """Each file that the line writes or removes, and whether it is there afterwards."""
         self._writes_seen: dict[str, int] = {}
 
     def is_folder(self, path: str) -> bool:
-        made = self.folders | self._made.keys()
+        made = self.made_folders | self._made.keys()
         return (
             os.path.isdir(path)
             or any(is_within(folder, path) for folder in made)
@@ -54,19 +53,19 @@ class World:
         if made:
             found = self._made[max(made, key=len)]
         elif UNKNOWN in folder + "".join(env.values()):
-            return self.stranger(UNKNOWN, is_clean=False)
+            return self.off_disk(UNKNOWN, is_clean=False)
         elif self.is_folder(folder):
             while not os.path.isdir(folder):
                 folder = os.path.dirname(folder)
             found = self._of(self.disks.at(folder, env))
         else:
-            return self.stranger(UNKNOWN)
+            return self.off_disk(UNKNOWN)
         self._catch_up(found)
         return found
 
     def _of(self, disk: Disk) -> Checkout:
         if not disk.git_dir:
-            return self.stranger(UNKNOWN)
+            return self.off_disk(UNKNOWN)
         if (key := (disk.git_dir, disk.root)) not in self._real:
             repo = self._repositories.setdefault(disk.common_dir, Repository(disk))
             self._real[key] = Checkout(repo, disk, disk.root, disk.head(), Work(disk))
@@ -84,7 +83,7 @@ class World:
                 checkout.work.remove(name)
         self._writes_seen[root] = len(self.writes)
 
-    def stranger(self, head: str, is_clean: bool = True) -> Checkout:
+    def off_disk(self, head: str, is_clean: bool = True) -> Checkout:
         """A checkout of a repository that is not on the disk to be asked."""
         disk = self.disks.nowhere()
         return Checkout(

@@ -3,9 +3,9 @@
 import re
 
 from gitreview.forge.bots.document import Document, Line, lines_of, walk
+from gitreview.forge.bots.markup import LINES, label
 from gitreview.forge.bots.parsed import Finding, Parsed, placed, titled
 from gitreview.forge.bots.titles import heading_title
-from gitreview.forge.bots.wording import LINES, label
 
 _SEVERITY = re.compile(r"(critical|high|medium|low) severity", re.I)
 _ID = re.compile(r"BUGBOT_BUG_ID:\s*+(\S+)")

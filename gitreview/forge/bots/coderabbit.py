@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gitreview.forge.bots.document import Block, Document, Item, Line, lines_of
+from gitreview.forge.bots.markup import LINES, counted, label, path_in, place_in, plain
 from gitreview.forge.bots.parsed import Finding, FindingType, Parsed, placed, titled
 from gitreview.forge.bots.sections import Section, sections
 from gitreview.forge.bots.titles import bold_title, with_title
-from gitreview.forge.bots.wording import LINES, counted, label, path_in, place_in, plain
 
 # The first word to occur in a section's name decides.
 _TYPES: dict[str, FindingType] = {

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from gitreview.forge.bots.document import Block, Document, Item, Line, lines_of
+from gitreview.forge.bots.markup import images, place_in, plain
 from gitreview.forge.bots.parsed import Finding, Parsed, placed, titled
 from gitreview.forge.bots.sections import sections, split
 from gitreview.forge.bots.titles import bold_title
-from gitreview.forge.bots.wording import images, place_in, plain
 
 _SECTIONS = re.compile(
     r"comments? suppressed(?: due to low confidence)?|suppressed comments?|previously missed", re.I

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
+from gitreview.forge.bots.markup import label
 from gitreview.forge.bots.masking import FENCED, HIDDEN, Comment, hide, mask, normalised, quoting
-from gitreview.forge.bots.wording import label
 
 _TAGS = re.compile(
     r"(?P<open><details(?:\s[^<>]*+)?>)"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from gitreview.forge.bots.document import Document, Item, Line, lines_of, walk
+from gitreview.forge.bots.markup import LINES, images, path_in
 from gitreview.forge.bots.parsed import Finding, Parsed, placed
 from gitreview.forge.bots.sections import split
 from gitreview.forge.bots.titles import heading_title, with_title
-from gitreview.forge.bots.wording import LINES, images, path_in
 
 _BADGE = re.compile(r"(security[- ]?)?(critical|high|medium|low)?")
 _PLACE = re.compile(rf"(.+) \(({LINES})\)")

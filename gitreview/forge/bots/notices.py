@@ -3,8 +3,8 @@
 import re
 
 from gitreview.forge.bots.document import Document, lines_of
+from gitreview.forge.bots.markup import label
 from gitreview.forge.bots.titles import heading_title
-from gitreview.forge.bots.wording import label
 
 _MARKER = re.compile(
     r"(this is an|end of) auto-generated comment: ([a-z ]{1,40}) by coderabbit\.ai", re.I

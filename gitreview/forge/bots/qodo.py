@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from gitreview.forge.bots.document import Block, Document, Item, Line, lines_of, walk
+from gitreview.forge.bots.markup import LINES, counted, images, label, path_in, plain, untagged
 from gitreview.forge.bots.parsed import Finding, Parsed, placed, titled
 from gitreview.forge.bots.sections import Section
-from gitreview.forge.bots.wording import LINES, counted, images, label, path_in, plain, untagged
 
 _IMPORTANCE = re.compile(r"\[(?:([^\[\],]++), *+)?importance: *+(\d{1,3})\]", re.I)
 _SUGGESTION = re.compile(r"\*\*Suggestion(?::\*\*|\*\*:)\s*+", re.I)

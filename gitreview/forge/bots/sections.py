@@ -7,8 +7,8 @@ from typing import TypeVar
 from msgspec import Struct
 
 from gitreview.forge.bots.document import Block, Document, Item, Line
+from gitreview.forge.bots.markup import counted, label
 from gitreview.forge.bots.parsed import Shortfall
-from gitreview.forge.bots.wording import counted, label
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from gitreview.forge.bots.document import Document, Item, Line, lines_of
+from gitreview.forge.bots.markup import plain
 from gitreview.forge.bots.parsed import titled
-from gitreview.forge.bots.wording import plain
 
 _BOLD = re.compile(r"\*\*(?:[^*]|\*(?!\*))++\*\*|<(b|strong)>.+?</\1>")
 _HEADING = re.compile(r"#{1,6} ")

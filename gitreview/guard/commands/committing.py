@@ -26,7 +26,7 @@ def commit(git: Git, options: Options) -> None:
     git.check_hooks(options)
     if checkout.branch is None:
         if not checkout.operation[0]:
-            git.breaks(
+            git.report(
                 "detachedCommit",
                 "HEAD is detached, so this commit would be on no branch and easily lost. Run "
                 "`git switch -c NAME` first, then commit.",
@@ -103,7 +103,7 @@ def _merge(git: Git, options: Options, tips: list[str], configured: str | None) 
     tips = [tip for tip in tips if not repo.contains(checkout.tip, tip)]
     if not tips:
         return
-    checkout.marks["ORIG_HEAD"] = checkout.tip
+    checkout.pseudo_refs["ORIG_HEAD"] = checkout.tip
     chosen = "false" if "ff" in options.negated else "true" if options.has("ff") else configured
     can_forward = len(tips) == 1 and repo.contains(tips[0], checkout.tip)
     if options.has("squash"):
@@ -154,7 +154,7 @@ def subtree(git: Git, options: Options) -> None:
 
 def _replay(git: Git, onto: str) -> None:
     checkout, repo = git.checkout, git.repo
-    checkout.marks["ORIG_HEAD"] = checkout.tip
+    checkout.pseudo_refs["ORIG_HEAD"] = checkout.tip
     if repo.contains(onto, checkout.tip):
         checkout.advance(onto)
     elif not repo.contains(checkout.tip, onto):
@@ -169,7 +169,7 @@ def _record(git: Git, *parents: str) -> None:
 def _check_branch(git: Git, what: str, also: str = "") -> None:
     branch = git.checkout.branch
     if branch and git.policy.protects(branch) and git.checkout.tip:
-        git.breaks(
+        git.report(
             "protectedCommit",
             f"This would put {what} on {branch}, which is protected. Run `git switch -c NAME` "
             f"first (uncommitted work comes along), and open a pull request from there.{also}",
@@ -187,7 +187,7 @@ def _check_unmerged(git: Git) -> None:
         fact = f"{branch} is already merged into {trunk}"
     else:
         return
-    git.breaks(
+    git.report(
         "mergedBranch",
         f"{fact}, so a new commit on it would be left behind. Start a new branch with "
         f"`git switch --no-track -c NAME {trunk}`, then commit there.",

@@ -16,17 +16,17 @@ def reset(git: Git, options: Options) -> None:
     checkout = git.checkout
     modes = [mode for mode in options.given if mode in ("soft", "mixed", "hard", "merge", "keep")]
     mode = modes[-1] if modes else "mixed"
-    first = next(iter(options.before), "HEAD")
+    first = next(iter(options.before_dashes), "HEAD")
     target = checkout.resolve(first)
     is_revision = bool(target) or mode != "mixed"
-    specs = options.before[is_revision:] + (options.after or [])
+    specs = options.before_dashes[is_revision:] + (options.after_dashes or [])
     if options.has("patch"):
         return
     if specs or options.has("pathspec-from-file"):
         checkout.work.unstage(git.paths(specs, options))
         return
     old, target = checkout.tip, target or UNKNOWN
-    checkout.marks["ORIG_HEAD"] = old
+    checkout.pseudo_refs["ORIG_HEAD"] = old
     if mode in ("hard", "merge"):
         git.discard(TRACKED_CHANGE if mode == "hard" else STAGED | NEW)
     if target != old and first != "HEAD":
@@ -120,11 +120,11 @@ def clean(git: Git, options: Options) -> None:
 
 
 def stash(git: Git, options: Options) -> None:
-    action, *rest = options.before or ["push"]
+    action, *rest = options.before_dashes or ["push"]
     if git.args[:1] != [action]:
-        action, rest = "push", options.before
+        action, rest = "push", options.before_dashes
     if action in ("push", "save"):
-        _stash_push(git, options, (rest + (options.after or [])) * (action == "push"))
+        _stash_push(git, options, (rest + (options.after_dashes or [])) * (action == "push"))
     elif action == "clear":
         drop_stashes(git, list(git.repo.stashes))
     elif action in ("drop", "pop", "apply", "branch"):
@@ -163,7 +163,7 @@ def chosen_stashes(git: Git, name: str) -> list[Stash]:
 
 def drop_stashes(git: Git, entries: list[Stash]) -> None:
     if count := sum(not entry.is_applied for entry in entries):
-        git.breaks(
+        git.report(
             "discard",
             f"This would delete {count} stash {'entries' if count > 1 else 'entry'}. See the "
             "changes with `git stash show -p`, or take them back with `git stash pop`.",

@@ -16,16 +16,16 @@ from gitreview.guard.shell.syntax import UNKNOWN
 
 def checkout(git: Git, options: Options) -> Result | None:
     """`git checkout` switches or restores, by what its first operand turns out to name."""
-    before, after = options.before, options.after or []
+    before, after = options.before_dashes, options.after_dashes or []
     if options.has("b", "B", "orphan", "detach", "track"):
         return switch(git, options)
     # An unknown that stands alone is mostly a branch's name, and one of several is a path.
     is_revision = bool(before) and (
-        options.after is not None
+        options.after_dashes is not None
         or (len(before) == 1 if UNKNOWN in before[0] else _is_revision(git, before[0]))
     )
     if is_revision and options.has("ours", "theirs"):
-        is_revision = options.after is not None
+        is_revision = options.after_dashes is not None
     specs = before[is_revision:] + after
     if not specs and not options.has("pathspec-from-file", "patch"):
         return switch(git, options)
@@ -119,7 +119,7 @@ def bisect(git: Git, options: Options) -> None:
     action, *rest = git.args or [""]
     if action == "start":
         checkout.operation = ("bisect", checkout.branch or "")
-        checkout.head = git.repo.make_commit() if len(options.before) > 2 else checkout.head
+        checkout.head = git.repo.make_commit() if len(options.before_dashes) > 2 else checkout.head
     elif action == "reset" and checkout.operation[0] == "bisect":
         checkout.go(_head_for(git, rest[0] if rest else checkout.operation[1]) or checkout.head)
         checkout.operation = ("", "")
@@ -163,7 +163,7 @@ def worktree(git: Git, options: Options) -> Result | None:
         case ["remove", path] if options.has("force"):
             doomed = git.world.checkout(_worktree_path(git, path), {})
             if loss := lost_with(doomed):
-                git.breaks("discard", loss)
+                git.report("discard", loss)
     return None
 
 
@@ -188,7 +188,7 @@ def init(git: Git, options: Options) -> None:
     root = locate(git.cwd, next(iter(options.operands), "."))
     if UNKNOWN in root or not os.path.exists(os.path.join(root, ".git")):
         branch = options.value("initial-branch") or git.setting("init.defaultbranch") or "master"
-        git.world.place(git.world.stranger(HEADS + branch), root)
+        git.world.place(git.world.off_disk(HEADS + branch), root)
 
 
 def clone(git: Git, options: Options) -> None:
@@ -198,12 +198,14 @@ def clone(git: Git, options: Options) -> None:
     name = re.split(r"[/:]", source.rstrip("/").removesuffix("/.git"))[-1].removesuffix(".git")
     # With no branch named, it is the remote's default, whatever that is called.
     head = HEADS + (options.value("branch") or "main")
-    made = git.world.stranger(head)
+    made = git.world.off_disk(head)
     made.repo.move(head, UNKNOWN)
     git.world.place(made, locate(git.cwd, folder[0] if folder else name))
 
 
 def submodule(git: Git, options: Options) -> None:
     if "foreach" in git.args and os.path.exists(os.path.join(git.checkout.root, ".gitmodules")):
-        words = Options("", git.args[git.args.index("foreach") + 1 :], in_front=True).operands
+        words = Options(
+            "", git.args[git.args.index("foreach") + 1 :], stop_at_operand=True
+        ).operands
         git.shell(" ".join(words), [], cwd=UNKNOWN)

@@ -17,7 +17,7 @@ def push(git: Git, options: Options) -> None:
     mirrors = options.has("mirror") or git.is_on(f"remote.{remote}.mirror")
     updates = _pushed(git, options, remote, specs)
     if mirrors or options.has("force") or any(forced for _, _, forced in updates):
-        git.breaks(
+        git.report(
             "forcePush",
             f"A {'mirror' if mirrors else 'forced'} push can overwrite other people's commits. "
             "Push your own branch with `git push --force-with-lease`, without -f or a `+`.",
@@ -25,7 +25,7 @@ def push(git: Git, options: Options) -> None:
     for source, ref, _ in updates:
         branch = ref.removeprefix(HEADS)
         if ref.startswith(HEADS) and git.policy.protects(branch):
-            git.breaks(
+            git.report(
                 "protectedPush",
                 f"This would {'push to' if source else 'delete'} {branch}, which is protected. "
                 "Push a branch of your own (`git switch -c NAME`, then `git push -u origin HEAD`), "
@@ -149,7 +149,7 @@ def fetch(git: Git, options: Options) -> None:
     if not options.has("dry-run"):
         git.repo.has_fetched = True
         if not options.has("all", "multiple") and (tips := fetch_refs(git, options)):
-            git.checkout.marks["FETCH_HEAD"] = tips[0]
+            git.checkout.pseudo_refs["FETCH_HEAD"] = tips[0]
 
 
 def fetch_refs(git: Git, options: Options) -> list[str]:

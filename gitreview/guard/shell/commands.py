@@ -34,10 +34,8 @@ class Commands:
     def __init__(self, cwd: str, env: dict[str, str], deadline: float) -> None:
         self.scope = Scope(cwd, env, ["bash"])
         self.deadline = deadline
-        self.files: dict[str, str] = {}
-        """The text of the files that the line has written."""
-        self.doubts = 0
-        """How many undecided conditions the present command depends on."""
+        self.written_texts: dict[str, str] = {}
+        self.undecided_conditions = 0
         self._depth = 0
 
     def program(self, call: Call) -> Result:
@@ -96,7 +94,7 @@ class Commands:
             if operator.startswith("<<"):
                 stdin = text + "\n" * (operator == "<<<")
             elif operator.startswith("<"):
-                stdin = self.files.get(path, UNKNOWN)
+                stdin = self.written_texts.get(path, UNKNOWN)
             elif not (operator == ">&" and (text.isdigit() or text == "-")):
                 self.write(path)
                 if redirect.descriptor in ("", "1"):
@@ -105,8 +103,10 @@ class Commands:
 
     def deliver(self, result: Result, targets: list[tuple[str, bool]]) -> Result:
         for path, appends in targets:
-            self.files[path] = (self.files.get(path, "") if appends else "") + result.output
-            if sum(map(len, self.files.values())) > MAX_CHARS:
+            self.written_texts[path] = (
+                self.written_texts.get(path, "") if appends else ""
+            ) + result.output
+            if sum(map(len, self.written_texts.values())) > MAX_CHARS:
                 raise TooComplex
         return Result(result.status, "") if targets and result.output else result
 
@@ -129,7 +129,7 @@ class Commands:
         if (inner := wrappers.unwrap(call)) is not None:
             results = [self.start(each) for each in inner]
             return results[0] if len(results) == 1 else Result()
-        if source := wrappers.shell_source(call, self.files):
+        if source := wrappers.shell_source(call, self.written_texts):
             return self.script(source[0], call, source[1])
         return self.program(call)
 
@@ -142,7 +142,7 @@ class Commands:
         if name == "eval":
             return self.run(_parsed(" ".join(args)))
         if name in ("source", ".") and args:
-            return self.run(_parsed(self.files.get(locate(call.cwd, args[0]), UNKNOWN)))
+            return self.run(_parsed(self.written_texts.get(locate(call.cwd, args[0]), UNKNOWN)))
         if name == "trap" and args:
             self.within(scope.copy(), _parsed(args[0]))
         elif name == "read":
@@ -154,7 +154,7 @@ class Commands:
         elif name == "set" and args[:1] == ["--"]:
             scope.args = scope.args[:1] + args[1:]
         elif name in ("exit", "return", "break", "continue"):
-            scope.leaving = "" if self.doubts else name
+            scope.leaving = "" if self.undecided_conditions else name
         else:
             return None
         return Result(LIKELY, "")

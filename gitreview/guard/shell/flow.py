@@ -22,11 +22,11 @@ class Shell(Commands):
 
     def checkpoint(self) -> Undo:
         """A function that brings the present state back, once."""
-        scope, files = self.scope.copy(), dict(self.files)
+        scope, files = self.scope.copy(), dict(self.written_texts)
 
         def undo() -> None:
             vars(self.scope).update(vars(scope))
-            self.files = files
+            self.written_texts = files
 
         return undo
 
@@ -73,9 +73,9 @@ class Shell(Commands):
     def _given(self, status: int, node: Node) -> Result:
         """Follow a node that is reached by a condition with this status."""
         is_doubtful = status not in (YES, NO)
-        self.doubts += is_doubtful
+        self.undecided_conditions += is_doubtful
         result = self.run(node)
-        self.doubts -= is_doubtful
+        self.undecided_conditions -= is_doubtful
         if is_doubtful and result.status in (YES, NO):
             return Result(result.status // 2, result.output)
         return result
@@ -84,9 +84,9 @@ class Shell(Commands):
         undo = self.checkpoint()
         if since:
             since()
-        doubts, self.doubts = self.doubts, 0
+        doubts, self.undecided_conditions = self.undecided_conditions, 0
         self.run(node)
-        self.doubts = doubts
+        self.undecided_conditions = doubts
         undo()
 
     def _chain(self, chain: syntax.Chain) -> Result:

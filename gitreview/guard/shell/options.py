@@ -8,39 +8,37 @@ class Options:
     An option goes by its last name. One that the grammar lacks is taken for a flag.
     """
 
-    def __init__(self, grammar: str, args: list[str], *, in_front: bool = False) -> None:
-        """With `in_front`, the first operand ends the options."""
+    def __init__(self, grammar: str, args: list[str], *, stop_at_operand: bool = False) -> None:
         self._known: dict[str, tuple[str, str]] = {}
         for entry in grammar.split():
             names = entry.rstrip("=?").split("|")
             self._known.update(dict.fromkeys(names, (names[-1], entry[-1])))
         self.given: dict[str, list[str]] = {}
         self.negated: set[str] = set()
-        self.before: list[str] = []
-        self.after: list[str] | None = None
-        """The operands after `--`, if there is one."""
+        self.before_dashes: list[str] = []
+        self.after_dashes: list[str] | None = None
         rest = args[::-1]
         while rest:
             arg = rest.pop()
             if arg == "--":
-                self.after = rest[::-1]
+                self.after_dashes = rest[::-1]
                 break
             if arg.startswith("--") and arg != "--end-of-options":
                 self._long(arg[2:], rest)
             elif arg.startswith("--"):
-                self.before += rest[::-1]
+                self.before_dashes += rest[::-1]
                 break
             elif arg.startswith("-") and arg != "-":
                 self._short(arg[1:], rest)
-            elif in_front:
-                self.before = [arg, *rest[::-1]]
+            elif stop_at_operand:
+                self.before_dashes = [arg, *rest[::-1]]
                 break
             else:
-                self.before.append(arg)
+                self.before_dashes.append(arg)
 
     @property
     def operands(self) -> list[str]:
-        return self.before + (self.after or [])
+        return self.before_dashes + (self.after_dashes or [])
 
     def has(self, *names: str) -> bool:
         return any(name in self.given for name in names)

@@ -46,7 +46,7 @@ def unwrap(call: Call) -> list[Call] | None:
     if call.name not in _WRAPPERS:
         return None
     grammar, skipped = _WRAPPERS[call.name]
-    options = Options(grammar, call.argv[1:], in_front=True)
+    options = Options(grammar, call.argv[1:], stop_at_operand=True)
     if call.name == "command" and options.has("v", "V"):
         return None
     inner = call.then(options.operands[skipped:])
@@ -68,7 +68,7 @@ def unwrap(call: Call) -> list[Call] | None:
 
 
 def _xargs(call: Call) -> list[Call]:
-    options = Options(_XARGS, call.argv[1:], in_front=True)
+    options = Options(_XARGS, call.argv[1:], stop_at_operand=True)
     argv = options.operands or ["echo"]
     text = UNKNOWN if options.has("arg-file") else call.stdin
     mark = options.value("J") or options.value("replace") or "{}" * options.has("replace")
@@ -94,7 +94,7 @@ def shell_source(call: Call, files: dict[str, str]) -> tuple[str, list[str]] | N
         interpreter = script.partition("\n")[0] if script.startswith("#!") else "sh"
         return (script, call.argv) if script and "sh" in interpreter else None
     args = [f"-{arg[1:]}" if arg in ("+o", "+O", "+e", "+x") else arg for arg in call.argv[1:]]
-    options = Options("o= O= rcfile= init-file=", args, in_front=True)
+    options = Options("o= O= rcfile= init-file=", args, stop_at_operand=True)
     operands = options.operands
     if options.has("n"):
         return "", []

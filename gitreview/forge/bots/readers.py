@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gitreview.forge.bots import badged, bugbot, coderabbit, copilot, gemini, qodo
+from gitreview.forge.bots import bugbot, coderabbit, codex_greptile, copilot, gemini, qodo
 from gitreview.forge.bots.document import Document
 from gitreview.forge.bots.parsed import Finding, Parsed
 
@@ -12,8 +12,8 @@ _BODIES: dict[str, Callable[[Document], Parsed]] = {
     "copilot": copilot.body,
     "gemini": gemini.body,
     "bugbot": bugbot.body,
-    "codex": badged.codex_body,
-    "greptile": badged.greptile_body,
+    "codex": codex_greptile.codex_body,
+    "greptile": codex_greptile.greptile_body,
 }
 _INLINE: dict[str, Callable[[Document], Finding]] = {
     "coderabbit": coderabbit.inline,
@@ -21,8 +21,8 @@ _INLINE: dict[str, Callable[[Document], Finding]] = {
     "copilot": lambda document: Finding(body=document.prose(document.root.items)),
     "gemini": gemini.inline,
     "bugbot": bugbot.inline,
-    "codex": badged.inline,
-    "greptile": badged.inline,
+    "codex": codex_greptile.inline,
+    "greptile": codex_greptile.inline,
 }
 
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from gitreview.forge.bots.document import Block, Document, Item, Line, lines_of
+from gitreview.forge.bots.markup import LINES, images, label, plain
 from gitreview.forge.bots.parsed import Finding, Parsed, placed, titled
 from gitreview.forge.bots.sections import sections, split
 from gitreview.forge.bots.titles import with_title
-from gitreview.forge.bots.wording import LINES, images, label, plain
 
 _LEVEL = re.compile(r"(p[0-3])(?: badge)?")
 _CLOSERS = re.compile(r"(?:\s*+</(?:a|sub|picture)>)*+")

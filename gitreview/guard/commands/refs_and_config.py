@@ -56,7 +56,7 @@ def _delete_unknown(git: Git) -> None:
     }
     branches = (tip for ref, tip in refs.items() if ref.startswith(HEADS))
     if not git.checkout.disk.git_dir or any(git.repo.count(tip, safe) for tip in branches):
-        git.breaks(
+        git.report(
             "discard",
             "This deletes branches that only running the line would name, and some branch has "
             "commits that are nowhere else. `git branch -d` deletes only what is merged.",
@@ -73,7 +73,7 @@ def _rename(git: Git, old: str, new: str, forced: bool, keeps: bool) -> Result |
     git.replace(HEADS + new, tip)
     # A branch's past goes with it, but to give the trunk another name is to start afresh.
     if not git.policy.protects(old):
-        repo.logged_as[HEADS + new] = repo.logged_as.get(HEADS + old, HEADS + old)
+        repo.reflog_refs[HEADS + new] = repo.reflog_refs.get(HEADS + old, HEADS + old)
         repo.has_own_work.pop(HEADS + new, None)
         if HEADS + old in repo.has_own_work:
             repo.has_own_work[HEADS + new] = repo.has_own_work[HEADS + old]
@@ -148,9 +148,9 @@ def config(git: Git, options: Options) -> None:
         return
     key, values = canonical(words[0]), [] if removes else words[1:2]
     if f"{key}.".startswith(SECTION) or key.endswith(".reviewmerged"):
-        git.breaks("", f"This changes {words[0]}, which decides what the guard lets an agent do.")
+        git.report("", f"This changes {words[0]}, which decides what the guard lets an agent do.")
     elif key == "core.hookspath" and values in ([""], [os.devnull], ["/dev/null"]):
-        git.breaks(
+        git.report(
             "skipHooks",
             "This turns the repository's hooks off. Leave core.hooksPath as it is, and fix what "
             "the hooks report. If a hook itself is broken, tell the user.",
