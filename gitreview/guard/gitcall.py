@@ -55,5 +55,5 @@ def canonical(key: str) -> str:
     return ".".join(parts)
 
 
-def is_true(value: str | None) -> bool:
-    return value is not None and value.lower() not in ("false", "no", "off", "0", "")
+def is_true(value: str | None, default: bool = False) -> bool:
+    return default if value is None else value.lower() not in ("false", "no", "off", "0", "")

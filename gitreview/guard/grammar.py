@@ -56,11 +56,10 @@ GRAMMARS = {
     "reset": _PATCHING + "soft mixed hard merge keep p|patch",
     "restore": _PATCHING
     + "s|source= S|staged W|worktree p|patch m|merge 2|ours 3|theirs conflict=",
-    "rev-parse": "",
     "revert": _PICKING,
     "rm": _FROM_FILE + "f|force n|dry-run cached",
-    "show-ref": "",
     "stash": _PATCHING + "m|message= u|include-untracked a|all k|keep-index S|staged p|patch",
+    "subtree": "P|prefix= m|message= b|branch= annotate= onto=",
     "switch": _SWITCHING + "c|create= C|force-create= discard-changes",
     "symbolic-ref": "m= d|delete short",
     "tag": _LISTING + "m|message= F|file= u|local-user= cleanup= trailer= d|delete l|list v|verify",

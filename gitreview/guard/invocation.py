@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from gitreview.guard import work
-from gitreview.guard.gitcall import LOCATION_VARIABLES, Config, canonical, is_true
+from gitreview.guard.gitcall import LOCATION_VARIABLES, Config, canonical
 from gitreview.guard.policy import Policy, listed
 from gitreview.guard.repository import HEADS, Checkout, Repository
 from gitreview.guard.shell.options import Options
@@ -71,9 +71,6 @@ class Git:
 
     def setting(self, key: str) -> str | None:
         return next(reversed(self.values(key)), None)
-
-    def is_on(self, key: str) -> bool:
-        return is_true(self.setting(key))
 
     def paths(self, specs: list[str], options: Options | None = None) -> work.Paths:
         if options and (source := options.value("pathspec-from-file")):

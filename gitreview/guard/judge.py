@@ -15,7 +15,7 @@ from gitreview.guard.shell.reading import parse
 from gitreview.guard.shell.scope import Call, Result, lines, locate
 from gitreview.guard.shell.syntax import UNKNOWN, TooComplex
 from gitreview.guard.shell.utilities import UTILITIES
-from gitreview.guard.world import Disks, World
+from gitreview.guard.world import World
 
 Verdict = tuple[str, str]
 SECONDS = 5.0
@@ -63,7 +63,7 @@ class _Follower(Shell):
     def __init__(self, line: str, cwd: str, deadline: float) -> None:
         super().__init__(cwd, dict(os.environ), deadline)
         self._line, self._home = line, cwd
-        self._world = World(Disks(deadline))
+        self._world = World(deadline)
         self._may_have_made_folders = False
         self.verdicts: list[Verdict] = []
 
@@ -91,7 +91,7 @@ class _Follower(Shell):
     def _change(self, path: str, remains: bool) -> None:
         git_dir = files.git_dir_that_needs(path)
         if not (git_dir or remains or UNKNOWN in path) and os.path.isdir(path):
-            git_dir = files.git_dir_inside(path, self._world.disks.at(self._home, {}).common_dir)
+            git_dir = files.git_dir_inside(path, self._world.disk_at(self._home).common_dir)
         if git_dir:
             self._report(
                 Policy(self._world.checkout(os.path.dirname(git_dir), {}).disk),

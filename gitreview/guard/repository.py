@@ -6,11 +6,10 @@ from functools import cached_property
 from gitreview.guard.disk import Disk
 from gitreview.guard.gitcall import Config
 from gitreview.guard.shell.syntax import UNKNOWN
-from gitreview.guard.work import EDITED, STAGED, UNTRACKED, Changes, Work
+from gitreview.guard.work import EDITED, Changes, Work
 
 HEADS, REMOTES, TAGS = "refs/heads/", "refs/remotes/", "refs/tags/"
 _PREFIXES = ("", "refs/", TAGS, HEADS, REMOTES)
-ANY_WORK = {UNKNOWN: STAGED | EDITED | UNTRACKED}
 
 
 class Stash:
@@ -158,9 +157,8 @@ class Checkout:
             if beyond <= 0:
                 return self.previous_heads[-beyond]
             name = f"@{{-{beyond}}}"
-            return self.disk.ask("rev-parse", "--symbolic-full-name", name) or self.disk.commit(
-                name
-            )
+            ref = self.disk.ask("rev-parse", "--symbolic-full-name", name)
+            return ref or self.disk.commit(name)
         if match := re.fullmatch(r"(?i)(?:HEAD)?(.*)@\{(?:u|upstream|push)\}", name):
             return self.repo.upstream(match[1] or self.branch or "")
         return self.repo.full_name(name)

@@ -1,36 +1,18 @@
 """Every checkout that a line touches."""
 
 import os
+from functools import cache
 
 from gitreview.guard.disk import Disk
-from gitreview.guard.repository import ANY_WORK, Checkout, Repository
+from gitreview.guard.repository import Checkout, Repository
 from gitreview.guard.shell.syntax import UNKNOWN
-from gitreview.guard.work import Work, is_within
-
-
-class Disks:
-    """Real checkouts, by the folder and environment that they were found from."""
-
-    def __init__(self, deadline: float) -> None:
-        self._deadline = deadline
-        self._found: dict[tuple[str, ...], Disk] = {}
-
-    def __deepcopy__(self, memo: object) -> "Disks":
-        return self
-
-    def at(self, folder: str, env: dict[str, str]) -> Disk:
-        if (key := (folder, *map("=".join, sorted(env.items())))) not in self._found:
-            self._found[key] = Disk(folder, env, self._deadline)
-        return self._found[key]
-
-    def nowhere(self) -> Disk:
-        """No repository, but the user's own configuration."""
-        return self.at(os.sep, {"GIT_DIR": os.devnull})
+from gitreview.guard.work import EDITED, STAGED, UNTRACKED, Changes, Work, is_within
 
 
 class World:
-    def __init__(self, disks: Disks) -> None:
-        self.disks = disks
+    def __init__(self, deadline: float) -> None:
+        # Copies of the world share this, so that git is asked each question once.
+        self.disk_at = cache(lambda folder, **env: Disk(folder, env, deadline))
         self._real: dict[tuple[str, str], Checkout] = {}
         self._repositories: dict[str, Repository] = {}
         self._made: dict[str, Checkout] = {}
@@ -53,11 +35,11 @@ class World:
         if made:
             found = self._made[max(made, key=len)]
         elif UNKNOWN in folder + "".join(env.values()):
-            return self.off_disk(UNKNOWN, is_clean=False)
+            return self.off_disk(UNKNOWN, {UNKNOWN: STAGED | EDITED | UNTRACKED})
         elif self.is_folder(folder):
             while not os.path.isdir(folder):
                 folder = os.path.dirname(folder)
-            found = self._of(self.disks.at(folder, env))
+            found = self._of(self.disk_at(folder, **env))
         else:
             return self.off_disk(UNKNOWN)
         self._catch_up(found)
@@ -83,12 +65,10 @@ class World:
                 checkout.work.remove(name)
         self._writes_seen[root] = len(self.writes)
 
-    def off_disk(self, head: str, is_clean: bool = True) -> Checkout:
-        """A checkout of a repository that is not on the disk to be asked."""
-        disk = self.disks.nowhere()
-        return Checkout(
-            Repository(disk), disk, "", head, Work(disk, {} if is_clean else {**ANY_WORK})
-        )
+    def off_disk(self, head: str, changes: Changes | None = None) -> Checkout:
+        """A checkout of a repository that cannot be asked. The user's own settings hold in it."""
+        disk = self.disk_at(os.sep, GIT_DIR=os.devnull)
+        return Checkout(Repository(disk), disk, "", head, Work(disk, changes or {}))
 
     def place(self, checkout: Checkout, root: str) -> None:
         """The line makes a checkout here."""

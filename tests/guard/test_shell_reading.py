@@ -122,12 +122,12 @@ def test_a_text_that_outgrows_its_line_is_refused(line, tmp_path):
 
 
 # The options of these only shape what is printed.
-QUERIES = {"diff", "for-each-ref", "ls-files", "rev-parse", "show-ref"}
+QUERIES = {"diff", "for-each-ref", "ls-files"}
 # Git does not mark these with `=`, though they take a value unless they come last.
 UNMARKED = ("merged", "contains", "points-at", "file")
 
 
-@pytest.mark.parametrize("command", sorted(GRAMMARS.keys() - QUERIES))
+@pytest.mark.parametrize("command", sorted(GRAMMARS.keys() - QUERIES - {"subtree"}))
 def test_the_grammar_agrees_with_git_on_which_options_take_a_value(command, repo):
     words = {"stash": ["push"], "worktree": ["add"], "notes": ["add"], "reflog": ["expire"]}
     listed = repo.git(command, *words.get(command, []), "--git-completion-helper")

@@ -1,7 +1,6 @@
 """Which bot, if any, an account is."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 
 _SOURCES = {
     "coderabbitai": "coderabbit",
@@ -19,9 +18,7 @@ _SOURCES = {
 }
 
 
-def source_of(
-    login: str | None, is_bot: bool | None, extra: Mapping[str, str] = MappingProxyType({})
-) -> str:
+def source_of(login: str | None, is_bot: bool | None, extra: Mapping[str, str]) -> str:
     """A known bot's name, "bot" or "human". `is_bot` is None if the account's type is unknown.
 
     `extra` maps lower-case logins to sources. It always wins, because a self-hosted bot may post

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from gitreview.forge.bots.document import Block, Document, Item, Line, lines_of
+from gitreview.forge.bots.document import Block, Document, Item, Line, is_prose, lines_of
 from gitreview.forge.bots.markup import LINES, counted, label, path_in, place_in, plain
 from gitreview.forge.bots.parsed import Finding, FindingType, Parsed, placed, titled
 from gitreview.forge.bots.sections import Section, sections
@@ -18,11 +17,7 @@ _TYPES: dict[str, FindingType] = {
     "outside": "outside_diff_comment",
     "duplicate": "duplicate_comment",
     "failed": "failed_comment",
-    "critical": "overflow_comment",
-    "major": "overflow_comment",
-    "minor": "overflow_comment",
-    "trivial": "overflow_comment",
-    "other": "overflow_comment",
+    **dict.fromkeys(("critical", "major", "minor", "trivial", "other"), "overflow_comment"),
 }
 _SECTIONS = re.compile(
     r"[a-z ,-]{1,70} comments?(?: not posted)?|comments? failed to post|review (?:info|details)",
@@ -38,14 +33,8 @@ _RANGE_SUFFIX = re.compile(r"-(\d{1,9})-\d{1,9}$")
 _KEY = re.compile(r"cr-comment:v\d+:\w+")
 
 
-class _Header(Struct, frozen=True):
-    severity: str | None
-    category: str | None
-    length: int
-
-
 def inline(document: Document) -> Finding:
-    return _finding(document, document.root.items, 0, len(document.text))
+    return _finding(document, document.root.items, (0, len(document.text)))
 
 
 def body(document: Document) -> Parsed:
@@ -100,7 +89,7 @@ def _alone(document: Document, block: Block, type: FindingType) -> Finding | Non
     severity = label(fields[0]).lower()
     named = severity in _SEVERITIES
     title = plain("·".join(fields[named:])) or None
-    finding = _finding(document, items, block.start, block.end, title)
+    finding = _finding(document, items, (block.start, block.end), title)
     if named and not finding.severity:
         finding = replace(finding, severity=severity)
     return placed(finding, type, *place)
@@ -110,7 +99,7 @@ def _in_file(document: Document, block: Block, path: str, type: FindingType) -> 
     openings: list[tuple[int, str, list[Line]]] = []
     after_rule = False
     for index, item in enumerate(block.items):
-        if isinstance(item, Line) and (locator := _locator(item)):
+        if is_prose(item) and (locator := _LOCATOR.match(item.text)):
             rest = document.after(item, locator.end())
             headed = bool(rest and _header(rest[0]))
             marked = headed or bool(rest and bold_title(rest[0]))
@@ -131,35 +120,24 @@ def _in_file(document: Document, block: Block, path: str, type: FindingType) -> 
         start = block.items[index].start
         end = block.items[stop].start if stop < len(block.items) else block.end
         items = [*rest, *block.items[index + 1 : stop]]
-        finding = _finding(document, items, start, end, beside=rest[0] if rest else None)
+        finding = _finding(document, items, (start, end), beside=rest[0] if rest else None)
         yield placed(finding, type, path, lines)
-
-
-def _locator(line: Line) -> re.Match[str] | None:
-    return _LOCATOR.match(line.text) if lines_of([line]) else None
 
 
 def _finding(
     document: Document,
     items: Sequence[Item],
-    start: int,
-    end: int,
+    span: tuple[int, int],
     title: str | None = None,
     beside: Line | None = None,
 ) -> Finding:
-    first = lines_of(items[:1])
-    header = _header(first[0]) if first else None
-    if header:
-        items, beside = [*document.after(first[0], header.length), *items[1:]], None
+    header = Finding()
+    if items and is_prose(first := items[0]) and (stated := _header(first)):
+        header, length = stated
+        items, beside = [*document.after(first, length), *items[1:]], None
     title, text = _titled(document, items, title, beside)
-    keys = [each.text for each in document.comments_in(start, end) if _KEY.fullmatch(each.text)]
-    return Finding(
-        severity=header.severity if header else None,
-        category=header.category if header else None,
-        title=title,
-        body=text,
-        key=keys[-1] if keys else None,
-    )
+    keys = [each.text for each in document.comments_in(*span) if _KEY.fullmatch(each.text)]
+    return replace(header, title=title, body=text, key=keys[-1] if keys else None)
 
 
 def _titled(
@@ -179,8 +157,8 @@ def _titled(
     return fallback, titled(fallback, text)
 
 
-def _header(line: Line) -> _Header | None:
-    """Fields are told apart by their words, since their order and emphasis have changed."""
+def _header(line: Line) -> tuple[Finding, int] | None:
+    """What it states, and its length. Fields go by their words, as their order has changed."""
     fields, length, italic = [], 0, True
     while field := _FIELD.match(line.text, length):
         fields.append(label(field[2]))
@@ -194,4 +172,4 @@ def _header(line: Line) -> _Header | None:
     if not ((severity and (whole or len(fields) > 1)) or (whole and (italic or len(fields) > 1))):
         return None
     others = (field for field in fields if field.lower() not in _SEVERITIES | _EFFORTS)
-    return _Header(severity, next(others, None) or None, length)
+    return Finding(severity=severity, category=next(others, None) or None), length

@@ -3,9 +3,10 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from itertools import pairwise
 from urllib.parse import unquote
 
-from gitreview.forge.bots.document import Block, Document, Item, Line, lines_of
+from gitreview.forge.bots.document import Block, Document, Item, Line, is_prose, lines_of
 from gitreview.forge.bots.markup import LINES, images, label, plain
 from gitreview.forge.bots.parsed import Finding, Parsed, placed, titled
 from gitreview.forge.bots.sections import sections, split
@@ -32,8 +33,7 @@ def codex_body(document: Document) -> Parsed:
     linked = bool(starts and starts[0] and _is_permalink(items[starts[0] - 1]))
     starts = [at - 1 if linked and _is_permalink(items[at - 1]) else at for at in starts]
     findings = []
-    for start, stop in zip(starts, [*starts[1:], len(items)], strict=False):
-        run = items[start:stop]
+    for run in (items[start:stop] for start, stop in pairwise([*starts, len(items)])):
         links = (_PERMALINK.search(line.text) for line in lines_of(run))
         link = next(filter(None, links), None)
         path, lines = (unquote(link[1]), link[2]) if link else (None, None)
@@ -57,17 +57,14 @@ def greptile_body(document: Document) -> Parsed:
 
 
 def _entry(line: Line) -> tuple[Line, re.Match[str]] | None:
-    entry = _ENTRY.match(line.text) if lines_of([line]) else None
+    entry = _ENTRY.match(line.text)
     # A finding's own numbered steps can start with code too.
     return (line, entry) if entry and (entry[2] or entry.end() == len(line.text)) else None
 
 
 def _is_permalink(item: Item) -> bool:
-    return (
-        isinstance(item, Line)
-        and item.mask.startswith(("http", "<http", "["))
-        and bool(_PERMALINK.search(item.text))
-    )
+    text = item.text if is_prose(item) else ""
+    return text.startswith(("http", "<http", "[")) and bool(_PERMALINK.search(text))
 
 
 def _badge(line: Line) -> tuple[str, int] | None:

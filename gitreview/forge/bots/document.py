@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeGuard
 
 from msgspec import Struct
 
@@ -85,9 +86,8 @@ class Document:
 
     def source(self, start: int, end: int) -> str:
         """The text as written, with the quote markers of its first line."""
-        return self.raw[
-            self._starts[self._number(start)] if self._opens_line(start) else start : end
-        ]
+        margin = self._starts[self._number(start)] if self._opens_line(start) else start
+        return self.raw[margin:end]
 
     def prose(self, items: Sequence[Item], without: Iterable[Item] = ()) -> str:
         """These items as Markdown that stands by itself, less the quoting of their whole block."""
@@ -184,9 +184,13 @@ def walk(block: Block) -> Iterator[Block]:
             yield from walk(item)
 
 
+def is_prose(item: Item) -> TypeGuard[Line]:
+    return isinstance(item, Line) and FENCED not in item.mask
+
+
 def lines_of(items: Iterable[Item]) -> list[Line]:
     """The lines that are neither code nor inside a block."""
-    return [item for item in items if isinstance(item, Line) and FENCED not in item.mask]
+    return list(filter(is_prose, items))
 
 
 def _is_prompt(block: Block) -> bool:

@@ -24,7 +24,11 @@ def is_summary(text: str) -> bool:
 
 
 def is_rate_limited(text: str) -> bool:
-    return _is_limited(Document(text))
+    document = Document(text)
+    headings = (heading_title(line) or "" for line in lines_of(document.root.items))
+    return "rate limited" in _markers(document) or any(
+        label(heading).lower() in _LIMIT_HEADINGS for heading in headings
+    )
 
 
 def stated_wait(text: str) -> int | None:
@@ -42,13 +46,6 @@ def stated_wait(text: str) -> int | None:
         if at > lead.end():
             return seconds
     return None
-
-
-def _is_limited(document: Document) -> bool:
-    headings = (heading_title(line) or "" for line in lines_of(document.root.items))
-    return "rate limited" in _markers(document) or any(
-        label(heading).lower() in _LIMIT_HEADINGS for heading in headings
-    )
 
 
 def _markers(document: Document) -> dict[str, tuple[int, int]]:

@@ -122,15 +122,12 @@ def _finding(document: Document, block: Block, severity: str | None) -> Finding:
     texts = [_prose(document, [item for item in block.items if isinstance(item, Line)], parts)]
     for part in parts:
         name = label(part.summary)
-        text = _prose(document, [item for item in part.items if not _only_link(item, name)])
+        places = {line for line in lines_of(part.items) if name.lower() == "code" and _link(line)}
+        text = _prose(document, [i for i in part.items if isinstance(i, Block) or i not in places])
         texts.append(f"{name}:\n\n{text}" if text and name.lower() != "description" else text)
     text = titled(title, "\n\n".join(filter(None, texts)))
     finding = Finding(severity=severity, category=category, title=title, body=text)
     return placed(finding, "summary_finding", path, lines)
-
-
-def _only_link(item: Item, part: str) -> bool:
-    return part.lower() == "code" and isinstance(item, Line) and bool(_link(item))
 
 
 def _link(line: Line) -> tuple[str, str] | None:

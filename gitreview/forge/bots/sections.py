@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from gitreview.forge.bots.document import Block, Document, Item, Line
+from gitreview.forge.bots.document import Block, Document, Item, Line, is_prose
 from gitreview.forge.bots.markup import counted, label
 from gitreview.forge.bots.parsed import Shortfall
 
@@ -63,7 +63,7 @@ def split(items: Sequence[Item], opens: Callable[[Line], T | None]) -> list[tupl
     """Runs of items, each from a line of which `opens` makes something up to the next such."""
     runs: list[tuple[T, list[Item]]] = []
     for item in items:
-        if isinstance(item, Line) and (opening := opens(item)) is not None:
+        if is_prose(item) and (opening := opens(item)) is not None:
             runs.append((opening, [item]))
         elif runs:
             runs[-1][1].append(item)

@@ -143,7 +143,7 @@ def rebase(git: Git, options: Options) -> None:
 
 def subtree(git: Git, options: Options) -> None:
     """A script of git's, which ends in a push or a merge commit."""
-    match Options("P|prefix= m|message= b|branch= annotate= onto=", git.args).operands:
+    match options.operands:
         case ["push", remote, spec]:
             target = spec.removeprefix("+").rpartition(":")[2]
             transfer.push(git, Options("", [remote, f"{UNKNOWN}:{HEADS}{target}"]))

@@ -5,6 +5,7 @@ import re
 from fnmatch import fnmatchcase
 
 from gitreview.guard import work
+from gitreview.guard.gitcall import is_true
 from gitreview.guard.invocation import Git
 from gitreview.guard.repository import HEADS, Stash
 from gitreview.guard.shell.options import Options
@@ -48,31 +49,20 @@ def restore(git: Git, options: Options) -> None:
     if options.has("staged") and not options.has("worktree"):
         git.checkout.work.unstage(git.paths(options.operands, options))
     else:
-        restore_files(
-            git, options, options.operands, options.value("source"), options.has("staged")
-        )
+        kinds = TRACKED_CHANGE if options.has("staged") else EDITED | DELETED
+        restore_files(git, options, options.operands, kinds)
 
 
-def restore_files(
-    git: Git,
-    options: Options,
-    specs: list[str],
-    source: str | None,
-    index: bool,
-    overlay: bool = False,
-) -> None:
-    """Overwrite files, and with `index` their staged versions too."""
+def restore_files(git: Git, options: Options, specs: list[str], kinds: int) -> None:
     if options.has("patch"):
         return
     checkout, selected = git.checkout, git.paths(specs, options)
-    spared = set(checkout.work.having(NEW)) if overlay and index else set()
+    # Unlike `restore`, `checkout` leaves a file that its source lacks.
+    spared = set(checkout.work.having(kinds & NEW)) if git.name == "checkout" else set()
     if options.has("ours", "theirs", "merge"):
         # Taking one side of a conflict is how it gets resolved, and both sides stay in git.
         spared |= {row[3:] for row in checkout.disk.status() if re.match("U.|.U|AA", row)}
-    git.discard(
-        TRACKED_CHANGE if index else EDITED | DELETED,
-        lambda path: selected(path) and path not in spared,
-    )
+    git.discard(kinds, lambda path: selected(path) and path not in spared)
 
 
 def checkout_index(git: Git, options: Options) -> None:
@@ -92,7 +82,7 @@ def rm(git: Git, options: Options) -> None:
 
 
 def clean(git: Git, options: Options) -> None:
-    needs_force = git.setting("clean.requireforce") is None or git.is_on("clean.requireforce")
+    needs_force = is_true(git.setting("clean.requireforce"), default=True)
     if options.has("dry-run", "interactive", "X") or (needs_force and not options.has("force")):
         return
     selected, tracked = git.paths(options.operands or ["."]), git.checkout.disk.tracked

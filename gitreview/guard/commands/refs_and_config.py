@@ -16,29 +16,29 @@ _LISTS = ("list", "all", "remotes", "merged", "no-merged", "contains", "no-conta
 
 
 def branch(git: Git, options: Options) -> Result | None:
-    names, forced = options.operands, options.has("force", "D", "M", "C")
+    names = options.operands
     if options.has("show-current"):
         return lines([git.checkout.branch or ""])
     if options.has("delete", "D"):
         for name in names:
-            _delete(git, name, forced, options.has("remotes"))
+            _delete(git, options, name)
     elif options.has("move", "M", "copy", "C") and names:
         old = names[0] if len(names) > 1 else git.checkout.branch or ""
-        return _rename(git, old, names[-1], forced, keeps=options.has("copy", "C"))
+        return _rename(git, options, old, names[-1])
     elif options.has("set-upstream-to", "unset-upstream"):
         upstream = git.repo.full_name(options.value("set-upstream-to") or "")
         git.repo.track(names[0] if names else git.checkout.branch or "", upstream)
     elif not names or options.has(*_LISTS):
         return queries.branches(git, options)
-    elif not switching.create(git, options, names[0], [*names, "HEAD"][1], forced):
+    elif not switching.create(git, options, names[0], [*names, "HEAD"][1]):
         return Refusal()
     return None
 
 
-def _delete(git: Git, name: str, forced: bool, is_remote: bool) -> None:
-    repo = git.repo
+def _delete(git: Git, options: Options, name: str) -> None:
+    repo, forced = git.repo, options.has("force", "D")
     ref = git.checkout.ref_of(name) if name.startswith("@{") else HEADS + name
-    if is_remote:
+    if options.has("remotes"):
         repo.move(REMOTES + name, "")
     elif forced and UNKNOWN in name and not repo.tip(ref):
         _delete_unknown(git)
@@ -51,9 +51,7 @@ def _delete(git: Git, name: str, forced: bool, is_remote: bool) -> None:
 def _delete_unknown(git: Git) -> None:
     """Any branch may be meant, so it matters whether any has commits of its own."""
     refs = git.repo.refs
-    safe = {tip for ref, tip in refs.items() if ref.startswith((REMOTES, TAGS))} | {
-        git.checkout.tip
-    }
+    safe = {git.checkout.tip, *(refs[ref] for ref in refs if ref.startswith((REMOTES, TAGS)))}
     branches = (tip for ref, tip in refs.items() if ref.startswith(HEADS))
     if not git.checkout.disk.git_dir or any(git.repo.count(tip, safe) for tip in branches):
         git.report(
@@ -63,12 +61,12 @@ def _delete_unknown(git: Git) -> None:
         )
 
 
-def _rename(git: Git, old: str, new: str, forced: bool, keeps: bool) -> Result | None:
+def _rename(git: Git, options: Options, old: str, new: str) -> Result | None:
     repo = git.repo
     tip, replaced = repo.tip(HEADS + old), repo.tip(HEADS + new)
     if old == new:
         return None
-    if replaced and not forced:
+    if replaced and not options.has("force", "M", "C"):
         return Refusal()
     git.replace(HEADS + new, tip)
     # A branch's past goes with it, but to give the trunk another name is to start afresh.
@@ -79,7 +77,7 @@ def _rename(git: Git, old: str, new: str, forced: bool, keeps: bool) -> Result |
             repo.has_own_work[HEADS + new] = repo.has_own_work[HEADS + old]
     for key in ("remote", "merge", "reviewmerged"):
         repo.config[f"branch.{new}.{key}"] = repo.values(f"branch.{old}.{key}")
-    if not keeps:
+    if not options.has("copy", "C"):
         repo.move(HEADS + old, "")
         if git.checkout.branch == old:
             git.checkout.head = HEADS + new

@@ -31,8 +31,8 @@ def checkout(git: Git, options: Options) -> Result | None:
         return switch(git, options)
     if not is_revision and len(before) == 1 and not after and not _names_files(git, before[0]):
         return switch(git, options)
-    source = before[0] if is_revision else None
-    discarding.restore_files(git, options, specs, source, index=is_revision, overlay=True)
+    kinds = work.TRACKED_CHANGE if is_revision else work.EDITED | work.DELETED
+    discarding.restore_files(git, options, specs, kinds)
     return None
 
 
@@ -55,7 +55,7 @@ def switch(git: Git, options: Options) -> Result | None:
     if options.has("orphan"):
         head = f"{HEADS}{name}"
     elif name is not None:
-        head = create(git, options, name, target, options.has("B", "force-create"))
+        head = create(git, options, name, target)
     elif options.has("detach"):
         head = checkout.resolve(target) or git.repo.make_commit()
     else:
@@ -92,10 +92,11 @@ def _head_for(git: Git, name: str) -> str:
     return HEADS + name
 
 
-def create(git: Git, options: Options, name: str, start: str, force: bool) -> str:
+def create(git: Git, options: Options, name: str, start: str) -> str:
     """Make a branch. Its ref, or nothing if git would refuse."""
     checkout, repo, ref = git.checkout, git.repo, HEADS + name
-    if repo.tip(ref) and not force and UNKNOWN not in name:
+    is_forced = options.has("B", "force-create") or (git.name == "branch" and options.has("force"))
+    if repo.tip(ref) and not is_forced and UNKNOWN not in name:
         return ""
     source = checkout.ref_of(start)
     is_new = not repo.tip(ref) or UNKNOWN in name
@@ -143,7 +144,7 @@ def symbolic_ref(git: Git, options: Options) -> Result | None:
     return None
 
 
-def worktree(git: Git, options: Options) -> Result | None:
+def worktree(git: Git, options: Options) -> None:
     match options.operands:
         case ["add", path, *start]:
             name = options.value("b", "B")
@@ -152,7 +153,7 @@ def worktree(git: Git, options: Options) -> Result | None:
                 name, start = (None, [own]) if git.repo.tip(HEADS + own) else (own, [])
             target = start[0] if start else "HEAD"
             if name is not None:
-                head = create(git, options, name, target, options.has("B"))
+                head = create(git, options, name, target)
             elif options.has("detach"):
                 head = git.checkout.resolve(target)
             else:
@@ -161,10 +162,8 @@ def worktree(git: Git, options: Options) -> Result | None:
             made = Checkout(git.repo, disk, "", head or UNKNOWN, work.Work(disk, {}))
             git.world.place(made, locate(git.cwd, path))
         case ["remove", path] if options.has("force"):
-            doomed = git.world.checkout(_worktree_path(git, path), {})
-            if loss := lost_with(doomed):
+            if loss := lost_with(git.world.checkout(_worktree_path(git, path), {})):
                 git.report("discard", loss)
-    return None
 
 
 def lost_with(worktree: Checkout) -> str | None:

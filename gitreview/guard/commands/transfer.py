@@ -1,5 +1,6 @@
 """push and fetch: work out which refs they would change."""
 
+from gitreview.guard.gitcall import is_true
 from gitreview.guard.invocation import Git
 from gitreview.guard.repository import HEADS, REMOTES, TAGS
 from gitreview.guard.shell.options import Options
@@ -14,7 +15,7 @@ def push(git: Git, options: Options) -> None:
         return
     repo = git.repo
     remote, *specs = options.operands or [options.value("repo") or _push_remote(git)]
-    mirrors = options.has("mirror") or git.is_on(f"remote.{remote}.mirror")
+    mirrors = options.has("mirror") or is_true(git.setting(f"remote.{remote}.mirror"))
     updates = _pushed(git, options, remote, specs)
     if mirrors or options.has("force") or any(forced for _, _, forced in updates):
         git.report(
