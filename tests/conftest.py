@@ -1,8 +1,10 @@
 import os
+import shutil
 import socket
 import subprocess
+import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -11,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from gitreview import ReviewError
 
+import preloaded
 from sandbox import CART, Repo, sealed_environment
 
 settings.register_profile(
@@ -24,19 +27,60 @@ settings.load_profile("seeded")
 
 pytest_plugins = ["github_fixtures"]
 OUTER = dict(os.environ)
+MEMORY = Path("/dev/shm")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--real-program", action="store_true", help="start every command afresh")
+
+
+def pytest_configure():
+    # Otherwise every worker rewrites the assertions of every test file, on every run.
+    sys.dont_write_bytecode = False
+    # Each write of a review waits for the disk, unless the repository is in memory.
+    if "TMPDIR" not in os.environ and can_hold_repositories(MEMORY):
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY))
+
+
+def can_hold_repositories(folder):
+    """In a container it is often small, or lets no hook run."""
+    return (
+        os.access(folder, os.W_OK)
+        and shutil.disk_usage(folder).free > 2 << 30
+        and not os.statvfs(folder).f_flag & os.ST_NOEXEC
+    )
+
+
+@pytest.fixture(scope="session")
+def launcher(tmp_path_factory):
+    with closing(preloaded.Launcher(sealed_environment(tmp_path_factory.mktemp("home")))) as made:
+        yield made
 
 
 @pytest.fixture(autouse=True)
-def sealed(tmp_path):
-    with mock.patch.dict(os.environ, sealed_environment(tmp_path / "home"), clear=True):
+def sealed(tmp_path, request, launcher):
+    is_real = request.config.option.real_program or request.node.get_closest_marker("real_program")
+    with (
+        mock.patch.dict(os.environ, sealed_environment(tmp_path / "home"), clear=True),
+        mock.patch.object(preloaded, "launcher", None if is_real else launcher),
+    ):
         yield
 
 
+@pytest.fixture(scope="session")
+def first_commit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    with mock.patch.dict(os.environ, sealed_environment(folder / "home"), clear=True):
+        made = Repo.init(folder / "ada").write("lib/cart.py", CART).write("README.md", "# Shop\n")
+        made.commit("Add the cart")
+    return made
+
+
 @pytest.fixture
-def repo(tmp_path):
+def repo(tmp_path, first_commit):
     """Ada's repository, on main, with one commit."""
-    made = Repo.init(tmp_path / "ada").write("lib/cart.py", CART).write("README.md", "# Shop\n")
-    made.commit("Add the cart")
+    made = Repo(shutil.copytree(first_commit.path, tmp_path / "ada", copy_function=shutil.copy))
+    made.git("update-index", "--refresh")
     return made
 
 

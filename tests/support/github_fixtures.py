@@ -15,7 +15,9 @@ def github_schema(unavailable):
 
 
 @pytest.fixture
-def hub(github_schema):
+def hub(github_schema, tmp_path):
+    # The fake speaks plain HTTP, so no client need load the world's certificates.
+    os.environ["SSL_CERT_DIR"] = str(tmp_path)
     with FakeGitHub() as running:
         os.environ.update(running.env("ada"))
         yield running

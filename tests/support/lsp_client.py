@@ -3,10 +3,11 @@
 import json
 import os
 import queue
-import subprocess
 import threading
 from itertools import count
 from urllib.parse import quote
+
+import preloaded
 
 PATIENCE = 60
 CAPABILITIES = {
@@ -21,10 +22,9 @@ class Refusal(Exception):
 
 class Editor:
     def __init__(self, *folders, args=(), env=None, encoding="utf-16", draws=False):
-        self.server = subprocess.Popen(
+        self.server = preloaded.start(
             ["gitreview", "lsp", *args],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stderr=None,
             cwd=os.environ["HOME"],
             env=os.environ | (env or {}),
         )

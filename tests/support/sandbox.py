@@ -8,6 +8,8 @@ from pathlib import Path
 
 import gitreview
 
+import preloaded
+
 NOTES = "refs/notes/review"
 CART = '''\
 """Shopping cart."""
@@ -71,18 +73,15 @@ class Repo:
         return self
 
     def run(self, *command, stdin=b"", env=None, cwd=""):
-        done = subprocess.run(
-            command,
-            cwd=self.path / cwd,
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            env={**os.environ, **(env or {})},
-            capture_output=True,
-            timeout=300,
-            check=False,
-        )
-        done.stdout = done.stdout.decode(errors="replace")
-        done.stderr = done.stderr.decode(errors="replace")
-        return done
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        env = {**os.environ, **(env or {})}
+        with preloaded.start(command, cwd=self.path / cwd, env=env) as process:
+            try:
+                outputs = process.communicate(data, timeout=300)
+            finally:
+                process.kill()
+        texts = (output.decode(errors="replace") for output in outputs)
+        return subprocess.CompletedProcess(command, process.returncode, *texts)
 
     def git(self, *args, **options):
         done = self.run("git", *args, **options)
