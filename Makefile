@@ -2,15 +2,17 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-editors validate-plugins vsix lint docs screenshot bench bench-anchors bench-guard
+.PHONY: demo test test-soak test-editors validate-plugins vsix lint docs screenshot bench bench-anchors bench-guard
 
 demo: .venv/installed
 	@PYTHONPATH=tests/support $(BIN)/python tests/scripts/demo.py
 
 # If GitHub's schema cannot be fetched, the tests that need it are skipped, or fail in CI.
-test: .venv/installed
+test: SELECTION = not soak
+test-soak: SELECTION = soak
+test test-soak: .venv/installed
 	-PYTHONPATH=tests/support $(BIN)/python -m fake_github.specs
-	$(BIN)/python -m pytest --numprocesses auto
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m '$(SELECTION)' $(ARGS)
 
 # Installs real editors and drives them. A browser can drop input under load, so a failure is
 # tried once more, and reported as a rerun.

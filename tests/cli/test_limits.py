@@ -9,6 +9,7 @@ from gitreview.analytics.similarity import words
 from gitreview.model.limits import BODY_BYTES, EVENT_BYTES, INPUT_BYTES, MIB
 
 from old_database import finding, old_file, old_pass
+from soak import soak_except
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 
@@ -111,14 +112,17 @@ def test_an_event_from_a_pass(repo, thread):
 
 @pytest.mark.parametrize(
     "command",
-    [
-        "comment -F",
-        "comment --batch",
-        "reply --batch",
-        "import sarif",
-        "reviews store",
-        "pr parse --author coderabbitai",
-    ],
+    soak_except(
+        ["comment --batch"],
+        [
+            "comment -F",
+            "comment --batch",
+            "reply --batch",
+            "import sarif",
+            "reviews store",
+            "pr parse --author coderabbitai",
+        ],
+    ),
 )
 def test_an_input_file(repo, thread, command):
     file = sparse(repo.path / "input", 1024 * MIB)
@@ -131,11 +135,13 @@ def test_a_log(repo, thread):
     assert_refused(repo, "64 MiB", "import", "folder")
 
 
+@pytest.mark.soak
 def test_a_database_with_a_huge_value(repo, thread):
     old_pass(repo.path / "old.db", [finding(1, "x" * INPUT_BYTES)])
     assert_refused(repo, "MiB", "import", "reviews-db", "old.db")
 
 
+@pytest.mark.soak
 def test_a_huge_fetched_blob_is_left_unread(repo, origin, bob):
     bob.api.comment(body="Sound.")
     # The remote's git is under the cap too, and cannot pack much more than this.
@@ -148,15 +154,18 @@ def test_a_huge_fetched_blob_is_left_unread(repo, origin, bob):
     assert json.loads(capped(repo, "doctor").stdout)["oversized"] == 1
 
 
+@pytest.mark.soak
 def test_a_text_just_under_the_file_limit_is_still_too_long_a_body(repo, thread):
     assert_refused(repo, "256 KiB", "comment", "-F", saved(repo, "x" * INPUT_BYTES))
 
 
+@pytest.mark.soak
 def test_running_out_of_memory_is_a_clear_error(repo, thread):
     file = saved(repo, "[" + "[]," * (INPUT_BYTES // 3 - 2) + "[]]")
     assert refusal(repo, "comment", "--batch", file)["code"] == "out_of_memory"
 
 
+@pytest.mark.soak
 def test_a_batch_that_cannot_fit_is_refused_before_it_is_begun(repo, thread):
     file = saved(repo, json.dumps([{"path": "README.md", "line": 1, "body": "Why?"}] * 400_000))
     assert refusal(repo, "comment", "--batch", file)["code"] == "out_of_memory"
@@ -165,12 +174,14 @@ def test_a_batch_that_cannot_fit_is_refused_before_it_is_begun(repo, thread):
 # Within the limits. At these sizes, work that grew with the square would take many minutes.
 
 
+@pytest.mark.soak
 def test_many_values_in_a_row(repo, thread):
     text = "[]\n" * 300_000 + '{"body": "Last."}'
     assert capped(repo, "comment", "--batch", saved(repo, text)).returncode == 0
     assert repo.bodies() == ["First.", "Last."]
 
 
+@pytest.mark.soak
 def test_an_error_is_placed_beside_a_deep_and_wide_value(repo, thread):
     wide = "[" * 500 + "[]," * 200_000 + "[]" + "]" * 500
     error = refusal(repo, "import", "sarif", saved(repo, f'{{"runs": 1}}\n{{"a": {wide}}}'))

@@ -3,10 +3,13 @@ import os
 import signal
 import subprocess
 import time
+from itertools import product
 
 import pytest
 
 from gitreview.forge.wording import unmarked
+
+from soak import soak_except
 
 PUSH = ("gitreview", "pr", "push", "--yes", "--json")
 # Beginning the review, its file-level thread, its reply, submitting; a reply; an answer to a
@@ -69,8 +72,9 @@ def test_the_work_is_as_many_writes_as_are_interrupted_below(reviewer, hub, work
     work()
 
 
-@pytest.mark.parametrize("applied", [True, False])
-@pytest.mark.parametrize("write", range(1, WRITES + 1))
+@pytest.mark.parametrize(
+    ("write", "applied"), soak_except([(4, True)], product(range(1, WRITES + 1), [True, False]))
+)
 def test_killed_at_each_write(reviewer, hub, work, write, applied):
     hub.intercept(lambda _: process.kill(), apply=applied, write=write)
     with subprocess.Popen(PUSH, cwd=reviewer.path, stdout=subprocess.DEVNULL) as process:
@@ -79,6 +83,12 @@ def test_killed_at_each_write(reviewer, hub, work, write, applied):
     work()
 
 
+def test_a_reply_that_applies_and_then_fails_is_there_once(repo, hub, reply):
+    hub.fail_after(write=1)
+    assert (repo.run(*PUSH).returncode, len(reply.comments), reply.resolved) == (0, 2, True)
+
+
+@pytest.mark.soak
 @pytest.mark.parametrize("fault", ["fail_after", "drop"])
 def test_every_write_applies_and_then_fails(reviewer, hub, work, fault):
     getattr(hub, fault)(when=lambda request: request.is_write, times=None)
@@ -87,6 +97,7 @@ def test_every_write_applies_and_then_fails(reviewer, hub, work, fault):
     work()
 
 
+@pytest.mark.soak
 def test_writes_that_keep_failing_are_left_for_the_next_push(repo, hub, reply):
     hub.fail(502, when=lambda request: request.is_write, times=None)
     done = repo.run(*PUSH)
@@ -118,8 +129,10 @@ def test_without_permission_to_resolve_the_reply_still_goes(repo, hub, reply):
     assert "no permission to resolve" in json.loads(done.stdout)["left"][0]["reason"]
 
 
-@pytest.mark.parametrize("kind", ["primary", "secondary"])
-@pytest.mark.parametrize("writing", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "writing"),
+    soak_except([("secondary", True)], product(["primary", "secondary"], [False, True])),
+)
 def test_a_short_throttle_is_waited_out(repo, hub, reply, kind, writing):
     fault = hub.throttle(kind, seconds=1, when=lambda request: request.is_write == writing)
     assert (repo.run(*PUSH).returncode, len(reply.comments), fault.hits) == (0, 2, 1)

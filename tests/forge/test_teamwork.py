@@ -14,6 +14,7 @@ from pathlib import Path
 from random import Random
 
 import msgspec
+import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -340,6 +341,7 @@ def shared(threads):
     return found
 
 
+@pytest.mark.soak
 def test_after_a_full_exchange_everyone_has_the_same_review(tmp_path, github_schema):
     tally = Counter()
     run_state_machine_as_test(

@@ -62,6 +62,7 @@ def test_each_line_gets_its_verdict_and_nothing_is_written(fixture, cases, templ
     assert contents(root) == before
 
 
+@pytest.mark.soak
 def test_the_program_meets_the_corpus_thresholds():
     limits = ["--min-caught", "0.98", "--max-false-alarms", "0.01", "--timeout", "60"]
     command = [sys.executable, CORPUS / "score.py", *limits, "--", "gitreview-hook", "guard"]

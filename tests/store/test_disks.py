@@ -12,6 +12,7 @@ import pytest
 import jobs
 from forked import obey_modes, run, succeed
 from jobs import JOBS, Trial, assert_sound, contents
+from soak import soak_except
 
 PAGE = resource.getpagesize()
 SHARES = (0, 0.3, 0.8)
@@ -64,7 +65,7 @@ def is_mounted(repo):
         subprocess.run(["umount", "--lazy", repo.path], check=True)
 
 
-@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("job", soak_except([jobs.comment], JOBS))
 def test_the_disk_fills_up(repo, is_mounted, job):
     trial = Trial(repo, job)
     disk = SmallDisk(trial) if is_mounted else SmallFiles()

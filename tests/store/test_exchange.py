@@ -70,6 +70,7 @@ def test_a_plain_notes_merge_never_conflicts(repo, bob):
     assert sorted(bob.bodies()) == ["ada", "bob"]
 
 
+@pytest.mark.soak
 def test_eight_clones_pushing_at_once_lose_nothing(origin, daemon):
     clones = [origin.clone(f"clone{n}", url=daemon) for n in range(8)]
     script = "for n in 1 2 3; do git review comment -m $0-$n && git review push || exit; done"

@@ -6,16 +6,25 @@ from random import Random
 import pytest
 
 from forked import Command
-from jobs import JOBS, Trial, assert_sound
+from jobs import JOBS, Trial, assert_sound, batch
 
 KILLS = int(os.environ.get("KILLS", 200))
 SEED = os.environ.get("KILLS_SEED", "1")
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("job", JOBS)
 def test_killed_at_any_moment(repo, job):
+    kill_and_recover(repo, job, wanted=KILLS // len(JOBS))
+
+
+def test_killed_at_a_few_moments(repo):
+    kill_and_recover(repo, batch, wanted=4)
+
+
+def kill_and_recover(repo, job, wanted):
     trial, dice = Trial(repo, job), Random(f"{SEED} {job.__name__}")
-    seconds, wanted, kills = trial.seconds, KILLS // len(JOBS), 0
+    seconds, kills = trial.seconds, 0
     while kills < wanted:
         trial.reset()
         # One moment in each equal part of the run, so that no stretch of it is left out.

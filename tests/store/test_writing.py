@@ -33,6 +33,7 @@ def test_an_event_is_one_json_line_filed_under_its_own_id(repo):
     assert repo.git("rev-list", "--count", NOTES) == "1"
 
 
+@pytest.mark.soak
 def test_eight_writers_across_worktrees_with_gc_running_lose_nothing(repo):
     repo.api.start("shared")
     places = [repo, *(repo.worktree(f"wt{n}") for n in range(3))]
