@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gitreview.hooks.installing import install, uninstall
+from gitreview.service.agent_settings import install, uninstall
 
 from hook_support import before_bash, call, script
 

@@ -9,7 +9,7 @@ import typer
 from gitreview.cli.terminal import emit, paint, warn
 
 if TYPE_CHECKING:
-    from gitreview.hooks.installing import Change
+    from gitreview.service.agent_settings import Change
 
 Names = Annotated[
     list[str] | None,
@@ -45,9 +45,9 @@ def hooks_install(names: Names = None, scope: Scope = None, file: File = None) -
       git review hooks install
       git review hooks install guard rules --scope project
     """
-    from gitreview.hooks import installing
+    from gitreview.service import agent_settings
 
-    _report(installing.install(_chosen(scope, file), names or []))
+    _report(agent_settings.install(_chosen(scope, file), names or []))
     if not shutil.which("gitreview-hook"):
         warn("gitreview-hook is not on PATH, so the hooks will not run until you add its folder")
 
@@ -61,13 +61,13 @@ def hooks_uninstall(names: Names = None, scope: Scope = None, file: File = None)
       git review hooks uninstall
       git review hooks uninstall stop
     """
-    from gitreview.hooks import installing
+    from gitreview.service import agent_settings
 
-    _report(installing.uninstall(_chosen(scope, file), names or []))
+    _report(agent_settings.uninstall(_chosen(scope, file), names or []))
 
 
 def _chosen(scope: str | None, file: Path | None) -> Path:
-    from gitreview.hooks.installing import settings_file
+    from gitreview.service.agent_settings import settings_file
 
     if scope and file:
         raise typer.BadParameter("give --scope or --file, not both")

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from gitreview.git.repository import Repository
-from gitreview.hooks.jsonfile import JsonFile
+from gitreview.inputs.json_editing import JsonFile
 from gitreview.model.errors import InvalidInput
 from gitreview.store.files import replace_file
 
