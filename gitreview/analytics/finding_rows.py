@@ -3,14 +3,12 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from gitreview.analytics import keys, passes, schema, search, similarity
-from gitreview.model.events import PURGED, Pass, PassItem, timestamp
+from gitreview.model.events import PURGED, Pass, PassItem, read_timestamp
 
 DISMISSALS = ("skipped", "not_addressed")
 _DECISIONS = ("addressed", *DISMISSALS)
@@ -105,7 +103,7 @@ def _stored(db: sqlite3.Connection, chosen: tuple[str]) -> Iterator[Finding]:
 
 def _of_row(key: str, header: Pass, item: PassItem) -> Finding:
     status = "_".join((item.status or "").lower().split()) or "pending"
-    stored, posted = _time(header.created_at) or "", _time(item.posted_at)
+    stored, posted = read_timestamp(header.created_at) or "", read_timestamp(item.posted_at)
     return Finding(
         key=key,
         thread=None,
@@ -125,7 +123,7 @@ def _of_row(key: str, header: Pass, item: PassItem) -> Finding:
         posted_at=posted,
         overruled_at=None,
         created_at=stored,
-        resolved_at=_time(item.resolved_at),
+        resolved_at=read_timestamp(item.resolved_at),
         comments=1 + bool(item.reply or item.skip_reason),
         words=None,
         reply=None if item.reply == PURGED else item.reply,
@@ -161,10 +159,3 @@ def _merged(thread: Finding | None, rows: Sequence[Finding]) -> Finding:
         thread.skip_reason = latest.skip_reason or thread.skip_reason
     thread.resolved_at = thread.resolved_at or latest.resolved_at
     return thread
-
-
-def _time(text: str | None) -> str | None:
-    with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(text or "")
-        return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
-    return None

@@ -14,7 +14,7 @@ from gitreview.analytics import similarity
 from gitreview.analytics.finding_rows import COLUMNS, Finding
 from gitreview.git.repository import Repository
 from gitreview.inputs import structs
-from gitreview.inputs.jsonfile import JsonFile, label, place
+from gitreview.inputs.jsonfile import JsonFile
 from gitreview.model.errors import InvalidInput
 
 Row = dict[str, Any]
@@ -129,14 +129,10 @@ def read_question(source: str, threshold: float) -> Question:
     hint = 'Give one object, as in {"path": "app.py", "body": "Handle the empty list."}.'
     if not 0 <= threshold <= 1:
         raise InvalidInput("bad_threshold", f"{threshold} is no threshold", "Give one from 0 to 1.")
-    values = JsonFile(source, hint).values
-    try:
-        if len(values) != 1 or not isinstance(values[0], dict):
-            raise InvalidInput("bad_json", f"{label(source)} must hold one JSON object", hint)
-        asked = structs.convert(values[0], _Asked)
-    except structs.Misfit as error:
-        at = place(source, values[0], *error.way)
-        raise InvalidInput("bad_json", f"{at}: {error}", hint) from error
+    first, *others = JsonFile(source, "bad_json", hint).values
+    if others or not isinstance(first.value, dict):
+        raise first.error("it must hold one JSON object")
+    asked = first.read_as(_Asked)
     return Question(structs.slashed(asked.path), asked.body, threshold)
 
 

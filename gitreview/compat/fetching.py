@@ -219,6 +219,6 @@ def _file_for(pull: Pull) -> tuple[Path, dict[object, Item]]:
         theirs = metadata.pull
         if (theirs.host, theirs.repository.lower()) != (pull.host, pull.repository.lower()):
             return own, {}
-        items = (item for name in ARRAYS for item in handoff.entries(str(file), document, name))
+        items = (item.value for name in ARRAYS for item in handoff.entries(document, name))
         return file, {str(item.get("local_id")): item for item in items}
     return file, {}

@@ -9,15 +9,13 @@ import msgspec
 
 from gitreview.forge.github import hosts, locate
 from gitreview.inputs import structs
-from gitreview.inputs.jsonfile import JsonFile, place, plain_key
+from gitreview.inputs.jsonfile import JsonFile, Part
 from gitreview.inputs.structs import word as word
-from gitreview.model.errors import InvalidInput, RepositoryError
+from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Pull
 from gitreview.store.files import replace_file
 
 T = TypeVar("T")
-
-HINT = "Correct the file. Nothing was posted."
 
 
 class Metadata(msgspec.Struct):
@@ -70,50 +68,34 @@ def write(file: Path, document: object) -> None:
     replace_file(file, data, mode=0o600)
 
 
-def read(source: str) -> tuple[dict[str, Any], Metadata]:
+def read(source: str) -> tuple[Part, Metadata]:
     """The document as it stands, to be written back with nothing lost, and its metadata."""
-    file = JsonFile(source, HINT)
+    file = JsonFile(source, "bad_handoff", "Correct the file. Nothing was posted.")
     documents = file.objects_with("metadata")
     if len(documents) != 1:
-        at = place(source, documents[1]) if documents else file.place()
-        raise bad(at, "it must hold one JSON object, with `metadata`")
-    document = documents[0]
-    if not isinstance(metadata := _field(document, "metadata"), dict):
-        raise bad(place(source, document, "metadata"), "`metadata` must be an object")
-    return document, convert(source, "metadata", metadata, Metadata)
+        culprit = documents[1] if documents else file.values[0]
+        raise culprit.error("it must hold one JSON object, with `metadata`")
+    return documents[0], documents[0].field("metadata").read_as(Metadata, "metadata")
 
 
-def convert(source: str, where: str, raw: object, kind: type[T]) -> T:
-    """Check one part of a file, as `shapes.convert` does. A `path` may have backslashes."""
-    try:
-        result = structs.convert(raw, kind)
-    except structs.Misfit as error:
-        raise bad(place(source, raw, *error.way), f"{where}: {error}") from error
+def convert(part: Part, name: str, kind: type[T]) -> T:
+    """Check one item of a file. A `path` may have backslashes."""
+    result = part.read_as(kind, name)
     if isinstance(result, msgspec.Struct) and isinstance(path := getattr(result, "path", 0), str):
         return msgspec.structs.replace(result, path=structs.slashed(path))
     return result
 
 
-def entries(source: str, document: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    """One of the document's arrays, with its objects as they stand."""
-    found = _field(document, name) or []
-    # PowerShell unwraps an array of one.
-    items = found if isinstance(found, list) else [found]
-    for index, item in enumerate(items):
-        if not isinstance(item, dict):
-            raise bad(place(source, document, name, index), f"`{name}` must be an array of objects")
+def entries(document: Part, name: str) -> list[Part]:
+    """The objects of one of the document's arrays."""
+    array = document.field(name)
+    items = list(array.items()) if array.value else []
+    for item in items:
+        if not isinstance(item.value, dict):
+            raise item.error(f"`{name}` must be an array of objects")
     return items
 
 
 def whole_seconds(timestamp: str) -> str:
     """An event's time, as these files spell it."""
     return f"{timestamp[:19]}Z"
-
-
-def bad(at: str, cause: str, hint: str = HINT) -> InvalidInput:
-    return InvalidInput("bad_handoff", f"{at}: {cause}", hint)
-
-
-def _field(document: dict[str, Any], name: str) -> Any:
-    others = (value for key, value in document.items() if plain_key(key) == plain_key(name))
-    return document[name] if name in document else next(others, None)

@@ -6,6 +6,7 @@ import msgspec
 
 from gitreview.analytics.keys import AUTO_SKIPPED
 from gitreview.compat import handoff
+from gitreview.inputs.jsonfile import Part
 from gitreview.model import limits
 from gitreview.model.events import Integer, OutcomeKind
 
@@ -47,10 +48,10 @@ class Entry(msgspec.Struct):
             self.reply = "" if self.reply.startswith(AUTO_SKIPPED) else self.reply
 
 
-def read_items(source: str, document: dict[str, Any]) -> list[tuple[str, dict[str, Any], Entry]]:
+def read_items(document: Part) -> list[tuple[str, dict[str, Any], Entry]]:
     """Each item's array, the item as it stands, and what it says."""
     return [
-        (name, raw, handoff.convert(source, f"{name}[{index}]", raw, Entry))
+        (name, item.value, handoff.convert(item, f"{name}[{index}]", Entry))
         for name in ARRAYS
-        for index, raw in enumerate(handoff.entries(source, document, name))
+        for index, item in enumerate(handoff.entries(document, name))
     ]

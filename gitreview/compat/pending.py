@@ -11,7 +11,6 @@ from gitreview.forge.github import wire
 from gitreview.forge.github.api import PullApi
 from gitreview.forge.github.client import Notify, Rejected, Uncertain
 from gitreview.forge.github.locate import connect
-from gitreview.inputs.jsonfile import place
 from gitreview.model.errors import NotFound, RemoteError
 
 _DIFF_CHARS = 50_000
@@ -63,16 +62,13 @@ def update(source: str, submit: bool, notify: Notify) -> tuple[int, str | None]:
     """How many comments were reworded, and the action that the review was submitted with."""
     document, metadata = handoff.read(source)
     entries = [
-        handoff.convert(source, f"comments[{index}]", raw, _Entry)
-        for index, raw in enumerate(handoff.entries(source, document, "comments"))
+        handoff.convert(item, f"comments[{index}]", _Entry)
+        for index, item in enumerate(handoff.entries(document, "comments"))
     ]
     action = handoff.word(metadata.submit_action or "").upper() or None
     if action not in (None, *_ACTIONS):
-        raise handoff.bad(
-            place(source, document, "metadata", "submit_action"),
-            f"'{metadata.submit_action}' is no submit_action",
-            f"Use one of {', '.join(_ACTIONS)}. Nothing was posted.",
-        )
+        cause = f"'{metadata.submit_action}' is no submit_action: use {', '.join(_ACTIONS)}"
+        raise document.error(cause, "metadata", "submit_action")
     accepted = [
         entry
         for entry in entries

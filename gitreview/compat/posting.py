@@ -40,7 +40,7 @@ class Tally(NamedTuple):
 
 def post(session: Session, source: str, notify: Notify) -> Tally:
     document, metadata = handoff.read(source)
-    items = read_items(source, document)
+    items = read_items(document)
     counts = Counter(total=len(items))
     failures: list[str] = []
     with open_bridge(session, metadata.url, notify) as bridge:
@@ -78,7 +78,7 @@ def post(session: Session, source: str, notify: Notify) -> Tally:
             for decision in decisions.values():
                 _note_delivery(bridge, decision, counts)
             if source != "-":
-                handoff.write(Path(source), document)
+                handoff.write(Path(source), document.value)
         return Tally(counts, failures, bridge.warnings)
 
 

@@ -99,13 +99,9 @@ def claude_md(api: PullApi, repo: Repository | None) -> str:
 
 
 def read_inline(source: str) -> list[Inline]:
-    file = JsonFile(source, "Give an array of {path, line, body}. Nothing was posted.")
-    comments = []
-    for number, (way, raw) in enumerate(file.items(), 1):
-        if not isinstance(raw, dict):
-            raise handoff.bad(file.place(way), f"item {number}: it is not an object")
-        comments.append(handoff.convert(source, f"item {number}", raw, Inline))
-    return comments
+    hint = "Give an array of {path, line, body}. Nothing was posted."
+    items = enumerate(JsonFile(source, "bad_handoff", hint).items(), 1)
+    return [handoff.convert(item, f"item {number}", Inline) for number, item in items]
 
 
 def post_comments(api: PullApi, commit: str, comments: Sequence[Inline]) -> None:

@@ -24,7 +24,7 @@ class Receipt(View, frozen=True):
 
 def store(session: Session, source: str, warn: Warn) -> Receipt:
     document, metadata = handoff.read(source)
-    entries = [(name, entry) for name, _, entry in read_items(source, document)]
+    entries = [(name, entry) for name, _, entry in read_items(document)]
     with session.reading() as ctx:
         commit = ctx.repo.head.commit or "unknown"
         header = Pass(metadata.pr_number, metadata.owner, metadata.repo, commit, now())

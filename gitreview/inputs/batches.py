@@ -1,18 +1,17 @@
 """Read the files that `comment --batch` and `reply --batch` take."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cache
-from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
 
 from gitreview.inputs import structs
-from gitreview.inputs.jsonfile import JsonFile, Step, plain_key
-from gitreview.inputs.structs import Misfit
+from gitreview.inputs.jsonfile import JsonFile
+from gitreview.inputs.structs import WrongShape, plain_key
 from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Priority
 from gitreview.model.requests import NewComment, NewReply
@@ -35,17 +34,23 @@ Item = TypeVar("Item", _CommentItem, NewReply)
 _SYNONYMS = {"file": "path", "startline": "line", "suggestion": "suggest"}
 _SYNONYMS |= {"id": "thread", "threadid": "thread", "status": "outcome", "reply": "body"}
 _ROOM_PER_ITEM = 4096
-_HINTS = {
-    _CommentItem: "Each item is {path, line, end_line?, body}. Nothing was written.",
-    NewReply: "Each item is {thread, body, outcome?}. Nothing was written.",
-}
 
 
 class Batch(list[T]):
-    """The items of a file."""
+    """The items of a file, each made by `read`. `shape` tells the user what one looks like."""
 
-    def __init__(self, file: JsonFile) -> None:
-        self._file = file
+    def __init__(self, source: str, shape: str, read: Callable[[Any], T]) -> None:
+        file = JsonFile(source, "bad_batch", f"Each item is {shape}. Nothing was written.")
+        # When small objects use up the last of the memory, Python can spin for ever at the end of
+        # a `with` block. One large request, whose pages are never touched, fails cleanly instead.
+        bytes(_ROOM_PER_ITEM * sum(1 for _ in file.items()))
+        self._parts = list(file.items())
+        for number, part in enumerate(self._parts, 1):
+            try:
+                self.append(read(part.value))
+            except WrongShape as error:
+                message = f"{part.place(*error.steps)}, item {number}: {error}"
+                raise InvalidInput(file.code, message, file.hint) from error
 
     @contextmanager
     def locating(self) -> Iterator[None]:
@@ -55,59 +60,37 @@ class Batch(list[T]):
         except ReviewError as error:
             if (named := re.match(r"item (\d+): ", error.message)) is None:
                 raise
-            way, _ = next(islice(self._file.items(), int(named[1]) - 1, None))
-            message = f"{self._file.place(way)}, {error.message}"
+            message = f"{self._parts[int(named[1]) - 1].place()}, {error.message}"
             raise type(error)(error.code, message, error.hint) from error
 
 
 def read_comments(source: str, draft: bool) -> Batch[NewComment]:
-    comments = Batch[NewComment](file := _open(source, _CommentItem))
-    for number, (way, raw) in enumerate(file.items(), 1):
-        with _item(file, way, number, _CommentItem):
-            item, unknown = _convert(raw, _CommentItem)
-            if unknown and item.path is None:
-                raise Misfit(f"it has no `path`, and `{unknown[0]}` is not a field", unknown[0])
-            if item.line is None and item.end_line is not None:
-                raise Misfit("it has `end_line` but no `line`", "end_line")
+    def read(raw: Any) -> NewComment:
+        item, unknown = _convert(raw, _CommentItem)
+        if unknown and item.path is None:
+            raise WrongShape(f"it has no `path`, and `{unknown[0]}` is not a field", unknown[0])
+        if item.line is None and item.end_line is not None:
+            raise WrongShape("it has `end_line` but no `line`", "end_line")
         end = item.line if item.end_line is None else item.end_line
-        comments.append(
-            NewComment(
-                body=item.body,
-                path=item.path,
-                lines=None if item.line is None or end is None else (item.line, end),
-                key=item.key,
-                priority=item.priority,
-                suggest=item.suggest,
-                draft=draft or item.draft,
-            )
+        return NewComment(
+            body=item.body,
+            path=item.path,
+            lines=None if item.line is None or end is None else (item.line, end),
+            key=item.key,
+            priority=item.priority,
+            suggest=item.suggest,
+            draft=draft or item.draft,
         )
-    return comments
+
+    return Batch(source, "{path, line, end_line?, body}", read)
 
 
 def read_replies(source: str, draft: bool) -> Batch[NewReply]:
-    replies = Batch[NewReply](file := _open(source, NewReply))
-    for number, (way, raw) in enumerate(file.items(), 1):
-        with _item(file, way, number, NewReply):
-            item = _convert(raw, NewReply)[0]
-        replies.append(msgspec.structs.replace(item, draft=draft or item.draft))
-    return replies
+    def read(raw: Any) -> NewReply:
+        item = _convert(raw, NewReply)[0]
+        return msgspec.structs.replace(item, draft=draft or item.draft)
 
-
-def _open(source: str, kind: type[Item]) -> JsonFile:
-    file = JsonFile(source, _HINTS[kind])
-    # When small objects use up the last of the memory, Python can spin for ever at the end of a
-    # `with` block. One large request, whose pages are never touched, fails cleanly instead.
-    bytes(_ROOM_PER_ITEM * sum(1 for _ in file.items()))
-    return file
-
-
-@contextmanager
-def _item(file: JsonFile, way: tuple[Step, ...], number: int, kind: type[Item]) -> Iterator[None]:
-    try:
-        yield
-    except Misfit as error:
-        message = f"{file.place(way + error.way)}, item {number}: {error}"
-        raise InvalidInput("bad_batch", message, _HINTS[kind]) from error
+    return Batch(source, "{thread, body, outcome?}", read)
 
 
 @cache
@@ -119,10 +102,10 @@ def _names(fields: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
 def _convert(raw: Any, kind: type[Item]) -> tuple[Item, list[str]]:
     """Read an object under any of its fields' names, with the keys that mean nothing to us."""
     if not isinstance(raw, dict):
-        raise Misfit("it is not an object")
+        raise WrongShape("it is not an object")
     names, synonyms = _names(kind.__struct_fields__)
     fields: dict[str, Any] = {}
-    keys: dict[Step, str] = {}
+    keys: dict[structs.Step, str] = {}
     unknown = []
     for key, value in raw.items():
         word = plain_key(key)
@@ -131,13 +114,12 @@ def _convert(raw: Any, kind: type[Item]) -> tuple[Item, list[str]]:
             unknown.append(key)
         elif (value := _trimmed(name, value)) is not None:
             if name in fields and fields[name] != value:
-                raise Misfit(f"it gives `{name}` twice", key)
+                raise WrongShape(f"it gives `{name}` twice", key)
             fields[name], keys[name] = value, key
     try:
         return structs.convert(fields, kind), unknown
-    except Misfit as error:
-        way = [keys.get(step, step) for step in error.way]
-        raise Misfit(str(error), *way) from error
+    except WrongShape as error:
+        raise WrongShape(str(error), *(keys.get(step, step) for step in error.steps)) from error
 
 
 def _refuse_near_miss(key: str, word: str, names: Mapping[str, str]) -> None:
@@ -146,7 +128,7 @@ def _refuse_near_miss(key: str, word: str, names: Mapping[str, str]) -> None:
     if not close and "line" in names and (word == "range" or "line" in word):
         close = ["line"]
     if close:
-        raise Misfit(f"`{key}` is not a field; did you mean `{names[close[0]]}`?", key)
+        raise WrongShape(f"`{key}` is not a field; did you mean `{names[close[0]]}`?", key)
 
 
 def _trimmed(name: str, value: Any) -> Any:

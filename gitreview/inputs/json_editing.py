@@ -1,40 +1,26 @@
 """Change one top-level key of a JSON file, and keep every other byte of it."""
 
-import codecs
 import json
-import re
-from typing import NamedTuple
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-_BETWEEN = re.compile(r"[\s,:]*")
+from gitreview.inputs import jsonfile
+from gitreview.inputs.text import NOT_TEXT, UNDECODABLE, decode
 
 
-class _Member(NamedTuple):
-    key: str
-    start: int
-    value_start: int
-    end: int
-
-
-class JsonFile:
+class EditableJson:
     """Raises ValueError unless the data is a JSON object, or blank."""
 
     def __init__(self, data: bytes) -> None:
-        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, "utf-8")
-        text = data[len(self._mark) :].decode(self._encoding)
-        self._text = text if text.strip() else "{}\n"
+        if UNDECODABLE in (text := decode(data)):
+            raise ValueError(NOT_TEXT)
+        self._text, self._encoding = text if text.strip() else "{}\n", json.detect_encoding(data)
+        # Strictly, as the program that owns the file will read it.
         self.document = json.loads(self._text, object_pairs_hook=_without_repeats)
         if not isinstance(self.document, dict):
             raise ValueError("it does not hold a JSON object")
 
     def with_key(self, key: str, value: object | None) -> bytes:
         """The file with this key set or, if the value is None, taken out."""
-        text, members = self._text, self._members()
+        text, members = self._text, jsonfile.members(self._text, self._text.index("{"))
         opening, closing = text.index("{") + 1, text.rindex("}")
         newline = "\r\n" if "\r\n" in text else "\n"
         lead = text[opening : members[0].start] if members else f"{newline}  "
@@ -55,22 +41,7 @@ class JsonFile:
             start, end, new = members[0].start, members[1].start, ""
         else:
             start, end, new = opening, closing, ""
-        changed = text[:start] + new + text[end:]
-        return self._mark + changed.encode(self._encoding, "backslashreplace")
-
-    def _members(self) -> list[_Member]:
-        text, decoder, members = self._text, json.JSONDecoder(), []
-
-        def skip(at: int) -> int:
-            return between.end() if (between := _BETWEEN.match(text, at)) else at
-
-        start = skip(text.index("{") + 1)
-        while text[start] != "}":
-            key, key_end = decoder.raw_decode(text, start)
-            end = decoder.raw_decode(text, skip(key_end))[1]
-            members.append(_Member(key, start, skip(key_end), end))
-            start = skip(end)
-        return members
+        return (text[:start] + new + text[end:]).encode(self._encoding, "backslashreplace")
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -2,28 +2,28 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import inspect
 
-from gitreview.inputs.jsonfile import Step, plain_key
-
 T = TypeVar("T")
+Step = str | int
+"""A key of an object, or an index of an array."""
 
 _AT = re.compile(r" - at `\$(.*)`$")
 _PLAIN: dict[type, type] = {inspect.StrType: str, inspect.IntType: int}
 _STEP = re.compile(r"\.([^.\[]+)|\[(\d+)\]")
 
 
-class Misfit(ValueError):
-    """A value does not have the shape. `way` leads to the part at fault."""
+class WrongShape(ValueError):
+    """`steps` lead to the part at fault."""
 
-    def __init__(self, cause: str, *way: Step) -> None:
+    def __init__(self, cause: str, *steps: Step) -> None:
         # It may quote a key or a value, which can be as long as the file.
         super().__init__(cause if len(cause) <= 300 else f"{cause[:150]}...{cause[-150:]}")
-        self.way: tuple[Step, ...] = way
+        self.steps: tuple[Step, ...] = steps
 
 
 def convert(raw: object, kind: type[T]) -> T:
@@ -33,13 +33,24 @@ def convert(raw: object, kind: type[T]) -> T:
         msgspec.json.encode(result)
     except msgspec.ValidationError as error:
         at = _AT.search(str(error))
-        way = (name or int(index) for name, index in _STEP.findall(at[1] if at else ""))
-        raise Misfit(str(error).replace("`$.", "`").replace(" - at ", " in "), *way) from error
+        steps = (name or int(index) for name, index in _STEP.findall(at[1] if at else ""))
+        cause = str(error).replace("`$.", "`").replace(" - at ", " in ")
+        raise WrongShape(cause, *steps) from error
     except UnicodeEncodeError as error:
-        raise Misfit("its text is not valid Unicode") from error
+        raise WrongShape("its text is not valid Unicode") from error
     except RecursionError as error:
-        raise Misfit("it is nested too deeply") from error
+        raise WrongShape("it is nested too deeply") from error
     return result
+
+
+@lru_cache(maxsize=1024)
+def plain_key(key: str) -> str:
+    """What `end_line`, `endLine` and `End Line` have in common."""
+    return "".join(key.lower().replace("_", "").replace("-", "").split())
+
+
+def same_word(one: object, other: object) -> bool:
+    return plain_key(str(one)) == plain_key(str(other))
 
 
 def word(text: str) -> str:
@@ -48,7 +59,7 @@ def word(text: str) -> str:
 
 
 def slashed(path: str) -> str:
-    """A relative path as git spells it, from how Windows or `find` does."""
+    """A relative path as git writes it, from how Windows or `find` does."""
     return re.sub(r"^(?:\./)++", "", re.sub(r"[\\/]+", "/", path))
 
 
@@ -64,23 +75,23 @@ def _fields(kind: type) -> Mapping[str, inspect.Field]:
     return {plain_key(field.encode_name): field for field in shape.fields}
 
 
-def _tidy(value: Any, shape: inspect.Type, way: tuple[Step, ...]) -> Any:
+def _tidy(value: Any, shape: inspect.Type, steps: tuple[Step, ...]) -> Any:
     if isinstance(shape, inspect.UnionType):
         shape = shape.types[0]
     if _PLAIN.get(type(shape)) is type(value):
         return value
     match shape, value:
         case inspect.StructType(cls=kind), dict():
-            return _tidy_fields(value, _fields(kind), way)
+            return _tidy_fields(value, _fields(kind), steps)
         case inspect.ListType(item_type=item), list():
-            return [_tidy(each, item, (*way, index)) for index, each in enumerate(value)]
+            return [_tidy(each, item, (*steps, index)) for index, each in enumerate(value)]
         case inspect.ListType(item_type=item), dict():
             # PowerShell unwraps an array of one.
-            return [_tidy(value, item, way)]
+            return [_tidy(value, item, steps)]
         case inspect.DictType(value_type=item), dict():
-            return {key: _tidy(each, item, (*way, key)) for key, each in value.items()}
+            return {key: _tidy(each, item, (*steps, key)) for key, each in value.items()}
         case inspect.LiteralType(values=words), str():
-            same = (known for known in words if plain_key(str(known)) == plain_key(value))
+            same = (known for known in words if same_word(known, value))
             return next(same, value.strip() or None)
         case inspect.IntType() | inspect.BoolType(), str():
             return re.sub(r"^\+?0*(?=\d)", "", value.strip()) or None
@@ -90,15 +101,15 @@ def _tidy(value: Any, shape: inspect.Type, way: tuple[Step, ...]) -> Any:
 
 
 def _tidy_fields(
-    raw: Mapping[str, Any], fields: Mapping[str, inspect.Field], way: tuple[Step, ...]
+    raw: Mapping[str, Any], fields: Mapping[str, inspect.Field], steps: tuple[Step, ...]
 ) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, given in raw.items():
         if field := fields.get(plain_key(key)):
-            value = _tidy(given, field.type, (*way, key))
+            value = _tidy(given, field.type, (*steps, key))
             if value is None:
                 continue
             if field.encode_name in found and found[field.encode_name] != value:
-                raise Misfit(f"it gives `{field.encode_name}` twice", *way, key)
+                raise WrongShape(f"it gives `{field.encode_name}` twice", *steps, key)
             found[field.encode_name] = value
     return found

@@ -364,5 +364,14 @@ def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def read_timestamp(text: object) -> str | None:
+    """Another program's time in our form. Without a zone, it is taken to be in UTC."""
+    try:
+        moment = datetime.fromisoformat(str(text).strip().upper())
+        return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except (ValueError, OverflowError):
+        return None
+
+
 def now() -> str:
     return timestamp(datetime.now(UTC))

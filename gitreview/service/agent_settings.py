@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from gitreview.git.repository import Repository
-from gitreview.inputs.json_editing import JsonFile
+from gitreview.inputs.json_editing import EditableJson
+from gitreview.model import limits
 from gitreview.model.errors import InvalidInput
 from gitreview.store.files import replace_file
 
@@ -24,7 +25,7 @@ EVENTS = {
     "gate": "PreToolUse",
 }
 USUAL = ("guard", "prompt", "start", "stop")
-_SECONDS, _MAX_BYTES = 20, 64 << 20
+_SECONDS = 20
 _OURS = re.compile(r"""(?:.*[/\\\s"'])?gitreview-hook(?:\.exe)?["']?\s+(\w+)\s*""")
 # An installed gate is known by these first words, so they must never change.
 _GATE_MARK = "You are gitreview's gate for destructive commands."
@@ -117,11 +118,11 @@ def _check(names: Sequence[str]) -> None:
             )
 
 
-def _read(file: Path) -> tuple[JsonFile, Events]:
+def _read(file: Path) -> tuple[EditableJson, Events]:
     try:
-        if file.exists() and not (file.is_file() and file.stat().st_size <= _MAX_BYTES):
+        if file.exists() and not (file.is_file() and file.stat().st_size <= limits.INPUT_BYTES):
             raise ValueError("it is not a plain file of at most 64 MiB")
-        source = JsonFile(file.read_bytes() if file.exists() else b"")
+        source = EditableJson(file.read_bytes() if file.exists() else b"")
         events = source.document.get("hooks")
         if not _is_sound(events := {} if events is None else events):
             raise ValueError('"hooks" does not map each event to a list of groups of hooks')

@@ -6,6 +6,7 @@ import pytest
 
 from gitreview.compat import handoff, pending, pulls
 from gitreview.compat.posting import Entry
+from gitreview.model.errors import InvalidInput
 
 ITEM = {"status": "not_addressed", "reply": "Später.", "path": "lib/cart.py", "line": 12}
 DOCUMENT = {"metadata": {"owner": "octo", "repo": "shop", "pr_number": 7}, "human": [ITEM]}
@@ -23,8 +24,8 @@ def saved(tmp_path):
 
 def read(source):
     document, metadata = handoff.read(source)
-    raws = handoff.entries(source, document, "human")
-    return metadata.url, [handoff.convert(source, "human[0]", raw, Entry) for raw in raws]
+    items = handoff.entries(document, "human")
+    return metadata.url, [handoff.convert(item, "human[0]", Entry) for item in items]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_the_result_is_a_clean_files(saved, data):
     ids=range(8),
 )
 def test_an_error_names_the_file_the_line_and_the_cause(saved, data, cause):
-    with pytest.raises(handoff.InvalidInput) as caught:
+    with pytest.raises(InvalidInput) as caught:
         read(source := saved(data))
     assert caught.value.message.startswith(f"{source}, line ")
     assert cause in caught.value.message

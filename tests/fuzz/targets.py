@@ -74,8 +74,8 @@ def read_shell(data):
 
 def read_handoff(source):
     document, _ = handoff.read(source)
-    for raw in handoff.entries(source, document, "human"):
-        handoff.convert(source, "human", raw, Entry)
+    for item in handoff.entries(document, "human"):
+        handoff.convert(item, "human", Entry)
 
 
 def read_sarif(source):

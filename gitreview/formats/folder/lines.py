@@ -4,16 +4,16 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from gitreview.formats.folder.layout import LOG, Folder
-from gitreview.formats.folder.scanning import Found, scan
-from gitreview.inputs import structs
-from gitreview.inputs.jsonfile import encoding_of, plain_key, read_bytes
+from gitreview.inputs import jsonfile, structs
+from gitreview.inputs.structs import plain_key
+from gitreview.inputs.text import NOT_TEXT, UNDECODABLE, decode, read_bytes
 from gitreview.model import events, limits
 from gitreview.model.ids import derived_id
 
@@ -29,6 +29,15 @@ SUBJECTS: dict[Op, str] = {
     "edit_comment": "comment",
 }
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# Where one program's lines end and another's begin: `>>` in Windows PowerShell appends UTF-16.
+_SEAM = re.compile(
+    rb"(?<=[^\0]\n)(?=\xff\xfe|\xfe\xff|\{\0)|(?<=[}\r]\n)(?=\0\{)"
+    rb'|(?<=\n\0|\0\n)(?=\{ *"[A-Za-z]{2})'
+)
+# One line, or the several of an event that `jq` has indented.
+_ENTRY = re.compile(r"[ \t\ufeff]*\{[ \t\r]*(?:\n(?![ \t]*\{).*){1,40}\n?|.*\n?")
+# How many places in a damaged line are tried as the start of an event.
+_ATTEMPTS = 20
 
 
 class Provenance(Struct, omit_defaults=True):
@@ -84,46 +93,64 @@ class Log:
         self.label = folder.shown(stem + LOG)
         file = folder.file(stem + LOG)
         data = read_bytes(str(file)) if file.exists() else b""
-        self.is_utf8 = encoding_of(data) == "utf-8-sig"
+        self.is_utf8 = _is_utf8(data)
         self.lines: list[Line] = []
         self.plain: list[dict[str, Any]] = []
         """The objects that the extension sees."""
-        self._problems: list[tuple[int, str]] = []
-        for found in scan(data):
-            if found.flaw:
-                self.skip(found.number, found.flaw)
-            if found.value is not None:
-                self.plain += [found.value] * found.is_plain
-                self._read(found, found.value)
+        self._problems: set[tuple[int, str]] = set()
+        number = 1
+        for run in _SEAM.split(data):
+            is_utf8 = _is_utf8(run)
+            for entry in _ENTRY.findall(decode(run)):
+                text = entry.strip(" \t\r\n\x1a\ufeff")
+                if is_utf8 and (plain := _as_the_extension_reads(text)) is not None:
+                    self.plain.append(plain)
+                    self._read(number, plain, text, is_plain=True)
+                elif text:
+                    self._salvage(number, text)
+                number += entry.count("\n")
 
     def skip(self, number: int, cause: str) -> None:
-        self._problems.append((number, f"{cause}; skipped"))
+        self._problems.add((number, f"{cause}; skipped"))
 
     def note(self, number: int, text: str) -> None:
-        self._problems.append((number, text))
+        self._problems.add((number, text))
 
     @property
     def warnings(self) -> list[str]:
         return [f"{self.label}, line {number}: {text}" for number, text in sorted(self._problems)]
 
-    def _read(self, found: Found, raw: Mapping[str, Any]) -> None:
+    def _salvage(self, number: int, text: str) -> None:
+        """The events that only we can read, such as one appended to a half-written line."""
+        found = list(islice(jsonfile.scan(text), _ATTEMPTS))
+        objects = [each for each in found if isinstance(each.value, dict)]
+        if len(objects) < len(found) or len(found) == _ATTEMPTS:
+            objects = [each for each in objects if "op" in map(plain_key, each.value)]
+            cause = next((each.fault for each in found if each.fault), "it is not an object")
+            cause = "in part, " * bool(objects) + cause.replace("the file", "the line")
+            self.skip(number, NOT_TEXT if UNDECODABLE in text else cause)
+        for at, raw, _ in objects:
+            self._read(number + text.count("\n", 0, at), raw, text, is_plain=False)
+
+    def _read(self, number: int, raw: Mapping[str, Any], text: str, is_plain: bool) -> None:
+        if not (is_sound := UNDECODABLE not in text):
+            self.skip(number, NOT_TEXT)
         fields = {plain_key(key): _mended(value) for key, value in raw.items()}
-        op = next(
-            (op for op in SUBJECTS if plain_key(op) == plain_key(str(fields.get("op")))), None
-        )
+        op = next((op for op in SUBJECTS if structs.same_word(op, fields.get("op"))), None)
         if op is None:
             cause = f"'{fields['op']}' is no operation" if "op" in fields else "it has no `op`"
-            return self.skip(found.number, cause[:200])
+            return self.skip(number, cause[:200])
         subject = fields.get(SUBJECTS[op])
         if isinstance(subject, bool) or not isinstance(subject, str | int):
-            return self.skip(found.number, f"it has no `{SUBJECTS[op]}`")
-        is_plain = found.is_plain and raw.get("op") == op and isinstance(raw.get(SUBJECTS[op]), str)
-        line = Line(found.number, op, str(subject), is_plain, is_sound=not found.flaw)
+            return self.skip(number, f"it has no `{SUBJECTS[op]}`")
+        is_plain = is_plain and raw.get("op") == op and isinstance(raw.get(SUBJECTS[op]), str)
+        line = Line(number, op, str(subject), is_plain, is_sound)
         if op == "edit_comment":
             if (match := re.fullmatch(r"(.*)\.c([1-9][0-9]{0,8})", line.thread, re.DOTALL)) is None:
-                return self.skip(found.number, "`comment` is not of the form THREAD.cN")
+                return self.skip(number, "`comment` is not of the form THREAD.cN")
             line.thread, line.position = match[1], int(match[2])
-        line.ts, line.is_precise = _time(fields.get("ts")), "." in str(fields.get("ts"))
+        line.ts = events.read_timestamp(fields.get("ts"))
+        line.is_precise = "." in str(fields.get("ts"))
         if op not in ("resolve", "reopen"):
             self._read_text(line, fields)
         if op == "add_thread":
@@ -141,8 +168,8 @@ class Log:
             text = structs.convert(fields, _Text)
             if len(text.body.encode()) > limits.BODY_BYTES:
                 limit = limits.size_text(limits.BODY_BYTES)
-                raise structs.Misfit(f"its body is over the limit of {limit}")
-        except structs.Misfit as error:
+                raise structs.WrongShape(f"its body is over the limit of {limit}")
+        except structs.WrongShape as error:
             line.is_sound = False
             self.skip(line.number, str(error))
         else:
@@ -152,13 +179,25 @@ class Log:
                 line.author = line.author.lower()
 
 
+def _is_utf8(data: bytes) -> bool:
+    return json.detect_encoding(data).startswith("utf-8")
+
+
+def _as_the_extension_reads(text: str) -> dict[str, Any] | None:
+    """It takes one strict object a line. `int` refuses NaN and Infinity, as JavaScript does."""
+    with suppress(ValueError, RecursionError):
+        if "\n" not in text and isinstance(value := json.loads(text, parse_constant=int), dict):
+            return value
+    return None
+
+
 def tidy(body: str) -> str:
     return re.sub(r"(?<!\r)\r++\n", "\n", body).rstrip().lstrip("\n")
 
 
 def spell(op: Op, subject: str, ts: str, event: str, ours: Provenance, **fields: Any) -> bytes:
     ours.clock = min(ours.clock, 2**32)
-    ours.check = _check(op, subject, tidy(fields.get("body", "")), _time(ts))
+    ours.check = _check(op, subject, tidy(fields.get("body", "")), events.read_timestamp(ts))
     line = {"op": op, SUBJECTS[op]: subject, **fields, "ts": ts, "eventId": event}
     line["gitReview"] = msgspec.to_builtins(ours)
     text = json.dumps(line, ensure_ascii=False, separators=(",", ":"))
@@ -175,7 +214,7 @@ def _read_place(line: Line, fields: Mapping[str, Any]) -> None:
     line.file = file if isinstance(file, str) and file.strip() else None
     if isinstance(snapshot, str):
         line.snapshot = re.sub(r"(?<!\r)\r++(?=\n|\Z)", "", snapshot.removeprefix("\ufeff"))
-    with suppress(structs.Misfit):
+    with suppress(structs.WrongShape):
         span = structs.convert(fields.get("range"), _Range)
         ends = span.start_line, span.end_line or span.start_line
         line.lines = min(ends), max(ends)
@@ -184,10 +223,3 @@ def _read_place(line: Line, fields: Mapping[str, Any]) -> None:
 def _mended(value: Any) -> Any:
     """JavaScript can write half of a surrogate pair, which UTF-8 cannot hold."""
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
-
-
-def _time(value: object) -> str | None:
-    with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(str(value).strip().upper())
-        return events.timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
-    return None

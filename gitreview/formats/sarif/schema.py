@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from gitreview.inputs import structs
-from gitreview.inputs.jsonfile import JsonFile, place
-from gitreview.model.errors import InvalidInput
+from gitreview.inputs.jsonfile import JsonFile
 
 Level = Literal["error", "warning", "note", "none"]
 Kind = Literal["fail", "review", "open", "informational", "pass", "notApplicable"]
@@ -146,15 +145,7 @@ class _Log(Part):
 
 
 def read_runs(source: str) -> list[Run]:
-    file = JsonFile(source, _HINT)
-    logs = file.objects_with("runs")
-    if not logs:
-        raise InvalidInput("bad_sarif", f"{file.place()}: it has no `runs`", _HINT)
-    runs = []
-    for log in logs:
-        try:
-            runs += structs.convert(log, _Log).runs
-        except structs.Misfit as error:
-            message = f"{place(source, log, *error.way)}: {error}"
-            raise InvalidInput("bad_sarif", message, _HINT) from error
-    return runs
+    file = JsonFile(source, "bad_sarif", _HINT)
+    if not (logs := file.objects_with("runs")):
+        raise file.values[0].error("it has no `runs`")
+    return [run for log in logs for run in log.read_as(_Log).runs]
