@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from gitreview.analytics import location, schema, updating
-from gitreview.git.repository import Repository
 from gitreview.model.errors import InvalidInput, RepositoryError, ReviewError
 from gitreview.model.events import now
 from gitreview.model.views import View
 from gitreview.workflow.core.context import Context
 
 T = TypeVar("T")
-Warn = Callable[[str], None]
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
@@ -31,10 +29,9 @@ class Contents(View, frozen=True):
 class History:
     """A repository's database. Use it outside the store's lock, which it may take."""
 
-    def __init__(self, ctx: Context, warn: Warn) -> None:
+    def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
         self.file = location.database_of(ctx.repo)
-        self._warn = warn
 
     def ask(self, question: Callable[[sqlite3.Connection], T]) -> T:
         """Where the file cannot be written, a copy in memory gives the same answer."""
@@ -46,7 +43,7 @@ class History:
         with closing(schema.connect(":memory:")) as db:
             with suppress(sqlite3.Error), closing(read_only(self.file)) as source:
                 source.backup(db)
-            updating.catch_up(db, self.ctx.store, self.ctx.store.progress)
+            updating.catch_up(db, self.ctx.store)
             return question(db)
 
     def sync(self, *, rebuild: bool = False) -> Contents:
@@ -62,7 +59,7 @@ class History:
         try:
             self._on_disk(lambda db: None, rebuild=False)
         except ReviewError as error:
-            self._warn(f"the history is not up to date: {error.message}")
+            self.ctx.warn(f"the history is not up to date: {error.message}")
 
     def _on_disk(self, question: Callable[[sqlite3.Connection], T], rebuild: bool) -> T:
         try:
@@ -97,7 +94,7 @@ class History:
                 location.prepare(self.ctx.repo, self.file)
                 db = stack.enter_context(closing(schema.connect(str(self.file))))
                 if rebuild or not updating.is_current(db, store):
-                    updating.catch_up(db, store, self.ctx.store.progress, rebuild=rebuild)
+                    updating.catch_up(db, store, rebuild=rebuild)
             yield db
 
     def _set_aside(self) -> None:
@@ -106,14 +103,10 @@ class History:
         for suffix in ("", "-journal", "-wal", "-shm"):
             with suppress(FileNotFoundError):
                 os.rename(f"{self.file}{suffix}", f"{aside}{suffix}")
-        self._warn(
+        self.ctx.warn(
             f"the history was damaged and is made anew. The old file is {aside}; "
             "`git review import reviews-db` on it takes any rows of myk-claude-tools that it has"
         )
-
-
-def is_own(file: Path, repo: Repository | None) -> bool:
-    return repo is not None and file.resolve() == location.database_of(repo)
 
 
 def is_damage(error: sqlite3.Error) -> bool:

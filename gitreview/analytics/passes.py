@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from gitreview.analytics import keys, schema
 from gitreview.model.events import PURGED, Pass, PassItem, Stored
@@ -36,17 +36,13 @@ def pass_id(header: Pass, items: Sequence[PassItem]) -> str:
 
 def header_of(row: Sequence[Any]) -> Pass:
     """SQLite keeps whatever it is given, so a column may hold any type."""
-    values = map(_coerced, HEADER, row)
-    return Pass(*(_or(*pair) for pair in zip(values, astuple(_NOWHERE), strict=True)))
+    values = zip(HEADER, map(_coerced, HEADER, row), strict=True)
+    return replace(_NOWHERE, **{name: value for name, value in values if value is not None})
 
 
 def item_of(row: Sequence[Any]) -> PassItem:
     source, *rest = map(_coerced, ITEM, row)
     return PassItem(source or "human", *rest)
-
-
-def _or(value: Any, default: Any) -> Any:
-    return default if value is None else value
 
 
 def _coerced(column: str, value: object) -> Any:

@@ -28,9 +28,7 @@ def is_current(db: sqlite3.Connection, store: Store) -> bool:
     )
 
 
-def catch_up(
-    db: sqlite3.Connection, store: Store, progress: Progress | None, *, rebuild: bool = False
-) -> None:
+def catch_up(db: sqlite3.Connection, store: Store, *, rebuild: bool = False) -> None:
     """All or nothing. Where events have gone, as in a purge, no trace of them is left."""
     with schema.transaction(db):
         state = schema.state(db)
@@ -39,8 +37,8 @@ def catch_up(
             db.execute("PRAGMA secure_delete = ON")
             schema.start_over(db)
         passes.adopt(db)
-        changed = _Mirror(db, store, progress).run(new)
-        _derive(db, changed, progress)
+        changed = _Update(db, store).run(new)
+        _derive(db, changed, store.progress)
         schema.set_state(db, notes=store.tips.ref or "")
     if new is None and state:
         db.execute("VACUUM")
@@ -49,8 +47,6 @@ def catch_up(
 def catch_up_alone(db: sqlite3.Connection) -> None:
     """For a database that has no repository: work out the findings of the rows that it holds."""
     with schema.transaction(db):
-        if not schema.state(db):
-            schema.start_over(db)
         _derive(db, set(), None)
 
 
@@ -71,13 +67,12 @@ def _news(store: Store, since: str | None) -> Collection[str] | None:
     return None if gone.events or store.log.notes.purged_by(came.events) else came.events
 
 
-class _Mirror(dict[str, ReviewState]):
+class _Update(dict[str, ReviewState]):
     """One catching up. As a mapping, it mirrors each review when that is first asked for."""
 
-    def __init__(self, db: sqlite3.Connection, store: Store, progress: Progress | None) -> None:
+    def __init__(self, db: sqlite3.Connection, store: Store) -> None:
         self._db = db
         self._store = store
-        self._progress = progress
 
     def __missing__(self, id: str) -> ReviewState:
         review = threads.mirror_review(self._db, self._store, id)
@@ -102,24 +97,21 @@ class _Mirror(dict[str, ReviewState]):
         touched |= store.query(lambda index: index.threads_in(whole))
         changed: set[str] = set()
         names = store.query(lambda index: index.reachable("alias", touched))
-        for batch in _batches(sorted(names), "threads", self._progress):
+        for batch in _batches(sorted(names), "threads", self._store.progress):
             changed |= threads.mirror_threads(self._db, store, set(batch), self)
-        self._passes(stored, is_all=new is None)
-        return changed
-
-    def _passes(self, stored: Iterable[Located], is_all: bool) -> None:
-        """Twice through the events, as their order must be known and they may not fit in memory."""
-        shared = [located for located in stored if not located[1]]
-        order = sorted(
-            (event.header.created_at, event.review, event.position, id)
-            for id, event in self._read(shared)
-        )
-        if is_all:
+        order = self._in_order(stored)
+        if new is None:
             passes.drop_mirrored(self._db, {(name, position) for _, name, position, _ in order})
         passes.append(self._db, (event for _, event in self._read((o[3], False) for o in order)))
+        return changed
+
+    def _in_order(self, stored: Iterable[Located]) -> list[tuple[str, str, int, str]]:
+        """Only where the shared events belong, as they may not all fit in memory."""
+        events = self._read(located for located in stored if not located[1])
+        return sorted((e.header.created_at, e.review, e.position, id) for id, e in events)
 
     def _read(self, located: Iterable[Located]) -> Iterator[tuple[str, Stored]]:
-        for batch in _batches(located, "stored rows", self._progress):
+        for batch in _batches(located, "stored rows", self._store.progress):
             for id, event, _ in self._store.read(batch):
                 if isinstance(event, Stored):
                     yield id, event

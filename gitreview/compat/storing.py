@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from gitreview.analytics import keys, recording
-from gitreview.analytics.database import History, Warn
+from gitreview.analytics.database import History
 from gitreview.compat import handoff
 from gitreview.compat.items import Entry, read_items
 from gitreview.model.events import Pass, PassItem, now
@@ -22,7 +22,7 @@ class Receipt(View, frozen=True):
     database: str
 
 
-def store(session: Session, source: str, warn: Warn) -> Receipt:
+def store(session: Session, source: str) -> Receipt:
     document, metadata = handoff.read(source)
     entries = [(name, entry) for name, _, entry in read_items(document)]
     with session.reading() as ctx:
@@ -32,7 +32,7 @@ def store(session: Session, source: str, warn: Warn) -> Receipt:
         shared = {t.id for t in queries.load_threads(ctx.store, named) if not t.private}
         threads = [entry.local_id if entry.local_id in shared else None for _, entry in entries]
         id = recording.record(ctx, header, [_item(*pair) for pair in entries], threads)
-        database = History(ctx, warn).sync().path
+        database = History(ctx).sync().path
     if source != "-":
         Path(source).unlink(missing_ok=True)
     return Receipt(id, metadata.pull.repository, metadata.pr_number, len(entries), database)

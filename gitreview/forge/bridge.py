@@ -37,7 +37,8 @@ class Bridge:
         self.code = Code(ctx, api)
         self.bots = body_findings.own_bots()
         self.warnings: list[str] = []
-        self.history = History(ctx, self.warn)
+        ctx.warn = self.warn
+        self.history = History(ctx)
         self._skips: list[Skip] = []
         self._counts: Counter[str] = Counter()
         # By GitHub's own id, which outlives a rename of the repository.

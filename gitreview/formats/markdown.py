@@ -24,7 +24,7 @@ _CODE_NOTES = {
 }
 
 
-def export_markdown(ctx: Context, all: bool, private: bool) -> Markdown:
+def export_markdown(ctx: Context, *, all: bool, private: bool) -> Markdown:
     review = reading.review_to_read(ctx)
     states = reading.threads_of(ctx, review)
     chosen = [thread for thread in states if all or thread.needs_attention]

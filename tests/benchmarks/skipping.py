@@ -12,5 +12,5 @@ from gitreview.workflow.session import Session
 with Session(None).reading() as ctx:
     with open(sys.argv[1]) as file:
         threads = queries.load_review(ctx.store, review_id(file.read(), 1)).threads
-    skips = skip_repeats(History(ctx, sys.exit), Pull("github.com", "octo/shop", 1), threads)
+    skips = skip_repeats(History(ctx), Pull("github.com", "octo/shop", 1), threads)
     assert (len(threads), len(skips)) == (200, 100), len(skips)

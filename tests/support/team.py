@@ -8,6 +8,7 @@ from contextlib import closing
 from gitreview.analytics.database import History
 from gitreview.analytics.forgetting import forget
 from gitreview.forge import sync
+from gitreview.workflow.core.context import Options
 from gitreview.workflow.purge import purging
 from gitreview.workflow.session import Session
 
@@ -49,9 +50,9 @@ class Team:
         return sync.pull(session, None, lambda _: None)
 
     def purge(self, who, id, rewrite=False):
-        with Session(self.clones[who].path).reading() as ctx:
+        with Session(self.clones[who].path, Options(warn=unexpected)).reading() as ctx:
             plan = purging.purge(ctx, id)
-            forget(History(ctx, unexpected), plan.texts, plan.on_github)
+            forget(History(ctx), plan.texts, plan.on_github)
             return purging.erase(ctx, plan, "origin" if rewrite else None)
 
     def rebase(self):
@@ -81,8 +82,8 @@ class Team:
     def history(self, who):
         """The database's rows, once it has caught up."""
         clone = self.clones[who]
-        with Session(clone.path).reading() as ctx:
-            History(ctx, unexpected).sync()
+        with Session(clone.path, Options(warn=unexpected)).reading() as ctx:
+            History(ctx).sync()
         with closing(sqlite3.connect(clone.path / DATABASE)) as db:
             tables = ("review_info", "threads", "thread_comments")
             rows = {name: set(db.execute(f"SELECT * FROM {name}")) for name in tables}

@@ -3,19 +3,18 @@
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from gitreview.cli.arguments import All
 from gitreview.cli.render.layout import count
-from gitreview.cli.settings import session, settings
+from gitreview.cli.settings import service, settings
 from gitreview.cli.terminal import emit, notify, print_json, warn
 from gitreview.model.errors import ReviewError
 from gitreview.model.safety import safe
-
-if TYPE_CHECKING:
-    from gitreview.formats.results import FolderExport, FolderImport, Moved, SarifImport
+from gitreview.service import formats
+from gitreview.service.formats import FolderExport, FolderImport, Moved, SarifImport
 
 FolderPath = Annotated[
     str | None, typer.Argument(metavar="[PATH]", help="The folder. By default, .review.")
@@ -45,10 +44,7 @@ def import_folder(path: FolderPath = None) -> None:
       git review import folder
       git review import folder ../old/.review --review pass-1
     """
-    from gitreview.formats.folder import importing
-
-    with session().writing() as ctx:
-        result = importing.import_folder(ctx, path)
+    result = formats.import_folder(service(), path)
     _warn_all(result.warnings)
     emit(result, lambda: _imported(result))
 
@@ -64,12 +60,7 @@ def import_sarif(
       git review import sarif findings.sarif
       ruff check --output-format sarif | git review import sarif -
     """
-    from gitreview.formats.sarif import importing, schema
-
-    # Before the lock is taken: the other end of a pipe may be slow.
-    opened, runs = session(), schema.read_runs(path)
-    with opened.writing() as ctx:
-        result = importing.import_sarif(ctx, path, runs)
+    result = formats.import_sarif(service(), path)
     _warn_all(result.warnings)
     emit(result, lambda: _findings(result))
 
@@ -99,13 +90,10 @@ def export_folder(
       git review export folder
       git review export folder --watch
     """
-    from gitreview.formats.folder import exporting, layout
-
     if watch:
         _watch(path, private)
         return
-    with session().reading() as ctx:
-        result = exporting.export_folder(ctx, layout.Folder(ctx, path), private)
+    result = formats.export_folder(service(), path, private=private)
     _warn_all(result.warnings)
     emit(result, lambda: _exported(result))
 
@@ -117,19 +105,13 @@ def export_markdown(all: All = False, private: Private = False) -> None:
       git review export markdown > review.md
       git review export markdown --all --review pass-1
     """
-    from gitreview.formats import markdown
-
-    with session().reading() as ctx:
-        result = markdown.export_markdown(ctx, all, private)
+    result = formats.export_markdown(service(), all=all, private=private)
     if result.withheld:
         warn(_withheld(result.withheld))
     emit(result, lambda: result.markdown.removesuffix("\n").split("\n"))
 
 
 def _watch(path: str | None, private: bool) -> None:
-    from gitreview.formats.folder import watching
-    from gitreview.formats.results import FolderExport
-
     signals: list[int] = []
 
     def stop(number: int, _frame: object) -> None:
@@ -143,7 +125,7 @@ def _watch(path: str | None, private: bool) -> None:
     said: set[str] = set()
     totals = {"imported": 0, "exported": 0}
     is_announced = False
-    for news in watching.watch(session(), path, private, lambda: bool(signals)):
+    for news in formats.watch_folder(service(), path, lambda: bool(signals), private=private):
         if isinstance(news, ReviewError):
             warnings, lines = [f"{news.message}; trying again. {news.hint}"], []
         else:
@@ -174,7 +156,7 @@ def _warn_all(warnings: Sequence[str]) -> None:
         warn(f"and {len(warnings) - _MOST_WARNINGS} more, which `--json` lists")
 
 
-def _gains(moved: "Moved") -> str:
+def _gains(moved: Moved) -> str:
     parts = (
         (moved.threads, count(moved.threads, "thread")),
         (moved.replies, f"{moved.replies} {'reply' if moved.replies == 1 else 'replies'}"),
@@ -185,7 +167,7 @@ def _gains(moved: "Moved") -> str:
     return f"{safe(moved.name)}: {gains or 'nothing new'}"
 
 
-def _imported(result: "FolderImport") -> Iterator[str]:
+def _imported(result: FolderImport) -> Iterator[str]:
     yield f"Imported from {safe(result.folder)}"
     yield from (f"  {_gains(moved)}" for moved in result.reviews)
     yield from _kept_private(result.private)
@@ -195,7 +177,7 @@ def _imported(result: "FolderImport") -> Iterator[str]:
         yield f"The active review is still {safe(result.active)}. See `git review switch`."
 
 
-def _exported(result: "FolderExport") -> Iterator[str]:
+def _exported(result: FolderExport) -> Iterator[str]:
     yield f"Exported to {safe(result.folder)}"
     yield from (f"  {_gains(moved)}" for moved in result.reviews)
     if result.withheld:
@@ -204,7 +186,7 @@ def _exported(result: "FolderExport") -> Iterator[str]:
         yield f"`git review import folder` would take in {count(result.not_imported, 'new line')}."
 
 
-def _findings(result: "SarifImport") -> Iterator[str]:
+def _findings(result: SarifImport) -> Iterator[str]:
     rest = [f"{result.known} known already"] * bool(result.known)
     rest += [f"{result.ignored} ignored"] * bool(result.ignored)
     added = f"Imported {count(len(result.added), 'new finding')} into {safe(result.name)}"

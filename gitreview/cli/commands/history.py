@@ -1,24 +1,17 @@
-"""Ask the review history, and fill it. The analytics load late, as most commands need none."""
+"""Ask the review history, and fill it."""
 
-import sqlite3
 import sys
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
 from gitreview.cli.render import history as render
-from gitreview.cli.settings import session, settings
+from gitreview.cli.settings import service, session, settings
 from gitreview.cli.terminal import emit, notify, warn
-from gitreview.model.errors import NotFound
+from gitreview.model.errors import InvalidInput, NotFound
+from gitreview.service import history
 
-if TYPE_CHECKING:
-    from gitreview.analytics.questions import Row, Scope
-    from gitreview.git.repository import Repository
-
-T = TypeVar("T")
 DbPath = Annotated[
     Path | None,
     typer.Option("--db-path", metavar="FILE", help="Ask this database, not the repository's."),
@@ -46,7 +39,7 @@ def db_sync() -> None:
     Examples:
       git review db sync
     """
-    _sync(rebuild=False)
+    _contents(history.sync(service()))
 
 
 def db_rebuild() -> None:
@@ -57,7 +50,7 @@ def db_rebuild() -> None:
     Examples:
       git review db rebuild
     """
-    _sync(rebuild=True)
+    _contents(history.sync(service(), rebuild=True))
 
 
 def db_search(
@@ -72,9 +65,7 @@ def db_search(
     Examples:
       git review db search empty list
     """
-    from gitreview.analytics.search import search
-
-    hits = _ask(db_path, lambda db: search(db, " ".join(words), limit))
+    hits = _questions(db_path).search(" ".join(words), limit)
     emit({"results": hits}, lambda: render.hits(hits))
 
 
@@ -94,21 +85,19 @@ def db_report(
       git review db report
       git review db report --html report.html
     """
-    from gitreview.analytics.report import report
     from gitreview.cli.render.page import page
-    from gitreview.store.files import replace_file
 
     if file and not html:
         raise typer.BadParameter("a FILE is for the page: add `--html`.")
     if html and file is None and (settings.json or sys.stdout.isatty()):
         raise typer.BadParameter("name a file for the page, as in `--html report.html`.")
-    result = _ask(db_path, lambda db: report(db, top))
+    result = _questions(db_path).report(top)
     if not html:
         emit(result, lambda: render.report(result))
     elif file is None or str(file) == "-":
         sys.stdout.buffer.write(page(result).encode())
     else:
-        replace_file(file, page(result).encode())
+        history.replace_file(file, page(result).encode())
         emit(result, lambda: render.written(file))
 
 
@@ -122,14 +111,11 @@ def db_stats(
     Examples:
       git review db stats --by-reviewer
     """
-    from gitreview.analytics.questions import stats
-    from gitreview.model.errors import InvalidInput
-
     if by_source and by_reviewer:
         raise InvalidInput(
             "bad_options", "--by-source and --by-reviewer exclude each other", "Give one of them."
         )
-    _table(_ask(db_path, lambda db: stats(db, "author" if by_reviewer else "source")))
+    _table(_questions(db_path).stats("author" if by_reviewer else "source"))
 
 
 def db_patterns(
@@ -141,9 +127,7 @@ def db_patterns(
     Examples:
       git review db patterns --min 3
     """
-    from gitreview.analytics.questions import patterns
-
-    _table(_ask(db_path, lambda db: patterns(db, least)))
+    _table(_questions(db_path).patterns(least))
 
 
 def db_dismissed(owner: Owner, repo: Repo, db_path: DbPath = None) -> None:
@@ -152,9 +136,7 @@ def db_dismissed(owner: Owner, repo: Repo, db_path: DbPath = None) -> None:
     Examples:
       git review db dismissed --owner octo --repo shop
     """
-    from gitreview.analytics.questions import dismissed
-
-    _table(_ask(db_path, lambda db: dismissed(db, _scope(owner, repo))))
+    _table(_questions(db_path).dismissed(owner, repo))
 
 
 def db_query(
@@ -169,9 +151,7 @@ def db_query(
     Examples:
       git review db query "SELECT path, count(*) FROM findings GROUP BY path"
     """
-    from gitreview.analytics.sql import query
-
-    _table(_ask(db_path, lambda db: query(db, sql, timeout)))
+    _table(_questions(db_path).query(sql, timeout))
 
 
 def db_find_similar(
@@ -187,12 +167,9 @@ def db_find_similar(
     Examples:
       git review db find-similar --owner octo --repo shop < finding.json
     """
-    from gitreview.analytics import questions
-
     if sys.stdin.isatty():
         raise typer.BadParameter('give {"path": …, "body": …} on standard input.')
-    asked = questions.read_question("-", threshold)
-    found = _ask(db_path, lambda db: questions.find_similar(db, _scope(owner, repo), asked))
+    found = _questions(db_path).find_similar(owner, repo, "-", threshold)
     emit(found, lambda: render.table([found] if found else []))
 
 
@@ -213,12 +190,7 @@ def import_reviews_db(
     Examples:
       git review import reviews-db
     """
-    from gitreview.analytics.database import History
-    from gitreview.analytics.recording import import_databases
-
-    with session().reading() as ctx:
-        result = import_databases(ctx, path, only or (), dry_run)
-        History(ctx, warn).keep_up()
+    result = history.import_databases(service(), path, only or (), dry_run=dry_run)
     notify("")
     emit(result, lambda: render.imported(result))
 
@@ -235,41 +207,23 @@ def reviews_store(
     """
     from gitreview.compat.storing import store
 
-    receipt = store(session(), file, warn)
+    receipt = store(session(), file)
     sys.stderr.writelines(f"{line}\n" for line in render.stored(receipt))
     emit(receipt, list)
 
 
-def _sync(rebuild: bool) -> None:
-    from gitreview.analytics.database import History
+def _questions(file: Path | None) -> history.Questions:
+    try:
+        return history.Questions(service(), file, warn)
+    except NotFound:
+        if file is None:
+            raise
+        return history.Questions(None, file, warn)
 
-    with session().reading() as ctx:
-        contents = History(ctx, warn).sync(rebuild=rebuild)
+
+def _contents(contents: "history.Contents") -> None:
     emit(contents, lambda: render.contents(contents))
 
 
-def _ask(file: Path | None, question: Callable[[sqlite3.Connection], T]) -> T:
-    from gitreview.analytics import database
-
-    if file and not database.is_own(file, _repository()):
-        if not file.exists():
-            warn(f"there is no {file}")
-        return database.ask_file(file, question)
-    with session().reading() as ctx:
-        return database.History(ctx, warn).ask(question)
-
-
-def _repository() -> "Repository | None":
-    with suppress(NotFound):
-        return session().repo
-    return None
-
-
-def _scope(owner: str, name: str) -> "Scope":
-    from gitreview.analytics.questions import scope
-
-    return scope(owner, name, _repository())
-
-
-def _table(rows: "list[Row]") -> None:
+def _table(rows: list[history.Row]) -> None:
     emit(rows, lambda: render.table(rows))

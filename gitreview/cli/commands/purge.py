@@ -8,7 +8,7 @@ import typer
 from gitreview.cli.render import receipts
 from gitreview.cli.render.layout import count
 from gitreview.cli.settings import session
-from gitreview.cli.terminal import emit, warn
+from gitreview.cli.terminal import emit
 from gitreview.model.errors import Refused
 
 
@@ -48,7 +48,7 @@ def purge(
             question = f"Erase {plan.kind} {plan.id} ({count(len(plan.changes), 'event')}) for good"
             _confirm(question + (f", and rewrite the notes on {remote}" if remote else ""))
         plan = purging.purge(ctx, id)
-        forget(History(ctx, warn), plan.texts, plan.on_github)
+        forget(History(ctx), plan.texts, plan.on_github)
         result = purging.erase(ctx, plan, remote)
     emit(result, lambda: receipts.purged(result))
 

@@ -6,7 +6,7 @@ import typer
 
 from gitreview.cli.render import summaries
 from gitreview.cli.settings import service, session
-from gitreview.cli.terminal import emit, warn
+from gitreview.cli.terminal import emit
 from gitreview.model.views import Review
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A review's name or id.")]
@@ -71,7 +71,7 @@ def close(name: OptionalName = None) -> None:
 
     _report("Closed", service().close_review(name))
     with session().reading() as ctx:
-        History(ctx, warn).keep_up()
+        History(ctx).keep_up()
 
 
 def reviews() -> None:

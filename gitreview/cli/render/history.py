@@ -9,11 +9,8 @@ from gitreview.cli.terminal import paint
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
-    from gitreview.analytics.database import Contents
-    from gitreview.analytics.recording import Imported
-    from gitreview.analytics.report import Report, Uptake
-    from gitreview.analytics.search import Hit
     from gitreview.compat.storing import Receipt
+    from gitreview.service.history import Contents, Hit, Imported, Report, Uptake
 
 _CELL = 60
 _BAR = 20

@@ -8,7 +8,7 @@ from gitreview.cli.render.layout import count, duration
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
-    from gitreview.analytics.report import Report, Uptake
+    from gitreview.service.history import Report, Uptake
 
 _PARTS = {
     "addressed": "Addressed",
