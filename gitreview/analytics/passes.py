@@ -20,7 +20,7 @@ _SIZES = ("count(*)", "max(id)")
 _NOWHERE = Pass(0, "", "", "unknown", "")
 
 
-class Table(NamedTuple):
+class StoredPass(NamedTuple):
     """One pass, as a database has it."""
 
     row: int
@@ -62,7 +62,7 @@ def fingerprint(db: sqlite3.Connection) -> str:
     return " ".join(str(size or 0) for size in db.execute(f"SELECT {', '.join(sizes)}").fetchone())
 
 
-def own_rows(db: sqlite3.Connection, less: str = "mirrored") -> Iterator[Table]:
+def old_tool_passes(db: sqlite3.Connection, less: str = "mirrored") -> Iterator[StoredPass]:
     """The passes that the old tool wrote, less those of which `less` holds in `sync_passes`."""
     known = f"SELECT review_id FROM sync_passes WHERE {less}"
     ids = db.execute(
@@ -75,12 +75,12 @@ def own_rows(db: sqlite3.Connection, less: str = "mirrored") -> Iterator[Table]:
         head = header_of(header.fetchone() or astuple(_NOWHERE))
         # It keeps the name that it was first given, even if a purge has edited it since.
         named = db.execute("SELECT pass FROM sync_passes WHERE review_id = ?", (id,)).fetchone()
-        yield Table(id, named[0] if named else pass_id(head, items), head, items)
+        yield StoredPass(id, named[0] if named else pass_id(head, items), head, items)
 
 
 def adopt(db: sqlite3.Connection) -> None:
     """Note which passes the old tool wrote, so that their copies in the notes add no rows."""
-    rows = [(t.row, t.id, False) for t in own_rows(db, less="1") if isinstance(t.row, int)]
+    rows = [(t.row, t.id, False) for t in old_tool_passes(db, less="1") if isinstance(t.row, int)]
     schema.insert(db, "sync_passes", rows)
 
 

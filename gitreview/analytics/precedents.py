@@ -76,12 +76,14 @@ def _alike(
         f" WHERE words IS NOT NULL AND path = ? AND {where} AND {IN_SCOPE}",
         (path, *scope),
     ).fetchall()
-    sieve = similarity.Sieve(row[1].decode().split() for row in rows[:: len(rows) // _SAMPLE + 12])
+    index = similarity.LikenessIndex(
+        row[1].decode().split() for row in rows[:: len(rows) // _SAMPLE + 12]
+    )
     for _, words in asked:
-        sieve.add(words)
+        index.add(words)
     # Nearly every row ends here, so it is not even decoded.
-    lacks_them = {word.encode() for word in sieve.clues()}.isdisjoint
+    lacks_them = {word.encode() for word in index.rare_words()}.isdisjoint
     for id, text in [row for row in rows if not lacks_them(row[1].split())]:
         if len(others := text.decode().split()) >= _FEWEST_WORDS:
-            for at, score in sieve.matches(others):
+            for at, score in index.matches(others):
                 yield asked[at][0], Precedent(next(select(db, "id = ?", id)), score)

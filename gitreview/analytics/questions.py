@@ -55,7 +55,7 @@ def select(db: sqlite3.Connection, where: str, *values: object) -> Iterator[Find
         yield Finding(*row)
 
 
-def tallies(db: sqlite3.Connection, by: Literal["source", "author"]) -> dict[str, Counter[str]]:
+def statuses(db: sqlite3.Connection, by: Literal["source", "author"]) -> dict[str, Counter[str]]:
     """How many findings of each source or author have each status. The busiest comes first."""
     found: dict[str, Counter[str]] = {}
     query = f"SELECT {by}, status, count(*) FROM findings GROUP BY {by}, status"
@@ -66,7 +66,7 @@ def tallies(db: sqlite3.Connection, by: Literal["source", "author"]) -> dict[str
 
 def stats(db: sqlite3.Connection, by: Literal["source", "author"]) -> list[Row]:
     rows = []
-    for name, counts in tallies(db, by).items():
+    for name, counts in statuses(db, by).items():
         row: Row = {by: name, "total": counts.total()}
         row |= {status: counts[status] for status in ("addressed", "not_addressed", "skipped")}
         if by == "source":
@@ -107,13 +107,13 @@ def _sample(body: str) -> str:
 def _clusters(findings: list[Finding]) -> list[list[Finding]]:
     """Each joins the first cluster whose first member is like it."""
     texts = [(finding.words or "").split() for finding in findings]
-    sieve = similarity.Sieve(texts)
+    index = similarity.LikenessIndex(texts)
     clusters: list[list[Finding]] = []
     for finding, words in zip(findings, texts, strict=True):
-        if matches := sieve.matches(words):
+        if matches := index.matches(words):
             clusters[matches[0][0]].append(finding)
         else:
-            sieve.add(frozenset(words))
+            index.add(frozenset(words))
             clusters.append([finding])
     return clusters
 

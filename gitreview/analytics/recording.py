@@ -50,25 +50,25 @@ def import_databases(
             "Name the reviews.db that myk-claude-tools wrote.",
         )
     chosen = {name.lower() for name in only}
-    found: dict[str, passes.Table] = {}
+    found: dict[str, passes.StoredPass] = {}
     for file in files:
         with database.copy_of(file) as db:
-            for table in passes.own_rows(db):
-                if not chosen or _repository(table.header) in chosen:
-                    found[table.id] = table
+            for stored in passes.old_tool_passes(db):
+                if not chosen or _repository(stored.header) in chosen:
+                    found[stored.id] = stored
     with ctx.store.writing():
         known = queries.candidates(ctx.store, "pass", found)
-        new = {id: table for id, table in found.items() if id not in known}
+        new = {id: stored for id, stored in found.items() if id not in known}
         purged = redactions.recorded(ctx.store)
         events: list[Stored] = []
-        for id, table in new.items():
-            items = [redactions.scrubbed(item, None, purged) for item in table.items]
-            events += _events(id, table.header, items, [None] * len(items), ctx.author)
+        for id, stored in new.items():
+            items = [redactions.scrubbed(item, None, purged) for item in stored.items]
+            events += _events(id, stored.header, items, [None] * len(items), ctx.author)
         if events and not dry_run:
             ctx.store.append(events, (), (), ctx.author, "Import review passes")
     counts: Counter[str] = Counter()
-    for table in new.values():
-        counts[_repository(table.header)] += len(table.items)
+    for stored in new.values():
+        counts[_repository(stored.header)] += len(stored.items)
     return Imported(list(map(str, files)), len(new), counts.total(), len(known), counts, dry_run)
 
 

@@ -75,7 +75,7 @@ class Report(View, frozen=True):
 
 def report(db: sqlite3.Connection, top: int) -> Report:
     def ranked(by: Literal["source", "author"]) -> list[Uptake]:
-        return [_uptake(*pair) for pair in questions.tallies(db, by).items()][:top]
+        return [_uptake(*pair) for pair in questions.statuses(db, by).items()][:top]
 
     files = db.execute(
         "SELECT path, count(*), sum(comments) FROM findings WHERE path IS NOT NULL"
@@ -83,7 +83,7 @@ def report(db: sqlite3.Connection, top: int) -> Report:
         (top,),
     ).fetchall()
     return Report(
-        overall=_uptake("all", sum(questions.tallies(db, "source").values(), Counter())),
+        overall=_uptake("all", sum(questions.statuses(db, "source").values(), Counter())),
         sources=ranked("source"),
         reviewers=ranked("author"),
         time_to_resolve=_timing(db),

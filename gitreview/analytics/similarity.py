@@ -53,7 +53,7 @@ def similarity(one: Words, other: Collection[str]) -> float:
     return shared / (len(one) + len(other) - shared) if shared else 0.0
 
 
-class Sieve:
+class LikenessIndex:
     """Finds the members that are like a text, without comparing it with them all.
 
     To be alike, a text must hold most of a member's words, and so one of its rarest few.
@@ -70,7 +70,7 @@ class Sieve:
             self._by_word[word].append(len(self._members))
         self._members.append(member)
 
-    def clues(self) -> Collection[str]:
+    def rare_words(self) -> Collection[str]:
         """A text with none of these words is like no member."""
         return self._by_word.keys()
 

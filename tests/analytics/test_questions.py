@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitreview.analytics.similarity import THRESHOLD, Sieve, similarity, words
+from gitreview.analytics.similarity import THRESHOLD, LikenessIndex, similarity, words
 
 from old_database import DATABASE, finding, old_pass, rows
 from sandbox import Repo
@@ -272,9 +272,9 @@ TEXTS = st.lists(st.frozensets(st.sampled_from("abcdefghijkl"), min_size=1), max
 
 @given(TEXTS, TEXTS)
 def test_the_sieve_misses_nothing(members, texts):
-    sieve = Sieve(texts)
+    index = LikenessIndex(texts)
     for member in members:
-        sieve.add(member)
+        index.add(member)
     for text in texts:
         scores = enumerate(similarity(member, text) for member in members)
-        assert list(sieve.matches(text)) == [pair for pair in scores if pair[1] >= THRESHOLD]
+        assert list(index.matches(text)) == [pair for pair in scores if pair[1] >= THRESHOLD]

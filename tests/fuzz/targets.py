@@ -89,7 +89,7 @@ def read_sarif(source):
 def read_log(source):
     file = mock.NonCallableMock(exists=lambda: True, __str__=lambda _: source)
     log = lines.Log(SimpleNamespace(shown=str, file=lambda _: file), "main")
-    conversations.talks_in(log, "ada@example.com")
+    conversations.threads_in(log, "ada@example.com")
 
 
 def from_stdin(reader):

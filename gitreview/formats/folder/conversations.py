@@ -35,7 +35,7 @@ class Step(Struct):
     seen: tuple[str, ...] = ()
 
 
-class Talk(Struct):
+class LogThread(Struct):
     """One thread of a log."""
 
     name: str
@@ -51,29 +51,29 @@ class Talk(Struct):
     """In the extension."""
 
 
-def talks_in(log: Log, person: str) -> dict[str, Talk]:
-    talks: dict[str, Talk] = {}
+def threads_in(log: Log, person: str) -> dict[str, LogThread]:
+    threads: dict[str, LogThread] = {}
     repeats: Counter[str] = Counter()
     for line in log.lines:
-        talk = talks.get(line.thread)
+        logged = threads.get(line.thread)
         if line.op == "add_thread":
             place = structs.slashed(line.file or ""), str(line.lines)
             step = Step(line, _id(line, log.stem.encode(errors="replace").decode(), *place))
-            if talk is None:
-                talk = talks[line.thread] = Talk(line.thread, [step], comments=[step])
-            elif step.id != talk.steps[0].id:
+            if logged is None:
+                logged = threads[line.thread] = LogThread(line.thread, [step], comments=[step])
+            elif step.id != logged.steps[0].id:
                 log.skip(line.number, f"thread {line.thread} was begun before")
-            if line.is_plain and not talk.shown:
-                talk.shown.append(step)
-        elif talk is None:
+            if line.is_plain and not logged.shown:
+                logged.shown.append(step)
+        elif logged is None:
             log.skip(line.number, f"thread {line.thread} is not in the lines before it")
         else:
-            id = _id(line, talk.steps[0].id, str(line.position))
+            id = _id(line, logged.steps[0].id, str(line.position))
             repeats[id] += 1
             is_named = line.op == "reply" and line.ours and line.ours.comment
             step = Step(line, id if is_named else derived_id("c", id, str(repeats[id])))
-            _follow(log, talk, step, person)
-    return talks
+            _follow(log, logged, step, person)
+    return threads
 
 
 def _id(line: Line, *where: str) -> str:
@@ -83,43 +83,47 @@ def _id(line: Line, *where: str) -> str:
     return derived_id("c", MARK, *where, *said)
 
 
-def _follow(log: Log, talk: Talk, step: Step, person: str) -> None:
+def _follow(log: Log, logged: LogThread, step: Step, person: str) -> None:
     line = step.line
-    is_shown = line.is_plain and bool(talk.shown)
+    is_shown = line.is_plain and bool(logged.shown)
     if line.op == "reply":
-        talk.shown += [step] * is_shown
-        if not (line.ours and any(step.id == known.id for known in talk.comments)):
-            talk.comments.append(step)
+        logged.shown += [step] * is_shown
+        if not (line.ours and any(step.id == known.id for known in logged.comments)):
+            logged.comments.append(step)
     elif line.op == "edit_comment":
-        is_shown = is_shown and line.position <= len(talk.shown)
+        is_shown = is_shown and line.position <= len(logged.shown)
         if is_shown:
-            talk.texts[line.position] = line.body
-        numbered = talk.shown if is_shown else talk.comments
+            logged.texts[line.position] = line.body
+        numbered = logged.shown if is_shown else logged.comments
         if line.position > len(numbered) or not numbered[line.position - 1].line.is_sound:
-            return log.skip(line.number, f"thread {talk.name} has no comment {line.position} here")
+            return log.skip(
+                line.number, f"thread {logged.name} has no comment {line.position} here"
+            )
         step.target = numbered[line.position - 1]
         if (theirs := step.target.line.ours) and not line.ours and theirs.by.person != person:
             return log.skip(line.number, f"it edits a comment by {theirs.by.name}")
     else:
-        step.seen = tuple(comment.id for comment in talk.comments)
+        step.seen = tuple(comment.id for comment in logged.comments)
         if is_shown:
-            talk.is_resolved = line.op == "resolve"
-    talk.steps.append(step)
+            logged.is_resolved = line.op == "resolve"
+    logged.steps.append(step)
     return None
 
 
-class Held:
-    """What the store holds of some logs' threads. Making it fills in `Talk.thread`."""
+class StoredThreads:
+    """What the store holds of some logs' threads. Making it fills in `LogThread.thread`."""
 
-    def __init__(self, ctx: Context, talks: Collection[Talk], others: Collection[str] = ()) -> None:
+    def __init__(
+        self, ctx: Context, threads: Collection[LogThread], others: Collection[str] = ()
+    ) -> None:
         store = ctx.store
-        for talk in talks:
-            first = talk.steps[0]
+        for logged in threads:
+            first = logged.steps[0]
             if first.line.ours:
-                talk.thread = first.line.ours.thread
+                logged.thread = first.line.ours.thread
             elif found := queries.candidates(store, "comment", [first.id]):
-                talk.thread = talk.name if talk.name in found else min(found)
-        entries = in_order(queries.thread_entries(store, {*(t.thread for t in talks), *others}))
+                logged.thread = logged.name if logged.name in found else min(found)
+        entries = in_order(queries.thread_entries(store, {*(t.thread for t in threads), *others}))
         self.states: dict[str, ThreadState] = {t.id: t for t in fold_threads(entries)}
         self._aliases: dict[str, str] = {}
         for _, event, _ in entries:
@@ -135,8 +139,8 @@ class Held:
                 is_edit = isinstance(entry.event, events.Edit)
                 made = entry.event.fact(MARK) if is_edit else getattr(entry.event, "comment", None)
                 self._known |= {(thread, entry.id), (thread, self.own_id(made or ""))}
-        for talk in talks:
-            talk.thread = self.own_id(talk.thread)
+        for logged in threads:
+            logged.thread = self.own_id(logged.thread)
 
     def own_id(self, id: str) -> str:
         """A thread or comment that came from GitHub may since have turned out to be one of ours."""
@@ -148,10 +152,10 @@ class Held:
     def is_deleted(self, thread: str) -> bool:
         return thread not in self.states and self.was_opened(thread)
 
-    def lacks(self, talk: Talk) -> Iterator[Step]:
+    def lacks(self, logged: LogThread) -> Iterator[Step]:
         """The steps that have yet to be imported."""
-        for step in talk.steps if talk.steps[0].line.is_sound else ():
-            names = (talk.thread, self.own_id(step.id)), (talk.thread, step.line.event)
+        for step in logged.steps if logged.steps[0].line.is_sound else ():
+            names = (logged.thread, self.own_id(step.id)), (logged.thread, step.line.event)
             is_new = self._known.isdisjoint(names) and step.line.event not in self._purged
             if is_new and step.line.is_sound:
                 yield step

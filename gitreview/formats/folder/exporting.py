@@ -5,11 +5,11 @@ from itertools import count
 
 from gitreview.checkout.files import current_files
 from gitreview.formats.disclosure import disclosed, withheld
-from gitreview.formats.folder.conversations import Held, talks_in
+from gitreview.formats.folder.conversations import StoredThreads, threads_in
 from gitreview.formats.folder.layout import LOG, STATE, VIEW, Folder
 from gitreview.formats.folder.lines import Log
 from gitreview.formats.folder.naming import Names
-from gitreview.formats.folder.new_lines import Place, Speller
+from gitreview.formats.folder.new_lines import NewLines, Place
 from gitreview.formats.folder.view import view_of
 from gitreview.formats.results import FolderExport, Moved
 from gitreview.model.errors import InvalidInput, Refused
@@ -95,30 +95,30 @@ class _Export:
                 f"{log.label}, line 1: the log is not in UTF-8, so the extension cannot read it",
                 "Save it as UTF-8. `git review import folder` takes it as it is.",
             )
-        talks, threads = talks_in(log, ctx.caller.person), self._threads_of(reviews)
-        held = Held(ctx, talks.values(), [thread.id for thread in threads])
+        log_threads, threads = threads_in(log, ctx.caller.person), self._threads_of(reviews)
+        stored = StoredThreads(ctx, log_threads.values(), [thread.id for thread in threads])
         moved = Moved(reviews[0].name if reviews else self._names.logs[stem])
-        speller = Speller(held, ctx.caller, moved)
-        for talk in talks.values():
-            state = held.states.get(talk.thread)
+        new_lines = NewLines(stored, ctx.caller, moved)
+        for logged in log_threads.values():
+            state = stored.states.get(logged.thread)
             comments = disclosed(ctx, state, self._private) if state else []
-            if talk.shown and (comments or held.is_deleted(talk.thread)):
-                speller.update(talk, state, comments)
-            if not held.is_deleted(talk.thread):
-                result.not_imported += len(list(held.lacks(talk)))
+            if logged.shown and (comments or stored.is_deleted(logged.thread)):
+                new_lines.update(logged, state, comments)
+            if not stored.is_deleted(logged.thread):
+                result.not_imported += len(list(stored.lacks(logged)))
 
-        known = {talk.thread: talk for talk in talks.values()}
+        known = {logged.thread: logged for logged in log_threads.values()}
         result.withheld += sum(withheld(ctx, thread, self._private) for thread in threads)
         new = [t for t in threads if not (t.id in known and known[t.id].shown)]
         for thread, place in self._placed([t for t in new if disclosed(ctx, t, self._private)]):
             others = (derived_id("t", "export", thread.id, str(n)) for n in count(1))
             name = known[thread.id].name if thread.id in known else thread.id
-            while thread.id not in known and name in talks:
+            while thread.id not in known and name in log_threads:
                 name = next(others)
-            speller.begin(name, thread, disclosed(ctx, thread, self._private), place)
+            new_lines.begin(name, thread, disclosed(ctx, thread, self._private), place)
         result.reviews.append(moved)
         result.warnings += log.warnings
-        return log, b"".join(speller.lines)
+        return log, b"".join(new_lines.lines)
 
     def _placed(self, threads: Sequence[ThreadState]) -> Iterable[tuple[ThreadState, Place]]:
         """The extension needs a file, a range and a snapshot. It gets where the code is now."""

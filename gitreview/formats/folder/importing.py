@@ -12,7 +12,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gitreview.formats.folder.anchors import Anchors
-from gitreview.formats.folder.conversations import MARK, Held, Step, Talk, is_usable_id, talks_in
+from gitreview.formats.folder.conversations import (
+    MARK,
+    LogThread,
+    Step,
+    StoredThreads,
+    is_usable_id,
+    threads_in,
+)
 from gitreview.formats.folder.layout import Folder
 from gitreview.formats.folder.lines import AGENT, REVIEWER, Line, Log
 from gitreview.formats.folder.naming import Names
@@ -54,7 +61,7 @@ def chosen_logs(ctx: Context, names: Names) -> list[str]:
 
 def take_in(ctx: Context, folder: Folder, names: Names, may_switch: bool) -> FolderImport:
     logs = [Log(folder, stem) for stem in chosen_logs(ctx, names)]
-    run = _Run(ctx, folder, names, logs)
+    run = _Import(ctx, folder, names, logs)
     was_unbegun = not active.of_checkout(ctx).created
     for log in logs:
         run.take(log)
@@ -67,7 +74,7 @@ def take_in(ctx: Context, folder: Folder, names: Names, may_switch: bool) -> Fol
     return run.result
 
 
-class _Home(Struct):
+class _ThreadFacts(Struct):
     """What the next event on a thread has to know of it."""
 
     id: str
@@ -81,27 +88,27 @@ class _Home(Struct):
     versions: dict[str, int] = {}
 
     @staticmethod
-    def of(state: ThreadState) -> "_Home":
-        home = _Home(state.id, state.review, state.private, state.clock, state.draft)
-        home.hidden = {c.id for c in state.comments if c.private}
-        home.on_github = {c.id for c in state.comments if c.remote}
-        home.versions = {c.id: c.version for c in state.comments}
-        return home
+    def of(state: ThreadState) -> "_ThreadFacts":
+        facts = _ThreadFacts(state.id, state.review, state.private, state.clock, state.draft)
+        facts.hidden = {c.id for c in state.comments if c.private}
+        facts.on_github = {c.id for c in state.comments if c.remote}
+        facts.versions = {c.id: c.version for c in state.comments}
+        return facts
 
 
-class _Run:
+class _Import:
     def __init__(self, ctx: Context, folder: Folder, names: Names, logs: Sequence[Log]) -> None:
         self._ctx = ctx
         self._names = names
-        self._talks = {log.stem: talks_in(log, ctx.author.person).values() for log in logs}
-        talks = [talk for some in self._talks.values() for talk in some]
-        self._held = Held(ctx, talks)
-        files = {t.steps[0].line.file for t in talks if not self._held.was_opened(t.thread)}
+        self._threads = {log.stem: threads_in(log, ctx.author.person).values() for log in logs}
+        threads = [logged for some in self._threads.values() for logged in some]
+        self._stored = StoredThreads(ctx, threads)
+        files = {t.steps[0].line.file for t in threads if not self._stored.was_opened(t.thread)}
         self._paths = {file: folder.from_root(file) for file in files if file}
         self.intake = Intake(ctx, set(filter(None, self._paths.values())))
         self._anchors = Anchors(ctx, self.intake)
-        self._homes = {id: _Home.of(state) for id, state in self._held.states.items()}
-        self._taken = {talk.thread for talk in talks}
+        self._facts = {id: _ThreadFacts.of(state) for id, state in self._stored.states.items()}
+        self._taken = {logged.thread for logged in threads}
         self._written: set[str] = set()
         self._begun: dict[str, ReviewState] = {}
         self._theirs = folder.active()
@@ -122,20 +129,20 @@ class _Run:
         moved = Moved(review.name)
         if not log.lines and not log.warnings and self._was_made_by_hand(review):
             self.intake.begin(review)
-        for talk in self._talks[log.stem]:
-            if not talk.steps[0].line.is_sound:
-                for step in talk.steps[1:]:
-                    log.skip(step.line.number, f"thread {talk.name} could not be read")
-            for step in list(self._held.lacks(talk)):
+        for logged in self._threads[log.stem]:
+            if not logged.steps[0].line.is_sound:
+                for step in logged.steps[1:]:
+                    log.skip(step.line.number, f"thread {logged.name} could not be read")
+            for step in list(self._stored.lacks(logged)):
                 if step.id in self._written:
                     continue
-                if talk.thread in self._homes:
-                    self._continue(self._homes[talk.thread], step, moved)
-                elif step is talk.steps[0] and not self._held.is_deleted(talk.thread):
-                    self._open(log, review, talk)
+                if logged.thread in self._facts:
+                    self._continue(self._facts[logged.thread], step, moved)
+                elif step is logged.steps[0] and not self._stored.is_deleted(logged.thread):
+                    self._open(log, review, logged)
                     moved.threads += 1
                 else:
-                    log.skip(step.line.number, f"thread {talk.name} was deleted")
+                    log.skip(step.line.number, f"thread {logged.name} was deleted")
                 self._written.add(step.id)
         self.result.reviews.append(moved)
         self.result.warnings += log.warnings
@@ -146,15 +153,15 @@ class _Run:
         ours = {*branches, active.of_checkout(self._ctx).name}
         return not review.created and review.generation == 1 and review.name not in ours
 
-    def _open(self, log: Log, review: ReviewState, talk: Talk) -> None:
-        step = talk.steps[0]
+    def _open(self, log: Log, review: ReviewState, logged: LogThread) -> None:
+        step = logged.steps[0]
         line = step.line
-        talk.thread = talk.thread or self._free_id(talk)
+        logged.thread = logged.thread or self._free_id(logged)
         anchor = self._anchors.of(log, line, self._paths.get(line.file or ""))
-        private = self.intake.admit(review, talk.thread, anchor, _is_private(line))
-        home = self._homes[talk.thread] = _Home(talk.thread, review.id, private)
+        private = self.intake.admit(review, logged.thread, anchor, _is_private(line))
+        facts = self._facts[logged.thread] = _ThreadFacts(logged.thread, review.id, private)
         event = events.AddThread(
-            **self._stamp(home, line),
+            **self._stamp(facts, line),
             comment=step.id,
             body=line.body,
             anchor=anchor,
@@ -163,53 +170,53 @@ class _Run:
         self.intake.writer.add(event, private)
         self.result.private += private
 
-    def _free_id(self, talk: Talk) -> str:
+    def _free_id(self, logged: LogThread) -> str:
         """The log's own id, unless we cannot hold it or another thread has it."""
-        derived = (derived_id("t", MARK, talk.steps[0].id, str(n)) for n in count(1))
-        id = talk.name if is_usable_id(talk.name) else next(derived)
+        derived = (derived_id("t", MARK, logged.steps[0].id, str(n)) for n in count(1))
+        id = logged.name if is_usable_id(logged.name) else next(derived)
         while id in self._taken or queries.has_thread(self._ctx.store, id):
             id = next(derived)
         self._taken.add(id)
         return id
 
-    def _continue(self, home: _Home, step: Step, moved: Moved) -> None:
-        line, stamp = step.line, self._stamp(home, step.line)
-        private = home.private or _is_private(line)
+    def _continue(self, facts: _ThreadFacts, step: Step, moved: Moved) -> None:
+        line, stamp = step.line, self._stamp(facts, step.line)
+        private = facts.private or _is_private(line)
         event: events.Event
         if step.target:
-            comment = self._held.own_id(step.target.id)
+            comment = self._stored.own_id(step.target.id)
             event = events.Edit(**stamp, comment=comment, body=line.body, meta={MARK: step.id})
-            private = private or comment in home.hidden
+            private = private or comment in facts.hidden
             # The version keeps a clone that imports an older copy from undoing a newer edit.
             # Only an edit with no origin is sent on to GitHub, though.
-            if comment not in home.on_github:
+            if comment not in facts.on_github:
                 seconds = int(datetime.fromisoformat(line.ts).timestamp()) if line.ts else 0
-                version = min(max(seconds, home.versions.get(comment, -1) + 1, 0), limits.CLOCK)
-                home.versions[comment] = version
+                version = min(max(seconds, facts.versions.get(comment, -1) + 1, 0), limits.CLOCK)
+                facts.versions[comment] = version
                 event = replace(event, origin=events.Origin(MARK, "", step.id, version))
             moved.edits += 1
         elif line.op in ("resolve", "reopen"):
             # With a comment id, though no text, the fold takes the line once however many do.
-            seen = tuple(id for id in step.seen if home.private or id not in home.hidden)
+            seen = tuple(id for id in step.seen if facts.private or id not in facts.hidden)
             kind = events.Resolve if line.op == "resolve" else events.Reopen
             event = kind(**stamp, comment=step.id, seen=seen)
             moved.status_changes += 1
         else:
-            event = events.Reply(**stamp, comment=step.id, body=line.body, draft=home.draft)
+            event = events.Reply(**stamp, comment=step.id, body=line.body, draft=facts.draft)
             if private:
-                home.hidden.add(step.id)
+                facts.hidden.add(step.id)
             moved.replies += 1
         self.intake.writer.add(event, private)
 
-    def _stamp(self, home: _Home, line: Line) -> ThreadStamp:
+    def _stamp(self, facts: _ThreadFacts, line: Line) -> ThreadStamp:
         writer = self.intake.writer
-        stamp = writer.stamp(home.review, author=self._author(line), after=home.clock, ts=line.ts)
+        stamp = writer.stamp(facts.review, author=self._author(line), after=facts.clock, ts=line.ts)
         if line.ours:
             # A copy sorts just after its original, which may yet be fetched, and so yields to it
             # and to whatever followed.
-            stamp["clock"] = min(max(line.ours.clock, home.clock) + 1, limits.CLOCK)
-        home.clock = stamp["clock"]
-        return ThreadStamp(**stamp, thread=home.id)
+            stamp["clock"] = min(max(line.ours.clock, facts.clock) + 1, limits.CLOCK)
+        facts.clock = stamp["clock"]
+        return ThreadStamp(**stamp, thread=facts.id)
 
     def _author(self, line: Line) -> Author:
         """The folder is one checkout's, so its `reviewer` is the caller and `agent` is theirs."""

@@ -149,7 +149,7 @@ class Folder:
         return path if paths.is_safe(path) and not re.match("[A-Za-z]:/", path) else None
 
     def from_workspace(self, path: str) -> str | None:
-        """A path as a log spells it. None: it is outside the workspace, or is not text."""
+        """A path as a log writes it. None: it is outside the workspace, or is not text."""
         root, workspace = self._root, self._workspace
         if not paths.is_safe(path) or path.startswith('"'):
             return None

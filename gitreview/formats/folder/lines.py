@@ -1,4 +1,4 @@
-"""The lines of a log: reading anyone's, and spelling our own."""
+"""The lines of a log: reading anyone's, and writing our own."""
 
 import json
 import re
@@ -135,7 +135,7 @@ class Log:
     def _read(self, number: int, raw: Mapping[str, Any], text: str, is_plain: bool) -> None:
         if not (is_sound := UNDECODABLE not in text):
             self.skip(number, NOT_TEXT)
-        fields = {plain_key(key): _mended(value) for key, value in raw.items()}
+        fields = {plain_key(key): _without_surrogates(value) for key, value in raw.items()}
         op = next((op for op in SUBJECTS if structs.same_word(op, fields.get("op"))), None)
         if op is None:
             cause = f"'{fields['op']}' is no operation" if "op" in fields else "it has no `op`"
@@ -195,7 +195,7 @@ def tidy(body: str) -> str:
     return re.sub(r"(?<!\r)\r++\n", "\n", body).rstrip().lstrip("\n")
 
 
-def spell(op: Op, subject: str, ts: str, event: str, ours: Provenance, **fields: Any) -> bytes:
+def log_line(op: Op, subject: str, ts: str, event: str, ours: Provenance, **fields: Any) -> bytes:
     ours.clock = min(ours.clock, 2**32)
     ours.check = _check(op, subject, tidy(fields.get("body", "")), events.read_timestamp(ts))
     line = {"op": op, SUBJECTS[op]: subject, **fields, "ts": ts, "eventId": event}
@@ -220,6 +220,6 @@ def _read_place(line: Line, fields: Mapping[str, Any]) -> None:
         line.lines = min(ends), max(ends)
 
 
-def _mended(value: Any) -> Any:
+def _without_surrogates(value: Any) -> Any:
     """JavaScript can write half of a surrogate pair, which UTF-8 cannot hold."""
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value

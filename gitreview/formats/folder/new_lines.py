@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gitreview.formats.folder.conversations import Held, Talk
-from gitreview.formats.folder.lines import AGENT, REVIEWER, Op, Provenance, spell, tidy
+from gitreview.formats.folder.conversations import LogThread, StoredThreads
+from gitreview.formats.folder.lines import AGENT, REVIEWER, Op, Provenance, log_line, tidy
 from gitreview.formats.results import Moved
 from gitreview.model import events
 from gitreview.model.events import Author, Entry
@@ -20,11 +20,11 @@ class Place(NamedTuple):
     is_whole: bool = False
 
 
-class Speller:
+class NewLines:
     """Only a thread's present text is written, never a wording that was replaced."""
 
-    def __init__(self, held: Held, me: Author, moved: Moved) -> None:
-        self._held = held
+    def __init__(self, stored: StoredThreads, me: Author, moved: Moved) -> None:
+        self._stored = stored
         self._me = me
         self._moved = moved
         self.lines: list[bytes] = []
@@ -48,43 +48,45 @@ class Speller:
             body=first.body,
         )
         self._moved.threads += 1
-        self._converse(name, state.id, comments[1:], state.resolved or None)
+        self._add_replies(name, state.id, comments[1:], state.resolved or None)
         for position, comment in enumerate(comments, 1):
             if comment.edited:
                 self._edit(name, state.id, position, comment)
 
-    def update(self, talk: Talk, state: ThreadState | None, comments: list[CommentState]) -> None:
+    def update(
+        self, logged: LogThread, state: ThreadState | None, comments: list[CommentState]
+    ) -> None:
         """What the log says and the store has yet to import is left standing."""
-        held, thread = self._held, talk.thread
-        waiting = list(held.lacks(talk))
+        stored, thread = self._stored, logged.thread
+        waiting = list(stored.lacks(logged))
         being_edited = {step.target.id for step in waiting if step.target}
         live = {comment.id: comment for comment in comments}
-        for position, step in enumerate(talk.shown, 1):
-            id, text = held.own_id(step.id), talk.texts.get(position, step.line.body)
+        for position, step in enumerate(logged.shown, 1):
+            id, text = stored.own_id(step.id), logged.texts.get(position, step.line.body)
             if step.id in being_edited:
                 continue
             if id in live:
                 if tidy(live[id].body) != text:
-                    self._edit(talk.name, thread, position, live[id])
+                    self._edit(logged.name, thread, position, live[id])
             elif text != DELETED and (deletion := self._last(thread, events.Delete, id)):
-                subject, ours = f"{talk.name}.c{position}", _provenance(thread, deletion)
+                subject, ours = f"{logged.name}.c{position}", _provenance(thread, deletion)
                 self._add("edit_comment", subject, deletion, ours, body=DELETED)
                 self._moved.edits += 1
         # A log cannot lose a thread, so a deleted one is resolved.
         resolved = state is None or state.resolved
         is_undecided = any(step.line.op in ("resolve", "reopen") for step in waiting)
-        change = None if is_undecided or resolved == talk.is_resolved else resolved
-        shown = {held.own_id(step.id) for step in talk.shown}
-        self._converse(talk.name, thread, [c for c in comments if c.id not in shown], change)
+        change = None if is_undecided or resolved == logged.is_resolved else resolved
+        shown = {stored.own_id(step.id) for step in logged.shown}
+        self._add_replies(logged.name, thread, [c for c in comments if c.id not in shown], change)
 
-    def _converse(
+    def _add_replies(
         self, name: str, thread: str, replies: Sequence[CommentState], resolved: bool | None
     ) -> None:
         """Replies, with a change of status where it came among them."""
         cause = None
         if resolved is not None:
             kinds = (events.Resolve, events.Delete) if resolved else (events.Reopen,)
-            cause = self._last(thread, (*kinds, events.Observe)) or self._held.entries[thread][0]
+            cause = self._last(thread, (*kinds, events.Observe)) or self._stored.entries[thread][0]
         for reply in (*replies, None):
             if cause and (reply is None or reply.entry.order > cause.order):
                 self._add(
@@ -101,20 +103,20 @@ class Speller:
         cause = self._last(thread, events.Edit, comment.id) or comment.entry
         subject, ours = f"{name}.c{position}", _provenance(thread, cause)
         ts = comment.edited or cause.event.ts
-        self.lines.append(spell("edit_comment", subject, ts, cause.id, ours, body=comment.body))
+        self.lines.append(log_line("edit_comment", subject, ts, cause.id, ours, body=comment.body))
         self._moved.edits += 1
 
     def _add(self, op: Op, subject: str, cause: Entry, ours: Provenance, **fields: Any) -> None:
-        self.lines.append(spell(op, subject, cause.event.ts, cause.id, ours, **fields))
+        self.lines.append(log_line(op, subject, cause.event.ts, cause.id, ours, **fields))
 
     def _last(
         self, thread: str, kind: type | tuple[type, ...], comment: str | None = None
     ) -> Entry | None:
         found = [
             entry
-            for entry in self._held.entries[thread]
+            for entry in self._stored.entries[thread]
             if isinstance(entry.event, kind)
-            and comment in (None, self._held.own_id(getattr(entry.event, "comment", None) or ""))
+            and comment in (None, self._stored.own_id(getattr(entry.event, "comment", None) or ""))
         ]
         # A published thread keeps its private past, which no longer counts.
         shared = [entry for entry in found if not entry.private]
