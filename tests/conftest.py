@@ -87,11 +87,10 @@ def repo(tmp_path, first_commit):
 @pytest.fixture
 def origin(repo):
     """A bare remote of `repo`."""
-    made = repo.clone("origin.git", "--bare")
-    made.git("config", "uploadpack.allowFilter", "true")
-    made.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    settings = ["uploadpack.allowFilter=1", "uploadpack.allowAnySHA1InWant=1", "receive.autogc=0"]
+    made = repo.clone("origin.git", "--bare", *(f"--config={each}" for each in settings))
     repo.git("remote", "add", "origin", made.path.as_uri())
-    repo.git("fetch", "--quiet")
+    repo.git("fetch", "--quiet", "--no-auto-maintenance")
     repo.git("branch", "--set-upstream-to", "origin/main")
     return made
 

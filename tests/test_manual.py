@@ -4,75 +4,22 @@ import os
 import re
 import shlex
 import shutil
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from gitreview.cli import app
 
 from command_lines import unknown_words
+from manual_reader import PAGES, ROOT, follow_the_readmes_loop, reading
 from sandbox import AVERAGE, CART, GUARDED
 
-ROOT = Path(__file__).parents[1]
-PAGES = {
-    page.name: page.read_text(encoding="utf-8")
-    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
-}
 BLOCK = re.compile(r"^ *(`{3,}).*?^ *\1$", re.DOTALL | re.MULTILINE)
-CONSOLE = re.compile(r"^(`{3,})console\n(.*?)^\1$", re.DOTALL | re.MULTILINE)
-# What differs from run to run: the ids of threads, comments, rounds and commits, and times.
-ID = re.compile(r"\b[tcs]_[0-9a-z]{10}\b|\b[0-9a-f]{7,40}\b")
-WHEN = re.compile(r"just now|\d+ \w+ ago|\d{4}-\d\d-\d\d")
 # Pages in which something happens between two blocks. Each has a test of its own.
 STORIES = ("README.md", "walkthrough-agent.md", "walkthrough-pull-request.md", "sharing.md")
 
 
-class Reader:
-    """Types a page's commands, and expects its output. The page's ids stand for this run's."""
-
-    def __init__(self, name):
-        self.blocks = [block for _, block in CONSOLE.findall(PAGES[name])]
-        self.shown_ids = list(dict.fromkeys(ID.findall("".join(self.blocks))))
-        self.real_ids = []
-
-    def next_block(self, repo):
-        block = self.blocks.pop(0)
-        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-            printed = self.output(repo, command)
-            assert WHEN.sub("WHEN", printed) == WHEN.sub("WHEN", shown.strip("\n")), command
-
-    def output(self, repo, command):
-        typed = re.sub(r"\b[tc]_\w+", lambda found: self.real_id(found[0]), command)
-        needs_shell = re.search(r" (\||&&|>) ", typed)
-        done = repo.run(*(["sh", "-c", typed] if needs_shell else shlex.split(typed)))
-        assert done.returncode == 0, done.stderr
-        printed = ID.sub(lambda found: self.shown_id(found[0]), done.stderr + done.stdout)
-        return re.sub(r" +$", "", printed, flags=re.MULTILINE).strip("\n")
-
-    def real_id(self, prefix):
-        pairs = zip(self.shown_ids, self.real_ids, strict=False)
-        return next(real for shown, real in pairs if shown.startswith(prefix))
-
-    def shown_id(self, real):
-        if real not in self.real_ids:
-            self.real_ids.append(real)
-        return dict(zip(self.real_ids, self.shown_ids, strict=False)).get(real, real)
-
-
-@contextmanager
-def reading(name):
-    reader = Reader(name)
-    yield reader
-    assert reader.blocks == []
-
-
 def test_the_readmes_loop(repo, origin):
-    with reading("README.md") as page:
-        page.next_block(repo)
-        repo.replace("lib/cart.py", AVERAGE, GUARDED)
-        page.next_block(repo)
-    assert origin.tip() == repo.tip()
+    follow_the_readmes_loop(repo, origin)
 
 
 def test_reviewing_an_agents_work(repo):

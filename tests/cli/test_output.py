@@ -102,7 +102,14 @@ def test_the_json_of_list(repo, thread):
     assert {"id", "author", "agent", "body", "createdAt"} <= listed["comments"][0].keys()
 
 
-@pytest.mark.parametrize("json", [False, True], ids=["text", "json"])
+@pytest.mark.parametrize(
+    "json",
+    [
+        pytest.param(False, id="text"),
+        pytest.param(True, id="json"),
+        pytest.param(False, id="afresh", marks=[pytest.mark.real_program, pytest.mark.soak]),
+    ],
+)
 def test_every_command_reports(repo, origin, json):
     id = repo.api.comment("lib/cart.py", lines=12, suggest=GUARDED).id
     expectations = [

@@ -12,6 +12,9 @@ from gitreview.guard.judge import judge
 from hook_support import before_bash, call, decision, script
 from sandbox import Repo
 
+# The guard imports late, and must answer even if that fails.
+pytestmark = pytest.mark.real_program
+
 
 def verdict(repo, line):
     return (judge(line, str(repo.path), seconds=120) or ["allow"])[0]

@@ -1,10 +1,13 @@
+import os
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
+from manual_reader import follow_the_readmes_loop
 from sandbox import Repo
+from soak import soak_except
 
 ROOT = Path(__file__).parents[2]
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
@@ -14,7 +17,7 @@ OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
 def source(tmp_path):
     copy = Repo.init(tmp_path / "source")
     for name in ("gitreview", "docs"):
-        shutil.copytree(ROOT / name, copy.path / name)
+        shutil.copytree(ROOT / name, copy.path / name, ignore=shutil.ignore_patterns("*.pyc"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy.path)
     copy.commit()
@@ -26,20 +29,26 @@ def pip(place, *args):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("way", ["wheel", "git URL"])
-def test_installing(repo, source, tmp_path, way):
+@pytest.mark.parametrize("way", soak_except(["wheel"], ["wheel", "git URL"]))
+def test_the_readmes_loop_runs_once_it_is_installed(repo, origin, source, tmp_path, way):
     what = f"git+{source.path.as_uri()}"
     if way == "wheel":
         pip(source, "wheel", ".")
         (what,) = source.path.glob("*.whl")
     prefix = tmp_path / "prefix"
-    pip(source, "install", "--ignore-installed", "--prefix", prefix, what)
+    pip(source, "install", "--no-compile", "--ignore-installed", "--prefix", prefix, what)
     (marker,) = prefix.rglob("gitreview/py.typed")
-    env = {"PYTHONPATH": str(marker.parents[1])}
-    for script in ("git-review", "gitreview"):
-        assert repo.run(prefix / "bin" / script, "comment", "-m", script, env=env).returncode == 0
-    assert repo.bodies() == ["git-review", "gitreview"]
-    assert repo.run(prefix / "bin/gitreview-hook", "guard", stdin="{", env=env).stdout
+    os.environ["PYTHONPATH"] = str(marker.parents[1])
+    os.environ["PATH"] = os.pathsep.join([str(prefix / "bin"), os.environ["PATH"]])
+    for script in ("git-review", "gitreview", "gitreview-hook"):
+        assert shutil.which(script) == str(prefix / "bin" / script)
+    loaded = repo.run(sys.executable, "-c", "import gitreview; print(gitreview.__path__[0])")
+    assert loaded.stdout == f"{marker.parent}\n"
+
+    follow_the_readmes_loop(repo, origin)
+    assert repo.run("gitreview", "comment", "-m", "By its other name.").returncode == 0
+    assert repo.bodies() == ["By its other name."]
+    assert repo.run("gitreview-hook", "guard", stdin="{").stdout
     assert (prefix / "share/man/man1/git-review.1").is_file()
 
 

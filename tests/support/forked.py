@@ -3,7 +3,6 @@
 import ctypes
 import gc
 import os
-import pkgutil
 import select
 import signal
 import subprocess
@@ -12,10 +11,11 @@ import time
 import traceback
 from contextlib import suppress
 from functools import cache, partialmethod
-from importlib import import_module
 from typing import NamedTuple
 
 from gitreview.cli import main
+
+from preloaded import import_everything
 
 CRASHED = 70
 
@@ -30,13 +30,8 @@ class Done(NamedTuple):
         return self.status == -signal.SIGKILL
 
 
-@cache
-def load_everything():
-    """Commands import late, and a kill should land in their work instead."""
-    for layer in ("analytics", "anchor", "cli", "formats", "git", "store", "workflow"):
-        package = import_module(f"gitreview.{layer}")
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            import_module(module.name)
+# Commands import late, and a kill should land in their work instead.
+load_everything = cache(import_everything)
 
 
 class Command:

@@ -47,6 +47,10 @@ def sealed_environment(home):
     }
 
 
+def identity(name):
+    return {"user.name": name, "user.email": f"{name.lower()}@example.com"}
+
+
 class Repo:
     def __init__(self, path):
         self.path = Path(path)
@@ -60,16 +64,17 @@ class Repo:
 
     def clone(self, name, *options, url=None):
         target = self.path.parent / name
-        self.git("clone", "--quiet", *options, url or self.path.as_uri(), str(target))
-        return Repo(target).used_by(name.title())
+        user = [f"--config={key}={value}" for key, value in identity(name.title()).items()]
+        self.git("clone", "--quiet", *user, *options, url or self.path.as_uri(), str(target))
+        return Repo(target)
 
     def worktree(self, name, *options):
         self.git("worktree", "add", "--quiet", str(self.path.parent / name), *options)
         return Repo(self.path.parent / name)
 
     def used_by(self, name):
-        self.git("config", "user.name", name)
-        self.git("config", "user.email", f"{name.lower()}@example.com")
+        for key, value in identity(name).items():
+            self.git("config", key, value)
         return self
 
     def run(self, *command, stdin=b"", env=None, cwd=""):
@@ -117,7 +122,9 @@ class Repo:
 
     def commit(self, message="Change", *options):
         self.git("add", "--all")
-        self.git("commit", "--quiet", "--message", message, *options)
+        self.git(
+            "-c", "maintenance.auto=false", "commit", "--quiet", "--message", message, *options
+        )
         return self.git("rev-parse", "HEAD")
 
     def bodies(self, **filters):

@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -54,6 +55,11 @@ class ChangedFile:
         return None
 
 
+def content_of(file):
+    with suppress(OSError):
+        return file.read_bytes()
+
+
 class Storage:
     """Answers about commits are cached, so they outlive a force-push and a prune."""
 
@@ -68,7 +74,7 @@ class Storage:
             "GIT_COMMITTER_NAME": "GitHub",
             "GIT_COMMITTER_EMAIL": "github@example.com",
         }
-        for name in ("merge_base", "commits", "diff", "files", "blob", "survivors"):
+        for name in ("merge_base", "commits", "diff", "files", "blob", "survivors", "_branches"):
             setattr(self, name, cache(getattr(self, name)))
 
     def run(self, *args):
@@ -85,6 +91,12 @@ class Storage:
         return done.stdout.decode().strip() if done.returncode == 0 else None
 
     def branches(self):
+        """Git is asked again only when a file that holds branches has changed."""
+        folders = ("refs/heads/**/*", "packed-refs", "reftable/tables.list")
+        files = (file for each in folders for file in self.path.glob(each))
+        return self._branches(tuple((file, content_of(file)) for file in files))
+
+    def _branches(self, _files):
         listing = self.git(
             "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads"
         )
