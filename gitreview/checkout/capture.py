@@ -1,7 +1,9 @@
 """Make anchors: record the code that a thread is left on."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from msgspec import Struct
 
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles
 from gitreview.git.objects import blob_id
@@ -14,12 +16,39 @@ from gitreview.model.text import excerpt, is_binary, split_lines
 _LARGEST_KEPT = 8 * limits.MIB
 
 
-class _Stored(NamedTuple):
-    """A file as git would store it."""
+class Captured(Struct, dict=True):
+    """One version of a file as git would store it, in which anchors can be taken at any time."""
 
+    path: str
     blob: str
     data: bytes
+    commit: str | None
+    """The commit that it was read in, or on top of."""
+    side: Side = "new"
     sensitive: bool = False
+    """Git leaves it out or stores it only encrypted, so it must not travel in a snapshot either."""
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return split_lines(self.data)
+
+    def anchor(self, lines: tuple[int, int] | None) -> Anchor:
+        if lines is None:
+            return Anchor(self.path, side=self.side, blob=self.blob, commit=self.commit)
+        if is_binary(self.data):
+            raise InvalidInput(
+                "binary_file",
+                f"'{self.path}' is binary, so it has no lines",
+                "Leave the lines out to comment on the whole file.",
+            )
+        check_range(self.path, lines, len(self._lines))
+        snapshot, before, after, digest = excerpt(self._lines, *lines)
+        place = self.path, *lines, self.side, self.blob, self.commit
+        return Anchor(*place, snapshot, before, after, digest)
+
+
+def worth_keeping(files: Iterable[Captured]) -> list[bytes]:
+    return [file.data for file in files if 0 < len(file.data) <= _LARGEST_KEPT]
 
 
 class Capture:
@@ -29,71 +58,60 @@ class Capture:
         self, checkout: Checkout, files: CommitFiles, wanted: Collection[str], side: Side = "new"
     ) -> None:
         self._checkout = checkout
-        self._files = files
-        self._side = side
+        self._source = files
         files.download(wanted)
-        self._stored = {
-            path: _Stored(blob, files.read(path) or b"")
+        self.files = {
+            path: Captured(path, blob, files.read(path) or b"", files.commit, side)
             for path in wanted
             if (blob := files.id_of(path))
         }
+        self._nested: dict[str, str] = {}
         if isinstance(files, WorkFiles):
             self._ask_git(files)
 
     def _ask_git(self, files: WorkFiles) -> None:
         tree = files.tree
-        for path in list(self._stored):
-            if inner := tree.nested_repository(path):
-                raise InvalidInput(
-                    "outside_tree",
-                    f"'{path}' belongs to the repository in '{inner}'",
-                    "Run the command from inside that folder.",
-                )
-        changed = [
-            path for path, file in self._stored.items() if file.blob != files.committed(path)
-        ]
+        self._nested = {p: inner for p in self.files if (inner := tree.nested_repository(p))}
+        own = [file for file in self.files.values() if file.path not in self._nested]
+        changed = [file.path for file in own if file.blob != files.committed(file.path)]
         plain = [path for path in changed if not tree.is_link(path)]
         altered = []
         for path, blob in zip(plain, tree.blob_ids(plain), strict=True):
-            if blob != self._stored[path].blob:
-                normalised = self._stored[path].data.replace(b"\r\n", b"\n")
+            if blob != (file := self.files[path]).blob:
+                normalised = file.data.replace(b"\r\n", b"\n")
                 if blob_id(normalised) == blob:
-                    self._stored[path] = _Stored(blob, normalised)
+                    file.blob, file.data = blob, normalised
                 else:
                     altered.append(path)
-        # What git leaves out, or stores only encrypted, must not travel in a snapshot either.
         untracked = [path for path in changed if files.committed(path) is None]
-        for path in tree.ignored(untracked) | tree.filtered(altered):
-            self._stored[path] = self._stored[path]._replace(sensitive=True)
+        for path in {*self._nested, *tree.ignored(untracked), *tree.filtered(altered)}:
+            self.files[path].sensitive = True
 
     def is_sensitive(self, path: str) -> bool:
-        return self._stored[path].sensitive
+        return self.files[path].sensitive
 
     def is_uncommitted(self, path: str) -> bool:
-        return self._stored[path].blob != self._files.committed(path)
+        return self.files[path].blob != self._source.committed(path)
 
     def blobs(self) -> list[bytes]:
-        return [file.data for file in self._stored.values() if len(file.data) <= _LARGEST_KEPT]
+        return worth_keeping(self.files.values())
+
+    def file(self, path: str) -> Captured:
+        if path not in self.files:
+            raise self._no_file(path)
+        if path in self._nested:
+            raise InvalidInput(
+                "outside_tree",
+                f"'{path}' belongs to the repository in '{self._nested[path]}'",
+                "Run the command from inside that folder.",
+            )
+        return self.files[path]
 
     def anchor(self, path: str, lines: tuple[int, int] | None) -> Anchor:
-        if path not in self._stored:
-            raise self._no_file(path)
-        file, commit = self._stored[path], self._files.commit
-        if lines is None:
-            return Anchor(path, side=self._side, blob=file.blob, commit=commit)
-        if is_binary(file.data):
-            raise InvalidInput(
-                "binary_file",
-                f"'{path}' is binary, so it has no lines",
-                "Leave the lines out to comment on the whole file.",
-            )
-        text = self._files.lines(path)
-        check_range(path, lines, len(text))
-        snapshot, before, after, digest = excerpt(text, *lines)
-        return Anchor(path, *lines, self._side, file.blob, commit, snapshot, before, after, digest)
+        return self.file(path).anchor(lines)
 
     def _no_file(self, path: str) -> ReviewError:
-        files, repo = self._files, self._checkout.repo
+        files, repo = self._source, self._checkout.repo
         if not isinstance(files, WorkFiles):
             where = files.commit[:7] if files.commit else "this empty repository"
             return NotFound(

@@ -1,23 +1,15 @@
-"""Threads in a stored version of a file, such as one side of an editor's diff."""
+"""A stored version of a file as an editor shows it, such as one side of its diff."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from gitreview.anchor.types import Placement
-from gitreview.checkout.capture import Capture, same_text
-from gitreview.checkout.files import CommitFiles, current_files
+from gitreview.checkout.capture import Capture, Captured, same_text
+from gitreview.checkout.files import Checkout, CommitFiles, current_files
 from gitreview.git.objects import blob_id
-from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side
-from gitreview.model.requests import NewComment
-from gitreview.store import queries
-from gitreview.workflow.core import active, to_view
-from gitreview.workflow.core.context import Context
-from gitreview.workflow.core.writer import Writer
-from gitreview.workflow.threads import commenting
 
 
 class Version(NamedTuple):
@@ -28,12 +20,14 @@ class Version(NamedTuple):
     side: Side
 
 
-class _VersionFiles(CommitFiles):
+class VersionFiles(CommitFiles):
     """A commit's files, with one of them as it is shown."""
 
-    def __init__(self, ctx: Context, version: Version) -> None:
+    def __init__(self, checkout: Checkout, version: Version) -> None:
         revision = version.revision
-        super().__init__(ctx, ctx.repo.find_commit(revision) if revision else ctx.repo.head.commit)
+        super().__init__(
+            checkout, checkout.repo.find_commit(revision) if revision else checkout.repo.head.commit
+        )
         self._path = version.path
         shown = version.text.encode(errors="replace")
         stored = (data for data in self._candidates(version) if same_text(data, shown))
@@ -63,31 +57,16 @@ class _VersionFiles(CommitFiles):
         return blob_id(repr((self.commit, self._path, self.id_of(self._path))).encode())
 
 
-def placements(ctx: Context, version: Version, ids: Collection[str]) -> dict[str, Placement]:
-    """Those of the threads that are on this side and whose code is in this version."""
-    threads = queries.load_threads(ctx.store, ids)
-    threads = [thread for thread in threads if thread.anchor and thread.anchor.side == version.side]
-    found = to_view.placements(ctx, threads, _VersionFiles(ctx, version))
-    return {
-        id: at for id, at in found.items() if at.path == version.path and at.state != "outdated"
-    }
-
-
-def comment(ctx: Context, version: Version, item: NewComment) -> views.Thread:
-    files = _VersionFiles(ctx, version)
-    if version.side == "new":
-        now = current_files(ctx).read(version.path)
-        if now is not None and same_text(now, files.read(version.path) or b""):
-            return commenting.comment(ctx, [item], None, False)[0]
+def capture_version(checkout: Checkout, version: Version) -> Captured:
+    path, files, now = version.path, VersionFiles(checkout, version), current_files(checkout)
+    data = now.read(path) if version.side == "new" else None
+    if data is not None and same_text(data, files.read(path) or b""):
+        return Capture(checkout, now, [path]).file(path)
     # Editors show a version through git's `textconv`, which is how encrypted files are read.
     if files.stored is None:
         raise Refused(
             "converted_text",
-            f"this is not the text that git stores for '{version.path}', so it must not be shared",
+            f"this is not the text that git stores for '{path}', so it must not be shared",
             "Comment on the file in the work tree.",
         )
-    writer, review = Writer(ctx), active.for_new_work(ctx)
-    capture = Capture(ctx, files, [version.path], version.side)
-    opener = commenting.Opener(ctx, writer, review, set())
-    thread = opener.add(item, capture.anchor(version.path, item.lines), sensitive=False)
-    return opener.commit([thread], capture, current_files(ctx))[0]
+    return Capture(checkout, files, [path], version.side).file(path)

@@ -1,45 +1,63 @@
-"""Notice that reviews may have changed, cheaply enough to ask many times a second."""
+"""Notice that events, files or branches have moved."""
 
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from gitreview.git.worktree import signature
 from gitreview.store import claims
 from gitreview.store.store import Store
 
+POLL_SECONDS = 0.05
+# Where looking is slow, as `git status` can be: one part of work to this many of rest.
+_REST = 8
 # A loose ref or HEAD is this small, and can change twice within one tick of the file clock.
 _SMALL = 256
 
 
 class Watcher:
-    """Looks at the files in which git keeps our refs. It starts no process and takes no lock.
+    """Says when `look` gives something else. Make it before reading, so that nothing slips by."""
 
-    Make it before reading, so that nothing can slip in between.
-    """
-
-    def __init__(self, store: Store) -> None:
-        repo, log = store.repo, store.log
-        refs = [log.ref, *map(log.tracking_ref, repo.remotes), "packed-refs"]
-        self._files = [
-            *(repo.common_dir / name for name in (*refs, "config", "reftable/tables.list")),
-            *(store.private.path / name for name in (log.ref, "packed-refs")),
-            *(repo.git_dir / name for name in ("HEAD", "reftable/tables.list")),
-            store.folder.path / claims.FILE,
-        ]
-        self._seen = self._look()
+    def __init__(self, look: Callable[[], object], seen: object = None) -> None:
+        self._look = look
+        self._seen = look() if seen is None else seen
+        self.rest = POLL_SECONDS
+        """How long to leave it before asking again."""
 
     def changed(self) -> bool:
-        """Whether events, claims, the branch or the active review may differ from the last time."""
+        started = time.monotonic()
         before, self._seen = self._seen, self._look()
+        self.rest = max(POLL_SECONDS, _REST * (time.monotonic() - started))
         return before != self._seen
 
-    def _look(self) -> list[object]:
-        return [_signature(file) for file in self._files]
+    def wait(self, is_over: Callable[[], bool]) -> bool:
+        """Block until there is a change, which gives True, or until `is_over` says so."""
+        while not is_over():
+            time.sleep(self.rest)
+            if self.changed():
+                return True
+        return False
 
 
-def _signature(file: Path) -> object:
+def review_files(store: Store) -> list[Path]:
+    """Where git and we keep events, claims, the branch and the active review."""
+    repo, log = store.repo, store.log
+    refs = [log.ref, *map(log.tracking_ref, repo.remotes), "packed-refs"]
+    return [
+        *(repo.common_dir / name for name in (*refs, "config", "reftable/tables.list")),
+        *(store.private.path / name for name in (log.ref, "packed-refs")),
+        *(repo.git_dir / name for name in ("HEAD", "reftable/tables.list")),
+        store.folder.path / claims.FILE,
+    ]
+
+
+def states(files: Iterable[Path]) -> list[object]:
+    """It starts no process and takes no lock, so it can be asked many times a second."""
+    return [_state(file) for file in files]
+
+
+def _state(file: Path) -> object:
     try:
-        status = file.stat()
-        if status.st_size <= _SMALL:
-            return file.read_bytes()
-        return status.st_ino, status.st_size, status.st_mtime_ns
+        return file.read_bytes() if file.stat().st_size <= _SMALL else signature(file)
     except OSError:
         return None

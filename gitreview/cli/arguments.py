@@ -69,12 +69,15 @@ def given_text(message: list[str] | None, file: str | None) -> str | None:
     return "\n\n".join(message) if message else None
 
 
+def ready_text(message: list[str] | None, file: str | None) -> str | None:
+    """The text, unless it may have yet to be typed: in git's editor, or on standard input."""
+    return given_text(message, file) if message or file not in (None, "-") else None
+
+
 @contextmanager
-def required_text(
-    message: list[str] | None, file: str | None, about: str, initial: str = ""
-) -> Iterator[str]:
-    """The text of `-m` or `-F`, else from git's editor. Typed text outlives a failed write."""
-    if (text := given_text(message, file)) is not None:
+def typed_text(file: str | None, about: str, initial: str = "") -> Iterator[str]:
+    """From standard input or else git's editor, where the text outlives a failed write."""
+    if (text := given_text(None, file)) is not None:
         yield text
         return
     can_ask = (sys.stdin.isatty() and sys.stderr.isatty()) or "GIT_EDITOR" in os.environ

@@ -5,10 +5,10 @@ Typer's scripts complete a program, and cannot hook into git's completion of its
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from typer.core import TyperArgument, TyperGroup, TyperOption
 
-from gitreview.cli import app
 from gitreview.cli.settings import service
 from gitreview.model.errors import ReviewError
 
@@ -51,17 +51,16 @@ complete -c git -n '__fish_seen_subcommand_from review' -a '(__gitreview_candida
 }
 
 
-def candidates(words: Sequence[str]) -> list[str]:
+def candidates(root: Any, words: Sequence[str]) -> list[str]:
     """What the last word could become. With none, the shell offers file names."""
     *typed, current = words
     with suppress(ReviewError):
-        return [word for word in _choices(typed, current) if word.startswith(current)]
+        return [word for word in _choices(root, typed, current) if word.startswith(current)]
     return []
 
 
-def _choices(typed: Sequence[str], current: str) -> Iterable[str]:
-    command: app.Command = app.root()
-    names = list(app.MODULES)
+def _choices(root: TyperGroup, typed: Sequence[str], current: str) -> Iterable[str]:
+    command: Any = root
     position = 0
     pending: TyperOption | None = None
     for word in typed:
@@ -69,10 +68,8 @@ def _choices(typed: Sequence[str], current: str) -> Iterable[str]:
             pending = None
         elif word.startswith("-"):
             pending = next((o for o in _options(command) if word in o.opts and not o.is_flag), None)
-        elif isinstance(command, TyperGroup) and word in names:
-            below = command.commands.get(word) or app.load(word)
-            assert isinstance(below, app.Command)
-            command, names = below, list(app.SUBCOMMANDS.get(word, ()))
+        elif word in _below(command):
+            command = command.get_command(None, word)
         else:
             position += 1
     if pending:
@@ -80,11 +77,16 @@ def _choices(typed: Sequence[str], current: str) -> Iterable[str]:
     if current.startswith("-"):
         return [name for o in _options(command) for name in (*o.opts, *o.secondary_opts)]
     if isinstance(command, TyperGroup):
-        return names
+        return _below(command)
     arguments = [p for p in command.params if isinstance(p, TyperArgument) and not p.hidden]
     if not arguments or (position >= len(arguments) and arguments[-1].nargs == 1):
         return ()
-    return _values(arguments[min(position, len(arguments) - 1)])
+    argument = arguments[min(position, len(arguments) - 1)]
+    return _below(root) if "COMMAND" in (argument.metavar or "") else _values(argument)
+
+
+def _below(command: Any) -> list[str]:
+    return command.list_commands(None) if hasattr(command, "list_commands") else []
 
 
 def _values(argument: TyperArgument) -> Iterable[str]:
@@ -93,12 +95,10 @@ def _values(argument: TyperArgument) -> Iterable[str]:
         return [thread.id for thread in service().threads(all=True).threads]
     if "COMMENT" in kind:
         return [c.id for thread in service().threads(all=True).threads for c in thread.comments]
-    if "COMMAND" in kind:
-        return _choices((), "")
     return _reviews() if "NAME" in kind or "OLD" in kind else _listed(argument)
 
 
-def _options(command: app.Command) -> list[TyperOption]:
+def _options(command: Any) -> list[TyperOption]:
     return [param for param in command.params if isinstance(param, TyperOption)]
 
 

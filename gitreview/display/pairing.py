@@ -7,9 +7,9 @@ from itertools import accumulate, zip_longest
 
 from rapidfuzz.distance import Indel
 
-from gitreview.git.patches import Edit
-from gitreview.tui.layout.text import Span
+from gitreview.model.text import LineEdit
 
+Span = tuple[int, int]
 _WORD = re.compile(r"\w+|\s+|.")
 _ALIKE = 0.55
 # Past this many comparisons, lines are paired in order.
@@ -17,7 +17,7 @@ _MOST_TRIES = 900
 _COMPARED_CHARS = 300
 
 
-def aligned(edit: Edit, old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
+def aligned(edit: LineEdit, old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
     """The edit's line numbers side by side, with like facing like. Zero stands for none."""
     left, right = edit.old.start, edit.new.start
     if 1 < len(edit.old) * len(edit.new) <= _MOST_TRIES:
@@ -46,7 +46,7 @@ def changed_words(old: str, new: str) -> tuple[list[Span], list[Span]]:
     )
 
 
-def follow(edits: Sequence[Edit], line: int) -> int:
+def follow(edits: Sequence[LineEdit], line: int) -> int:
     """The new number of an old line or, if it is gone, of what stands in its place."""
     index = bisect_right(edits, line, key=lambda edit: edit.old.start)
     if not index:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from gitreview.checkout.capture import Capture
 from gitreview.checkout.files import WorkFiles, current_files
-from gitreview.model.events import Anchor, SetPrivacy
+from gitreview.model.events import Anchor
 from gitreview.model.state import ReviewState
 from gitreview.workflow.core import active, uncommitted_work
 from gitreview.workflow.core.context import Context
@@ -37,20 +37,12 @@ class Intake:
         self, review: ReviewState, thread: str, anchor: Anchor | None, private: bool = False
     ) -> bool:
         """Prepare the review for a new thread, and say whether that is private."""
-        private = self.begin(review, private or self.is_sensitive(anchor))
+        private = self.writer.admit(review, private or self.is_sensitive(anchor))
         if anchor is None or (
             anchor.path in self.present and self.capture.is_uncommitted(anchor.path)
         ):
             self._opened[review.id][thread] = anchor.path if anchor else None
         return private
-
-    def begin(self, review: ReviewState, private: bool = False) -> bool:
-        is_hidden = active.is_private(self._ctx, review)
-        self.writer.establish(review, private or is_hidden)
-        if is_hidden and review.private is None:
-            review.private = True
-            self.writer.add(SetPrivacy(**self.writer.stamp(review.id), private=True), private=True)
-        return private or is_hidden
 
     def commit(self, message: str) -> None:
         self.writer.blobs += self.capture.blobs()

@@ -7,7 +7,7 @@ from pygit2.enums import DiffFind, DiffOption
 
 from gitreview.git.objects import Objects
 from gitreview.model import paths
-from gitreview.model.text import decode_line
+from gitreview.model.text import LineEdit, decode_line
 from gitreview.model.views import DiffLine, FileDiff, Hunk
 
 _STATUS: dict[str, Literal["added", "deleted", "modified", "renamed"]] = {
@@ -20,13 +20,6 @@ _KINDS: dict[str, Literal["context", "added", "removed"]] = {
     "+": "added",
     "-": "removed",
 }
-
-
-class Edit(NamedTuple):
-    """Lines that were replaced, and those that took their place. Both count from 1."""
-
-    old: range
-    new: range
 
 
 class Entry(NamedTuple):
@@ -43,12 +36,12 @@ def pairs(objects: Objects, old: str, new: str) -> list[tuple[Entry | None, Entr
     return [(_entry(delta.old_file), _entry(delta.new_file)) for delta in diff.deltas]
 
 
-def edits(old: bytes, new: bytes) -> list[Edit]:
+def line_edits(old: bytes, new: bytes) -> list[LineEdit]:
     """A diff as line numbers alone, which spares a large one an object for every line."""
     flags = DiffOption.INDENT_HEURISTIC | DiffOption.FORCE_TEXT
     patch = pygit2.Patch.create_from(old, new, flag=flags, context_lines=0)
     return [
-        Edit(_lines(hunk.old_start, hunk.old_lines), _lines(hunk.new_start, hunk.new_lines))
+        LineEdit(_lines(hunk.old_start, hunk.old_lines), _lines(hunk.new_start, hunk.new_lines))
         for hunk in patch.hunks
     ]
 

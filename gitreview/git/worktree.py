@@ -9,6 +9,15 @@ from gitreview.git.process import Git, failure
 from gitreview.model import paths
 
 
+def signature(file: str | Path) -> tuple[int, int, int] | None:
+    """Something that changes when the file does, without reading it."""
+    try:
+        info = os.lstat(file)
+    except (OSError, ValueError):
+        return None
+    return info.st_size, info.st_mtime_ns, info.st_ctime_ns ^ info.st_ino
+
+
 class WorkTree:
     def __init__(self, git: Git, root: Path) -> None:
         self._git = git
@@ -35,12 +44,7 @@ class WorkTree:
             return None
 
     def signature(self, path: str) -> tuple[int, int, int] | None:
-        """Something that changes when the file does, without reading it."""
-        try:
-            info = os.lstat(os.path.join(self._root, paths.to_native(path)))
-        except (OSError, ValueError):
-            return None
-        return info.st_size, info.st_mtime_ns, info.st_ctime_ns
+        return signature(os.path.join(self._root, paths.to_native(path)))
 
     def is_link(self, path: str) -> bool:
         return os.path.islink(self.locate(path) or "")

@@ -8,9 +8,8 @@ from gitreview.hooks import protocol, tools
 from gitreview.model import views
 from gitreview.model.errors import NotFound
 from gitreview.model.safety import safe
-from gitreview.workflow.core.context import Options
-from gitreview.workflow.session import Session
-from gitreview.workflow.turns.briefing import Briefing, briefing
+from gitreview.service.briefing import Briefing, briefing
+from gitreview.service.service import Service
 
 # Claude Code swaps more than 10,000 characters for a preview.
 _MOST_THREADS, _QUOTED_CHARS, _REMINDER_CHARS = 8, 160, 4000
@@ -19,37 +18,46 @@ _HOW = (
     "`git review next`. Answer each with `git review address ID -m TEXT`, "
     "`git review skip ID -m REASON` or `git review reply ID --ask -m QUESTION`."
 )
+_warnings: list[str] = []
 
 
 def prompt() -> None:
-    if session := _session(_payload()):
-        reminder = "\n".join(session.repo.config.get("review.hooks.reminder", [])).strip()
+    if service := _service(_payload()):
+        reminder = "\n".join(service.config.get("review.hooks.reminder", [])).strip()
         parts = [reminder[:_REMINDER_CHARS]]
         try:
-            parts.append(_awaiting(briefing(session, _MOST_THREADS)))
+            parts.append(_awaiting(briefing(service, _MOST_THREADS)))
         finally:
-            if text := "\n\n".join(filter(None, parts)):
-                output = {"hookEventName": "UserPromptSubmit", "additionalContext": text}
-                protocol.answer({"hookSpecificOutput": output})
+            text = "\n\n".join(filter(None, parts))
+            output = {"hookEventName": "UserPromptSubmit", "additionalContext": text}
+            _answer({"hookSpecificOutput": output} if text else {})
 
 
 def start() -> None:
-    if session := _session(_payload()):
-        _say(tools.report(session.repo))
-        if news := briefing(session, 0):
+    if service := _service(_payload()):
+        _say(tools.report(service))
+        if news := briefing(service, 0):
             state = f"Review {_quoted(news.review)} is open here, with {_threads(news.open)} open"
             _say(
                 [f"{state}. Awaiting you: {news.waiting}. {_HOW}" if news.waiting else f"{state}."]
             )
+        _say([f"Tell the user: {safe(warning)}." for warning in _warnings])
 
 
 def stop() -> None:
     payload = protocol.read_payload()
-    if payload.get("stop_hook_active") or not (session := _session(payload)):
+    if payload.get("stop_hook_active") or not (service := _service(payload)):
         return
-    if text := _awaiting(briefing(session, _MOST_THREADS)):
-        closing = "If the user asked you for something else, say that these are waiting, and stop."
-        protocol.answer({"decision": "block", "reason": f"{text}\n{closing}"})
+    text = _awaiting(briefing(service, _MOST_THREADS))
+    closing = "If the user asked you for something else, say that these are waiting, and stop."
+    _answer({"decision": "block", "reason": f"{text}\n{closing}"} if text else {})
+
+
+def _answer(document: protocol.Payload) -> None:
+    if _warnings:
+        document["systemMessage"] = f"gitreview: {safe('; '.join(_warnings))}"
+    if document:
+        protocol.answer(document)
 
 
 def _payload() -> protocol.Payload:
@@ -60,10 +68,10 @@ def _payload() -> protocol.Payload:
         return {}
 
 
-def _session(payload: protocol.Payload) -> Session | None:
+def _service(payload: protocol.Payload) -> Service | None:
     agent = os.environ.get("GIT_REVIEW_AGENT") or "claude"
     try:
-        return Session(protocol.folder_of(payload), Options(agent=agent))
+        return Service.open(protocol.folder_of(payload), agent=agent, warn=_warnings.append)
     except NotFound:
         return None
 

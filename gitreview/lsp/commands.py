@@ -9,9 +9,9 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from gitreview.checkout import buffers, shown
 from gitreview.lsp import display, edits, locations
 from gitreview.lsp.features import as_response, parsed, version_of
+from gitreview.lsp.forms import Finish
 from gitreview.lsp.locations import Location
 from gitreview.lsp.project import Texts
 from gitreview.lsp.server import Server
@@ -19,10 +19,8 @@ from gitreview.model import suggestion, views
 from gitreview.model.errors import ReviewError, from_os_error
 from gitreview.model.events import Side
 from gitreview.model.requests import NewComment, NewReply
-from gitreview.service import audience
-from gitreview.workflow.core.context import Context
-from gitreview.workflow.reviews import lifecycle
-from gitreview.workflow.threads import amending, answering, commenting, suggestions
+from gitreview.service import composing, editors
+from gitreview.service.service import Service
 
 T = TypeVar("T")
 A = TypeVar("A", bound="_In")
@@ -73,24 +71,24 @@ def register(server: Server) -> None:
 
         server.command(f"gitreview.{name}")(execute)
 
-    def plain(name: str, kind: type[A], use_case: Callable[[Context, A], object]) -> None:
-        add(name, kind, lambda ls, it: _write(ls, it.uri, lambda ctx: use_case(ctx, it)))
+    def plain(name: str, kind: type[A], use_case: Callable[[Service, A], object]) -> None:
+        add(name, kind, lambda ls, it: _write(ls, it.uri, lambda service: use_case(service, it)))
 
     add("comment", _Comment, _comment)
     add("reply", _Reply, _reply)
     add("apply", _OnThread, _apply)
     add("refresh", _In, _refresh)
-    plain("resolve", _OnThread, lambda ctx, it: answering.resolve(ctx, [it.thread], False, "")[0])
-    plain("reopen", _OnThread, lambda ctx, it: answering.reopen(ctx, it.thread, ""))
-    plain("edit", _Edit, lambda ctx, it: amending.edit(ctx, it.comment, it.body))
-    plain("startReview", _OnReview, lambda ctx, it: lifecycle.start(ctx, it.name, None, None))
-    plain("switchReview", _OnReview, lambda ctx, it: lifecycle.switch(ctx, it.name))
-    plain("deleteReview", _OnReview, lambda ctx, it: lifecycle.delete(ctx, it.name))
+    plain("resolve", _OnThread, lambda service, it: service.resolve(it.thread)[0])
+    plain("reopen", _OnThread, lambda service, it: service.reopen(it.thread))
+    plain("edit", _Edit, lambda service, it: service.edit(it.comment, it.body))
+    plain("startReview", _OnReview, lambda service, it: service.start(it.name))
+    plain("switchReview", _OnReview, lambda service, it: service.switch(it.name))
+    plain("deleteReview", _OnReview, lambda service, it: service.delete_review(it.name))
 
 
-async def _write(ls: Server, uri: str, action: Callable[[Context], T]) -> T:
+async def _write(ls: Server, uri: str, action: Callable[[Service], T]) -> T:
     project = ls.project(locations.require(uri).root)
-    result = await project.run(action, ls.texts(project.root, uri), write=True)
+    result = await project.run(action, ls.texts(project.root, uri))
     project.invalidate()
     return result
 
@@ -107,11 +105,13 @@ async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
     version = version_of(ls, it.uri, at, it.side) if at.stored else None
     texts = ls.texts(at.root, it.uri)
 
-    def write(ctx: Context, body: str) -> views.Thread:
-        item = NewComment(body=body, path=str(at.file) if at.path else None, lines=lines)
+    def begin(service: Service) -> Finish:
         if version:
-            return shown.comment(ctx, version, item)
-        return commenting.comment(ctx, [item], None, it.side == "old")[0]
+            begun = composing.begin_comment_on_version(service, version, lines)
+        else:
+            path = str(at.file) if at.path else None
+            begun = composing.begin_comment(service, path, lines, side=it.side)
+        return lambda body: begun.finish(NewComment(body=body))
 
     blank = ""
     if it.suggest and lines:
@@ -119,59 +119,44 @@ async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
         blank = "\n\n" + suggestion.fence("\n".join(code) + "\n")
     where = f"{display.named(it.range)} of " if it.range else ""
     title = f"Comment on {where}{at.path or 'the whole review'}"
-    return await _with_text(ls, at, it.body, write, audience.of_review, texts, title, blank)
+    return await _with_text(ls, at, it.body, begin, texts, title, blank)
 
 
 async def _reply(ls: Server, it: _Reply) -> views.Thread | None:
-    def write(ctx: Context, body: str) -> views.Thread:
-        return answering.reply(ctx, [NewReply(thread=it.thread, body=body)])[0]
+    def begin(service: Service) -> Finish:
+        begun = composing.begin_reply(service, it.thread)
+        return lambda body: begun.finish(NewReply(thread=it.thread, body=body))
 
     at = locations.require(it.uri)
-    readers = partial(audience.of_thread, id=it.thread)
-    title = f"Reply to {it.thread}"
-    return await _with_text(ls, at, it.body, write, readers, ls.texts(at.root), title)
+    return await _with_text(ls, at, it.body, begin, ls.texts(at.root), f"Reply to {it.thread}")
 
 
 async def _with_text(
     ls: Server,
     at: Location,
     body: str | None,
-    write: Callable[[Context, str], views.Thread],
-    audience: Callable[[Context], audience.Guard],
+    begin: Callable[[Service], Finish],
     texts: Texts,
     title: str,
     blank: str = "",
 ) -> views.Thread | None:
-    """Write now or, lacking the text, once it is typed. The code is as it was when asked."""
+    """Write now or, lacking the text, once it is typed."""
     project = ls.project(at.root)
-    written: list[views.Thread] = []
 
-    def done() -> None:
+    def done(thread: views.Thread) -> None:
         project.invalidate()
         if not ls.draws_threads:
-            is_private = written[0].comments[-1].private
-            where = f"{written[0].id} in '{written[0].review}'"
-            ls.say(f"added to {where}" + ", which stays private" * is_private)
+            privacy = ", which stays private" * thread.comments[-1].private
+            ls.say(f"added to {thread.id} in '{thread.review}'{privacy}")
 
     if body is not None:
-        written.append(await project.run(lambda ctx: write(ctx, body), texts, write=True))
-        done()
-        return written[0]
-
-    # Asking who the author is fails before the typing, not after it.
-    _, git_dir, guard = await project.run(
-        lambda ctx: (ctx.author, ctx.repo.git_dir, audience(ctx)), {}
-    )
-
-    def send(typed: str) -> None:
-        def guarded(ctx: Context) -> views.Thread:
-            guard(ctx)
-            return write(ctx, typed)
-
-        written.append(project.call(guarded, texts, write=True))
-
+        done(thread := await project.run(lambda service: begin(service)(body), texts))
+        return thread
+    finish = await project.run(begin, texts)
     try:
-        file = ls.forms.make(git_dir, title, blank, send, done)
+        file = ls.forms.make(
+            await project.run(editors.folder_for_forms, {}), title, blank, finish, done
+        )
     except OSError as error:
         raise from_os_error(error) from error
     ls.spawn(_show(ls, file.as_uri(), f"type it in {file}, then save and close that file"))
@@ -191,9 +176,9 @@ async def _apply(ls: Server, it: _OnThread) -> views.Thread:
     """An open file is changed in its buffer, where neither can overwrite the other."""
     root = locations.require(it.uri).root
     texts = ls.texts(root, it.uri)
-    change = await ls.project(root).run(lambda ctx: buffers.suggested_change(ctx, it.thread), texts)
+    change = await ls.project(root).run(partial(editors.suggested_change, thread=it.thread), texts)
     documents = sorted(ls.documents(Location(root, change.path)), key=lambda d: d.uri == it.uri)
     if not documents:
-        return await _write(ls, it.uri, lambda ctx: suggestions.apply(ctx, [it.thread])[0])
+        return await _write(ls, it.uri, lambda service: service.apply(it.thread)[0])
     await edits.make(ls, documents[-1], texts.get(change.path), change)
-    return await _write(ls, documents[-1].uri, lambda ctx: buffers.record_change(ctx, change))
+    return await _write(ls, documents[-1].uri, partial(editors.record_change, change=change))

@@ -7,16 +7,16 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.workspace import PositionCodec, TextDocument
 
-from gitreview.checkout.buffers import Change
 from gitreview.lsp.display import height, lines_of
 from gitreview.lsp.server import Server
 from gitreview.model.errors import Refused
+from gitreview.service.editors import Replacement
 
 # Editors hold back news of a change for a moment, in case more follow.
 _ECHO_SECONDS = 5.0
 
 
-async def make(ls: Server, document: TextDocument, text: str | None, change: Change) -> None:
+async def make(ls: Server, document: TextDocument, text: str | None, change: Replacement) -> None:
     """Return once the buffer has the change. `text` is what the change was worked out for."""
     can = ls.client_capabilities.workspace
     if not (can and can.apply_edit):
@@ -52,7 +52,7 @@ async def make(ls: Server, document: TextDocument, text: str | None, change: Cha
         await asyncio.sleep(0.02)
 
 
-def _text_edit(text: str, change: Change, codec: PositionCodec) -> types.TextEdit:
+def _text_edit(text: str, change: Replacement, codec: PositionCodec) -> types.TextEdit:
     lines = lines_of(text)
 
     def end_of(number: int) -> types.Position:
@@ -69,7 +69,7 @@ def _text_edit(text: str, change: Change, codec: PositionCodec) -> types.TextEdi
     return types.TextEdit(types.Range(start, end), ending.join(change.lines))
 
 
-def _not_made(change: Change) -> Refused:
+def _not_made(change: Replacement) -> Refused:
     return Refused(
         "edit_declined",
         f"the editor did not make the change in '{change.path}'",

@@ -9,16 +9,15 @@ from lsprotocol import types
 from msgspec.structs import replace
 from pygls.exceptions import JsonRpcException
 
-from gitreview.checkout import shown
 from gitreview.lsp import display, locations
 from gitreview.lsp.locations import Location
-from gitreview.lsp.project import listing, names_of
+from gitreview.lsp.project import names_of
 from gitreview.lsp.server import Server
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Author, Side
 from gitreview.model.text import is_binary
-from gitreview.workflow.core.context import Context
+from gitreview.service import editors
 
 T = TypeVar("T")
 
@@ -186,13 +185,11 @@ async def _threads(ls: Server, params: object) -> object:
         if state.error:
             raise ReviewError(*state.error)
         threads: Sequence[views.Thread] = state.threads
-
-        def of_review(ctx: Context) -> list[views.Thread]:
-            ctx.chosen = query.review
-            return listing(ctx, all=True).threads
-
         if query.review is not None:
-            threads = await project.run(of_review, ls.texts(at.root))
+            listing = await project.run(
+                lambda service: service.on(query.review).threads(all=True), ls.texts(at.root)
+            )
+            threads = listing.threads
         if at.stored:
             threads = await _in_version(ls, query, at, threads)
         elif at.path:
@@ -210,7 +207,7 @@ async def _in_version(
         return []
     version = version_of(ls, query.uri, at, query.side)
     project = ls.project(at.root)
-    found = await project.run(lambda ctx: shown.placements(ctx, version, near), {})
+    found = await project.run(lambda service: editors.placements(service, version, near), {})
     return [
         replace(thread, file=at.path, anchor=place.state, range=_range(place.lines))
         for id, thread in near.items()
@@ -222,11 +219,11 @@ def _range(lines: tuple[int, int] | None) -> views.Range | None:
     return views.Range(*lines) if lines else None
 
 
-def version_of(ls: Server, uri: str, at: Location, side: Side) -> shown.Version:
+def version_of(ls: Server, uri: str, at: Location, side: Side) -> editors.Version:
     if uri not in ls.opened:
         raise InvalidInput("bad_request", f"this version of '{at.path}' is not open", "Open it.")
     text = ls.workspace.get_text_document(uri).source
-    return shown.Version(at.path, text, at.revision, side)
+    return editors.Version(at.path, text, at.revision, side)
 
 
 def _encoded(thread: views.Thread, uri: str | None, caller: Author | None) -> dict[str, Any]:

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from gitreview.model.errors import InvalidInput, ReviewError, from_os_error
 from gitreview.model.safety import safe
-from gitreview.store.folder import Folder
+from gitreview.model.views import Thread
+
+Finish = Callable[[str], Thread]
 
 
 @dataclass
@@ -20,8 +22,8 @@ class Form:
     blank: str
     """What the file began with, above its note."""
     note: str
-    write: Callable[[str], object]
-    done: Callable[[], None]
+    write: Finish
+    done: Callable[[Thread], None]
     is_open: bool | None = None
     """None for as long as the editor has not told us of the file."""
 
@@ -49,15 +51,13 @@ class Forms:
 
     def make(
         self,
-        git_dir: Path,
+        folder: Path,
         title: str,
         blank: str,
-        write: Callable[[str], object],
-        done: Callable[[], None],
+        write: Finish,
+        done: Callable[[Thread], None],
     ) -> Path:
-        folder = Folder(git_dir)
-        folder.create()
-        handle, name = tempfile.mkstemp(dir=folder.path, prefix="COMMENT_", suffix=".md")
+        handle, name = tempfile.mkstemp(dir=folder, prefix="COMMENT_", suffix=".md")
         note = f"<!-- {safe(title)}. Save and close to send it. -->"
         with open(handle, "w", encoding="utf-8") as stream:
             stream.write(f"{blank}\n\n{note}\n")
@@ -76,8 +76,8 @@ class Forms:
 
     async def send(self, form: Form) -> None:
         try:
-            if await asyncio.to_thread(_send, form):
-                form.done()
+            if thread := await asyncio.to_thread(_send, form):
+                form.done(thread)
         except ReviewError as error:
             hint = f"{error.hint} Your text is kept in {form.file}."
             self._complain(ReviewError(error.code, error.message, hint))
@@ -99,9 +99,8 @@ def _is_finished(form: Form) -> bool:
         return True
 
 
-def _send(form: Form) -> bool:
-    if text := form.text():
-        form.write(text)
+def _send(form: Form) -> Thread | None:
+    thread = form.write(text) if (text := form.text()) else None
     with suppress(OSError):
         form.file.unlink()
-    return bool(text)
+    return thread

@@ -5,6 +5,7 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Coroutine, Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from gitreview.lsp.locations import Location
 from gitreview.lsp.project import Project, State
 from gitreview.model import paths, views
 from gitreview.model.errors import ReviewError
+from gitreview.service.service import Service
 
 _POLL_SECONDS = 0.1
 _POLLS_PER_SURVEY = 20
@@ -36,7 +38,9 @@ class Server(LanguageServer):
         self.strays: list[str] = []
         """Workspace folders that have no repository."""
         self.forms = Forms(self.complain)
-        self._settings = review, agent
+        self._warnings: list[str] = []
+        """They come from other threads, and are shown from this one."""
+        self._open = partial(Service.open, review=review, agent=agent, warn=self._warnings.append)
         self._folders: list[tuple[Path, Path]] = []
         self._shown: dict[Path, State] = {}
         self._published: dict[Path, dict[str, list[types.Diagnostic]]] = defaultdict(dict)
@@ -65,6 +69,8 @@ class Server(LanguageServer):
                     reading[root] = self.spawn(self._refresh(project))
             for form in self.forms.finished():
                 self.spawn(self.forms.send(form))
+            while self._warnings:
+                self.say(self._warnings.pop(0))
             await asyncio.sleep(_POLL_SECONDS)
 
     def survey(self) -> None:
@@ -90,7 +96,7 @@ class Server(LanguageServer):
             self.announce()
 
     def project(self, root: Path) -> Project:
-        return self.projects.get(root) or Project(root, *self._settings)
+        return self.projects.get(root) or Project(root, self._open)
 
     async def current(self, project: Project) -> State:
         """The state, with every change that is known of taken in."""

@@ -19,10 +19,7 @@ from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Priority
 from gitreview.model.requests import NewReply
 from gitreview.model.state import Party
-from gitreview.service.workspace import Workspace
-from gitreview.workflow.core.context import Options, agent_name
-from gitreview.workflow.session import Session
-from gitreview.workflow.turns import waiting
+from gitreview.service.service import Service, agent_name
 
 _INSTRUCTIONS = """\
 Code review threads of this git repository. To work through them: call next_thread, fix the code, \
@@ -45,6 +42,7 @@ class Tools:
         self._review = review
         # Whoever calls is a model, and must not write as the person.
         self._agent = agent_name(agent) or "agent"
+        self._notes: list[str] = []
 
     def list_threads(
         self,
@@ -58,23 +56,23 @@ class Tools:
 
         `anchor` says if the code has `moved`, was `edited` or is gone (`outdated`).
         """
-        with self._workspace(review) as space:
+        with self._service(review) as space:
             found = space.threads(*paths or (), all=include_resolved, waiting=waiting)
-            return _result(results.listing(found.name, found.threads, offset, _PAGE))
+            return self._result(results.listing(found.name, found.threads, offset, _PAGE))
 
     def show_thread(self, thread: ThreadId) -> CallToolResult:
         """Read one thread in full: every comment, and its code then and now."""
-        with self._workspace() as space:
-            return _result(results.detail(space.show(thread)))
+        with self._service() as space:
+            return self._result(results.detail(space.show(thread)))
 
     def next_thread(self, paths: Paths = None, review: Review = None) -> CallToolResult:
         """Claim the most urgent thread that waits on the author, so no other agent gets it.
 
         Answer it with `reply`. `thread` is null when there is none.
         """
-        with self._workspace(review) as space:
+        with self._service(review) as space:
             thread = space.claim_next(*paths or ())
-            return _result({"thread": thread and results.detail(thread)})
+            return self._result({"thread": thread and results.detail(thread)})
 
     def comment(
         self,
@@ -89,12 +87,12 @@ class Tools:
         review: Review = None,
     ) -> CallToolResult:
         """Open a new thread on lines of the work tree, committed or not."""
-        with self._workspace(review) as space:
+        with self._service(review) as space:
             if line is None and end_line is not None:
                 raise InvalidInput("bad_range", "end_line was given without line", "Give both.")
             lines = None if line is None else (line, line if end_line is None else end_line)
             made = space.comment(path, lines=lines, body=body, suggest=suggest, priority=priority)
-            return _result(results.receipt(made))
+            return self._result(results.receipt(made))
 
     def reply(
         self,
@@ -116,8 +114,8 @@ class Tools:
             ask=outcome == "question",
             outcome=None if outcome == "question" else outcome,
         )
-        with self._workspace() as space:
-            return _result(results.receipt(space.reply_batch([item])[0]))
+        with self._service() as space:
+            return self._result(results.receipt(space.reply_batch([item])[0]))
 
     def resolve(
         self,
@@ -126,9 +124,9 @@ class Tools:
         reopen: Annotated[bool, Field(description="Hand it back to the author instead.")] = False,
     ) -> CallToolResult:
         """As a reviewer, settle a thread or reopen it. As the author, use `reply` instead."""
-        with self._workspace() as space:
+        with self._service() as space:
             made = space.reopen(thread, body) if reopen else space.resolve(thread, body=body)[0]
-            return _result(results.receipt(made))
+            return self._result(results.receipt(made))
 
     async def wait(
         self,
@@ -143,9 +141,9 @@ class Tools:
         cancelled = threading.Event()
 
         def block() -> CallToolResult:
-            with _as_tool_errors():
-                found = waiting.wait(self._session(review), role, timeout, cancelled=cancelled)
-                return _result(results.news(found, _PAGE))
+            with self._service(review) as space:
+                found = space.wait_for(role, timeout, cancelled=cancelled)
+                return self._result(results.news(found, _PAGE))
 
         try:
             return await anyio.to_thread.run_sync(block, abandon_on_cancel=True)
@@ -153,18 +151,23 @@ class Tools:
             cancelled.set()
 
     @cached_property
-    def _home(self) -> Session:
+    def _home(self) -> Service:
         """Found at the first call, since a client starts its servers in any folder."""
-        repo = Session(None).repo
-        return Session(repo.root or repo.git_dir, Options(agent=self._agent))
-
-    def _session(self, review: str | None) -> Session:
-        return self._home.on(review or self._review)
+        here = Service.open(None)
+        return Service.open(here.root or here.git_dir, agent=self._agent, warn=self._notes.append)
 
     @contextmanager
-    def _workspace(self, review: str | None = None) -> Iterator[Workspace]:
-        with _as_tool_errors():
-            yield Workspace(self._session(review))
+    def _service(self, review: str | None = None) -> Iterator[Service]:
+        try:
+            yield self._home.on(review or self._review)
+        except ReviewError as error:
+            raise ToolError(f"{error.code}: {error.message}. {error.hint}") from error
+
+    def _result(self, data: results.Result) -> CallToolResult:
+        if self._notes:
+            data["warning"] = self._notes.pop(0)
+        text = TextContent(type="text", text=msgspec.json.encode(data).decode())
+        return CallToolResult(content=[text], structured_content=data)
 
 
 def serve(review: str | None, agent: str | None) -> None:
@@ -179,16 +182,3 @@ def serve(review: str | None, agent: str | None) -> None:
         )
         server.tool(description=" ".join((tool.__doc__ or "").split()), annotations=hints)(tool)
     server.run()
-
-
-@contextmanager
-def _as_tool_errors() -> Iterator[None]:
-    try:
-        yield
-    except ReviewError as error:
-        raise ToolError(f"{error.code}: {error.message}. {error.hint}") from error
-
-
-def _result(data: results.Result) -> CallToolResult:
-    text = TextContent(type="text", text=msgspec.json.encode(data).decode())
-    return CallToolResult(content=[text], structured_content=data)

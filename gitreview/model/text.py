@@ -22,6 +22,13 @@ class Excerpt(NamedTuple):
     """`digest()` of the whole range. Set only when `snapshot` had to be cut."""
 
 
+class LineEdit(NamedTuple):
+    """Lines that were replaced, and those that took their place. Both count from 1."""
+
+    old: range
+    new: range
+
+
 def is_binary(data: bytes) -> bool:
     """Git's own test: a NUL near the start."""
     return b"\0" in data[:8000]

@@ -1,125 +1,169 @@
-"""Write about what a reader saw, though an agent may have changed it since."""
+"""Begin and finish: text lands on the code, and with the readers, that it was begun for.
 
-from msgspec import Struct
+Much can happen while someone types. An agent edits the file, the branch is switched, a private
+review is published. So a front end begins before the typing, and finishes after it.
+"""
 
-from gitreview.checkout.capture import Capture, same_text
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import CommitFiles, current_files
+from gitreview.checkout.files import current_files
+from gitreview.checkout.shown import Version, capture_version
+from gitreview.checkout.typed_paths import from_root
 from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
-from gitreview.model.requests import NewComment
-from gitreview.service.page import File, Page
-from gitreview.workflow.core import active, lookup
+from gitreview.model.requests import NewComment, NewReply
+from gitreview.model.state import CommentState, ReviewState, ThreadState
+from gitreview.service.service import Service
+from gitreview.workflow.core import active, lookup, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
 from gitreview.workflow.rounds import diffing, submitting
-from gitreview.workflow.threads.commenting import Opener
+from gitreview.workflow.threads import amending, answering, commenting
+
+Lines = tuple[int, int] | None
+_Readable = views.Thread | views.Comment | ThreadState | CommentState
 
 
-class Place(Struct, frozen=True):
-    """Lines of a file as a page showed it, or all of that file."""
+class Begun:
+    """It holds no lock. A refusal writes nothing, and the front end keeps the text."""
 
-    file: File
-    side: Side = "new"
-    lines: tuple[int, int] | None = None
+    def __init__(self, service: Service) -> None:
+        self._session = service.session
+        self._overruled: set[str] = set()
 
-    @property
-    def path(self) -> str:
-        return self.file.old.path if self.side == "old" and self.file.old else self.file.path
+    def overrule(self, refusal: Refused) -> None:
+        """The writer has read this refusal, so the next finish goes ahead all the same."""
+        self._overruled.add(refusal.message)
 
-    @property
-    def data(self) -> bytes:
-        return self.file.old_data if self.side == "old" else self.file.new_data
+    def _refuse(self, code: str, message: str, hint: str) -> None:
+        if message not in self._overruled:
+            raise Refused(code, message, hint)
 
+    def _refuse_sharing(self, what: str) -> None:
+        message = f"{what} was private when you began, and has been shared since"
+        self._refuse("published", message, "To share your text too, send it again.")
 
-class _SeenFiles(CommitFiles):
-    def __init__(self, ctx: Context, commit: str | None, place: Place) -> None:
-        super().__init__(ctx, commit)
-        self._place = place
+    def _keep_readers(self, what: str, then: _Readable, now: _Readable) -> None:
+        if (then.private, then.draft) > (now.private, now.draft):
+            self._refuse_sharing(what)
 
-    def _load(self, path: str) -> bytes | None:
-        return self._place.data if path == self._place.path else super()._load(path)
-
-
-def comment(ctx: Context, seen: Page, place: Place | None, body: str, draft: bool) -> views.Thread:
-    """Open a thread on the code that was shown. It follows later edits as any thread does."""
-    writer, review, now = Writer(ctx), active.for_new_work(ctx), current_files(ctx)
-    anchor, sensitive, capture = None, False, None
-    if place:
-        files = _files(ctx, seen, place, now)
-        capture = Capture(ctx, files, [place.path], place.side)
-        anchor = capture.anchor(place.path, place.lines)
-        if files is now:
-            sensitive = capture.is_sensitive(place.path)
-        else:
-            is_committed = anchor.blob == files.committed(place.path)
-            sensitive = not is_committed and _is_kept_from_git(ctx, place.path)
-    opener = Opener(ctx, writer, review, set())
-    id = opener.add(NewComment(body=body, draft=draft), anchor, sensitive)
-    return opener.commit([id], capture, now)[0]
+    @contextmanager
+    def _in(self, audience: active.Audience, draft: bool) -> Iterator[tuple[Context, ReviewState]]:
+        with self._session.writing() as ctx:
+            review = active.for_new_work(ctx)
+            # Shared threads follow the work to a new branch, so this text should too.
+            if audience.private or ctx.repo.head.branch in audience.branches:
+                begun_in = active.continuing(ctx, audience.review)
+                if begun_in.id not in review.ids:
+                    review, ctx.chosen = begun_in, begun_in.id
+            if audience.private and not (draft or active.is_private(ctx, review)):
+                self._refuse_sharing(f"review '{review.name}'")
+            yield ctx, review
 
 
-def _is_kept_from_git(ctx: Context, path: str) -> bool:
-    """For text that is neither on disk nor committed, such as that of an earlier round."""
-    if (tree := ctx.tree) is None:
-        return False
-    return bool(tree.nested_repository(path) or tree.ignored([path]) or tree.filtered([path]))
+class BegunComment(Begun):
+    def __init__(
+        self, service: Service, audience: active.Audience, file: Captured | None, lines: Lines
+    ) -> None:
+        super().__init__(service)
+        self._audience = audience
+        self._file = file
+        self._anchor = file.anchor(lines) if file else None
+
+    def finish(self, item: NewComment) -> views.Thread:
+        """The item's own path and lines are not looked at."""
+        with self._in(self._audience, item.draft) as (ctx, review):
+            opener = commenting.Opener(ctx, Writer(ctx), review, [item])
+            id = opener.add(item, self._anchor, self._is_sensitive(ctx))
+            return opener.commit([id], filter(None, [self._file]), current_files(ctx))[0]
+
+    def _is_sensitive(self, ctx: Context) -> bool:
+        """Git may have been told meanwhile to keep the file out."""
+        file, tree = self._file, ctx.tree
+        if file is None or file.sensitive or tree is None:
+            return bool(file and file.sensitive)
+        is_committed = file.blob == current_files(ctx).blob_in(file.commit, file.path)
+        return not is_committed and bool(tree.ignored([file.path]) or tree.filtered([file.path]))
 
 
-def _files(ctx: Context, seen: Page, place: Place, now: CommitFiles) -> CommitFiles:
-    is_text = place.file.form == "text" and place.file.status != "missing"
-    if place.side == "old":
-        return _SeenFiles(ctx, seen.base, place) if is_text else CommitFiles(ctx, seen.base)
-    data = now.read(place.path)
-    if not is_text or (data is not None and same_text(data, place.data)):
-        return now
-    return _SeenFiles(ctx, seen.head, place)
+class BegunReply(Begun):
+    def __init__(self, service: Service, thread: views.Thread) -> None:
+        super().__init__(service)
+        self.thread = thread
+
+    def finish(self, item: NewReply) -> views.Thread:
+        with self._session.writing() as ctx:
+            if not item.draft:
+                self._keep_readers("the thread", self.thread, lookup.thread(ctx, self.thread.id))
+            return answering.reply(ctx, [item])[0]
 
 
-def submit(
-    ctx: Context, seen: Page, verdict: Verdict, body: str, *, insist: bool
-) -> views.Submission:
-    """End the round. If the code is no longer that of the page, the caller must insist."""
-    if not insist:
-        with changes_of(ctx, active.active(ctx)) as changes:
-            if changes.tree != seen.tree:
-                raise Refused(
-                    "code_changed",
-                    "the code changed while you were writing",
-                    "Look at it first, or submit again to give your verdict on it as it is.",
-                )
-    diffing.note_shown(ctx, seen.reader, seen.tree)
-    return submitting.submit(ctx, verdict, body, None)
+class BegunEdit(Begun):
+    def __init__(self, service: Service, comment: views.Comment) -> None:
+        super().__init__(service)
+        self.comment = comment
+
+    def finish(self, body: str) -> views.Thread:
+        with self._session.writing() as ctx:
+            _, (now, *_) = lookup.comments(ctx, self.comment.id)
+            self._keep_readers("the comment", self.comment, now)
+            return amending.edit(ctx, self.comment.id, body)
 
 
-def require_review(ctx: Context, seen: Page) -> None:
-    """Text that was typed for one review must not slip into another, or be shared unawares."""
-    review = active.active(ctx)
-    privacy = "private" if active.is_private(ctx, review) else "shared"
-    if seen.review not in review.ids or (seen.private and privacy == "shared"):
-        raise Refused(
-            "review_changed",
-            f"the active review is now '{review.name}', which is {privacy}",
-            "Save again to write there.",
-        )
+class BegunVerdict(Begun):
+    def __init__(self, service: Service, audience: active.Audience, tree: str) -> None:
+        super().__init__(service)
+        self._audience = audience
+        self._tree = tree
+
+    def finish(self, verdict: Verdict, body: str) -> views.Submission:
+        with self._in(self._audience, draft=False) as (ctx, review):
+            with changes_of(ctx, review) as changes:
+                is_as_shown = changes.tree == self._tree
+            if not is_as_shown and ctx.chosen != self._session.options.review:
+                message = f"the work tree no longer holds the code of review '{review.name}'"
+                raise Refused("code_changed", message, "Switch back to it, and submit again.")
+            if not is_as_shown:
+                hint = "Look at it first, or submit again to give your verdict on it as it is."
+                self._refuse("code_changed", "the code changed while you were writing", hint)
+            diffing.note_shown(ctx, review.id, self._tree)
+            return submitting.submit(ctx, review, verdict, body, None)
 
 
-def require_privacy(ctx: Context, seen: views.Thread | views.Comment) -> None:
-    """A reply or an edit that was begun in private must not be shared unawares."""
-    if not seen.private:
-        return
-    thread, (comment, *_) = lookup.comments(ctx, seen.id)
-    if not (thread.private if isinstance(seen, views.Thread) else comment.private):
-        raise Refused(
-            "published",
-            "this was private when you began, and has been shared since",
-            "Save again to share your text too.",
-        )
+def begin_comment(
+    service: Service, given: str | None, lines: Lines, rev: str | None = None, side: Side = "new"
+) -> BegunComment:
+    """On a file as it is now. What `comment` would refuse is refused before the typing."""
+    with service.session.reading() as ctx:
+        audience, file = _audience(ctx), None
+        if given is not None:
+            path = from_root(ctx, given)
+            files = commenting.files_to_comment_on(ctx, audience.review, rev, side)
+            file = Capture(ctx, files, [path], side).file(path)
+        return BegunComment(service, audience, file, commenting.checked_lines(given, lines))
 
 
-def require_thread(ctx: Context, seen: views.Thread) -> None:
-    """To resolve or apply is to accept what was said, so it must all have been shown."""
-    comments = filter(ctx.may_see, lookup.thread(ctx, seen.id).comments)
-    if [(c.id, c.body) for c in comments] != [(c.id, c.body) for c in seen.comments]:
-        raise Refused("thread_changed", "the thread has just changed", "Read it, then try again.")
+def begin_comment_on_version(service: Service, version: Version, lines: Lines) -> BegunComment:
+    with service.session.reading() as ctx:
+        return BegunComment(service, _audience(ctx), capture_version(ctx, version), lines)
+
+
+def begin_reply(service: Service, thread: str) -> BegunReply:
+    with service.session.reading() as ctx:
+        _ = ctx.author
+        return BegunReply(service, to_view.threads(ctx, [lookup.thread(ctx, thread)])[0])
+
+
+def begin_edit(service: Service, given: str) -> BegunEdit:
+    """`given` names a comment or, by its thread's id, the first one."""
+    with service.session.reading() as ctx:
+        return BegunEdit(service, to_view.comment(amending.own_comment(ctx, given)[1]))
+
+
+def _audience(ctx: Context) -> active.Audience:
+    _ = ctx.author
+    return active.audience(ctx, active.active(ctx))

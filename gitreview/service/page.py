@@ -1,20 +1,26 @@
-"""A review as an interactive reader needs it: whole files, and all that is said about them."""
+"""One moment of a review, as an interactive reader needs it: whole files and all that is said."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Literal
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
+from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
+from gitreview.checkout.watching import Watcher
 from gitreview.git import patches
-from gitreview.git.patches import Edit, Entry
+from gitreview.git.patches import Entry
+from gitreview.git.patches import line_edits as line_edits
 from gitreview.git.snapshots import SUBMODULE_MODE, Scratch
 from gitreview.model import limits, paths, views
 from gitreview.model.errors import NotFound
-from gitreview.model.events import Author
-from gitreview.model.text import is_binary
+from gitreview.model.events import Author, Side
+from gitreview.model.text import LineEdit, is_binary
+from gitreview.service.service import Service
 from gitreview.workflow.core import active, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.rounds import diffing
@@ -27,17 +33,42 @@ Status = Literal["added", "deleted", "modified", "renamed", "unchanged", "missin
 Form = Literal["text", "binary", "large", "submodule"]
 
 
-class File(Struct, frozen=True):
-    """Both versions of a file. Only text has its content here."""
+@dataclass(frozen=True)
+class File:
+    """Both versions of a file, read and compared when first asked for. Only text has content."""
 
     path: str
     status: Status
     old: Entry | None = None
     new: Entry | None = None
-    form: Form = "text"
-    old_data: bytes = b""
-    new_data: bytes = b""
-    edits: Sequence[Edit] = ()
+    sensitive: bool = False
+    read: Callable[[Entry], bytes | None] = field(default=lambda _: None, compare=False)
+    """Gives None for what is too large to show."""
+
+    @cached_property
+    def _content(self) -> tuple[Form, bytes, bytes]:
+        if any(entry and entry.mode == SUBMODULE_MODE for entry in (self.old, self.new)):
+            return "submodule", b"", b""
+        old, new = (self.read(entry) if entry else b"" for entry in (self.old, self.new))
+        if old is None or new is None:
+            return "large", b"", b""
+        return ("binary", b"", b"") if is_binary(old) or is_binary(new) else ("text", old, new)
+
+    @property
+    def form(self) -> Form:
+        return self._content[0]
+
+    @property
+    def old_data(self) -> bytes:
+        return self._content[1]
+
+    @property
+    def new_data(self) -> bytes:
+        return self._content[2]
+
+    @cached_property
+    def edits(self) -> Sequence[LineEdit]:
+        return line_edits(self.old_data, self.new_data) if self.is_changed else ()
 
     @property
     def blob(self) -> str:
@@ -48,15 +79,28 @@ class File(Struct, frozen=True):
         return self.status not in ("unchanged", "missing")
 
 
-class Page(Struct, frozen=True, kw_only=True):
-    """One moment of a review."""
+class Place(NamedTuple):
+    """Lines of a file as a page showed it, or all of that file."""
 
+    file: File
+    side: Side = "new"
+    lines: tuple[int, int] | None = None
+
+    @property
+    def path(self) -> str:
+        return self.file.old.path if self.side == "old" and self.file.old else self.file.path
+
+    @property
+    def data(self) -> bytes:
+        return self.file.old_data if self.side == "old" else self.file.new_data
+
+
+class Page(Struct, frozen=True, kw_only=True):
     review: str
     name: str
     closed: bool
     private: bool
     caller: Author
-    reader: str
     head: str | None
     base: str | None
     tree: str
@@ -70,102 +114,113 @@ class Page(Struct, frozen=True, kw_only=True):
     """The threads on which it is the caller's turn as a reviewer."""
     to_answer: frozenset[str]
     """Those on which it is their turn if they are the author."""
-    pulse: object
+    watcher: Watcher
+    """For the files, branches and viewed marks. It runs git, unlike the watcher of events."""
+    audience: active.Audience
+    """Whom text that is begun on this page is for."""
 
     @property
     def drafts(self) -> int:
         return sum(comment.draft for thread in self.threads for comment in thread.comments)
 
+    def captured(self, place: Place) -> Captured:
+        entry, commit = place.file.new, self.head
+        if place.side == "old":
+            entry, commit = place.file.old, self.base
+        assert entry
+        return Captured(
+            entry.path, entry.blob, place.data, commit, place.side, place.file.sensitive
+        )
 
-def page(
-    ctx: Context,
+
+def read(
+    service: Service,
     *,
     since_last: bool = False,
     opened: Collection[str] = (),
     earlier: Page | None = None,
 ) -> Page:
     """Files that are as in the `earlier` page are not read or compared again."""
-    # Taken first, so that an edit made while the rest is read shows as a change afterwards.
-    pulse = _pulse(ctx)
-    review = reading.review_to_read(ctx)
-    reader = diffing.reader_key(ctx, review)
     known = {(file.old, file.new): file for file in earlier.files} if earlier else {}
-    with changes_of(ctx, review) as changes:
-        since = diffing.last_round(ctx, review) if since_last else None
-        start = diffing.seen_tree(changes, since) if since else changes.base_tree
-        # In a partial clone, this fetches the blobs.
-        changes.trees.changes(start, changes.tree)
-        pairs = patches.pairs(changes.trees.objects, start, changes.tree)
-        files = [known.get(pair) or _changed(changes.trees, *pair) for pair in pairs]
-    threads = to_view.threads(ctx, reading.threads_of(ctx, review), changes.files)
-    renamed = {file.old.path for file in files if file.old}
-    wanted = {t.file for t in threads if t.file and not (t.side == "old" and t.file in renamed)}
-    others = (wanted | set(opened)) - {file.path for file in files}
-    changes.files.download(others)
-    signatures = _signatures(ctx, others)
-    files += (_unchanged(changes.files, path) for path in sorted(others))
-    marks = ctx.memory.read().viewed.get(reader, {})
-    return Page(
-        review=review.id,
-        name=review.name,
-        closed=review.phase != "open",
-        private=active.is_private(ctx, review),
-        caller=ctx.caller,
-        reader=reader,
-        head=changes.files.commit,
-        base=changes.base.commit,
-        tree=changes.tree,
-        since=to_view.round(since) if since else None,
-        rounds=[to_view.round(round) for round in review.rounds],
-        files=files,
-        viewed=frozenset(f.path for f in files if f.is_changed and marks.get(f.path) == f.blob),
-        threads=threads,
-        to_review=frozenset(t.id for t in claiming.awaiting(ctx, review, "reviewer")),
-        to_answer=frozenset(t.id for t in claiming.awaiting(ctx, review, "author")),
-        pulse=(pulse, signatures),
-    )
+    with service.session.reading() as ctx:
+        # Taken first, so that an edit made while the rest is read shows as a change afterwards.
+        state = _state(ctx)
+        review = reading.review_to_read(ctx)
+        with changes_of(ctx, review) as changes:
+            since = diffing.last_round(ctx, review) if since_last else None
+            start = diffing.seen_tree(changes, since) if since else changes.base_tree
+            # In a partial clone, this fetches the blobs.
+            changes.trees.changes(start, changes.tree)
+            pairs = patches.pairs(changes.trees.objects, start, changes.tree)
+            files = [known.get(pair) or _changed(ctx, changes.trees, *pair) for pair in pairs]
+        threads = to_view.threads(ctx, reading.threads_of(ctx, review), changes.files)
+        renamed = {file.old.path for file in files if file.old}
+        named = {t.file for t in threads if t.file and not (t.side == "old" and t.file in renamed)}
+        others = sorted((named | set(opened)) - {file.path for file in files})
+
+        def look() -> object:
+            with service.session.context() as later:
+                return _state(later), _signatures(later, others)
+
+        watcher = Watcher(look, (state, _signatures(ctx, others)))
+        captured = Capture(ctx, changes.files, others).files
+        files += (_unchanged(captured[p]) if p in captured else File(p, "missing") for p in others)
+        marks = ctx.memory.read().viewed.get(diffing.reader_key(ctx, review.id), {})
+        return Page(
+            review=review.id,
+            name=review.name,
+            closed=review.phase != "open",
+            private=active.is_private(ctx, review),
+            caller=ctx.caller,
+            head=changes.files.commit,
+            base=changes.base.commit,
+            tree=changes.tree,
+            since=to_view.round(since) if since else None,
+            rounds=[to_view.round(round) for round in review.rounds],
+            files=files,
+            viewed=frozenset(f.path for f in files if f.is_changed and marks.get(f.path) == f.blob),
+            threads=threads,
+            to_review=frozenset(t.id for t in claiming.awaiting(ctx, review, "reviewer")),
+            to_answer=frozenset(t.id for t in claiming.awaiting(ctx, review, "author")),
+            watcher=watcher,
+            audience=active.audience(ctx, review),
+        )
 
 
-def is_stale(ctx: Context, shown: Page) -> bool:
-    """Whether files, branches or viewed marks have changed since. `Watcher` tells of events."""
-    others = [file.path for file in shown.files if not file.is_changed]
-    return shown.pulse != (_pulse(ctx), _signatures(ctx, others))
+def note_shown(service: Service, page: Page) -> None:
+    with service.session.reading() as ctx:
+        diffing.note_shown(ctx, page.review, page.tree)
 
 
-def _pulse(ctx: Context) -> object:
-    repo = ctx.repo
-    return current_files(ctx).state, repo.head, repo.remote_branches, ctx.memory.read().viewed
+def mark_viewed(service: Service, page: Page, blobs: Mapping[str, str | None]) -> None:
+    with service.session.writing() as ctx:
+        diffing.mark(ctx, page.review, blobs)
 
 
-def _signatures(ctx: Context, files: Collection[str]) -> object:
-    """For files that git may be ignoring, and so would not report."""
-    return ctx.tree and {path: ctx.tree.signature(path) for path in files}
-
-
-def all_paths(ctx: Context) -> list[str]:
+def all_paths(service: Service) -> list[str]:
     """Every file that git tracks or would add."""
-    files = current_files(ctx)
-    found = set(map(paths.from_bytes, ctx.repo.objects.changed_files(None, files.commit)))
-    if isinstance(files, WorkFiles):
-        found = (found - files.dirty) | set(filter(files.tree.signature, files.dirty))
+    with service.session.context() as ctx:
+        files = current_files(ctx)
+        found = set(map(paths.from_bytes, ctx.repo.objects.changed_files(None, files.commit)))
+        if isinstance(files, WorkFiles):
+            found = (found - files.dirty) | set(filter(files.tree.signature, files.dirty))
     return sorted(filter(paths.is_safe, found))
 
 
-def existing(ctx: Context, given: str) -> str:
+def existing(service: Service, given: str) -> str:
     """The path from the root of a file that the user typed."""
-    path = from_root(ctx, given)
-    if current_files(ctx).read(path) is None:
-        raise NotFound(
-            "unknown_file",
-            f"there is no file '{given}'",
-            "Paths are relative to the current folder.",
-        )
+    with service.session.context() as ctx:
+        path = from_root(ctx, given)
+        if current_files(ctx).read(path) is None:
+            hint = "Paths are relative to the current folder."
+            raise NotFound("unknown_file", f"there is no file '{given}'", hint)
     return path
 
 
-def on_disk(ctx: Context, path: str) -> str:
+def on_disk(service: Service, path: str) -> str:
     """Where an editor finds a file. A link is refused, as it may lead out of the work tree."""
-    tree = ctx.require_tree("Open the review in a checkout.")
+    with service.session.context() as ctx:
+        tree = ctx.require_tree("Open the review in a checkout.")
     file = tree.locate(path)
     if file is None or tree.is_link(path) or tree.read(path) is None:
         raise NotFound(
@@ -174,40 +229,43 @@ def on_disk(ctx: Context, path: str) -> str:
     return file
 
 
-def _changed(trees: Scratch, old: Entry | None, new: Entry | None) -> File:
+def _state(ctx: Context) -> object:
+    repo = ctx.repo
+    return current_files(ctx).state, repo.head, repo.remote_branches, ctx.memory.read().viewed
+
+
+def _signatures(ctx: Context, files: Collection[str]) -> object:
+    """For files that git may be ignoring, and so would not report."""
+    return ctx.tree and [ctx.tree.signature(path) for path in files]
+
+
+def _changed(ctx: Context, trees: Scratch, old: Entry | None, new: Entry | None) -> File:
     either = new or old
     assert either
     status: Status = "added" if old is None else "deleted" if new is None else "modified"
     if old and new and old.path != new.path:
         status = "renamed"
-    entries = [entry for entry in (old, new) if entry]
-    if any(entry.mode == SUBMODULE_MODE for entry in entries):
-        return File(either.path, status, old, new, "submodule")
-    if any((trees.objects.size(entry.blob) or 0) > LARGEST_SHOWN for entry in entries):
-        return File(either.path, status, old, new, "large")
-    before, after = _contents(trees, old, new)
-    if is_binary(before) or is_binary(after):
-        return File(either.path, status, old, new, "binary")
-    return File(either.path, status, old, new, "text", before, after, patches.edits(before, after))
+    objects = ctx.repo.objects
+    blobs = [entry.blob for entry in (old, new) if entry and entry.mode != SUBMODULE_MODE]
+    shown = [id for id in blobs if (trees.objects.size(id) or 0) <= LARGEST_SHOWN]
+    # What git does not hold may be gone from the work tree by the time that it is asked for.
+    held = {id: trees.objects.blob(id) for id in shown if not objects.has(id)}
 
-
-def _contents(trees: Scratch, *entries: Entry | None) -> Iterator[bytes]:
-    for entry in entries:
-        data = trees.objects.blob(entry.blob) if entry else b""
-        if data is None:
+    def content(entry: Entry) -> bytes | None:
+        if entry.blob not in shown:
+            return None
+        if (data := held[entry.blob] if entry.blob in held else objects.blob(entry.blob)) is None:
             raise NotFound(
                 "missing_object",
-                f"this clone lacks the content of '{entry and entry.path}'",
+                f"this clone lacks the content of '{entry.path}'",
                 "Fetch it, or check the repository with `git fsck`.",
             )
-        yield data
+        return data
+
+    return File(either.path, status, old, new, read=content)
 
 
-def _unchanged(files: CommitFiles, path: str) -> File:
-    data = files.read(path)
-    if data is None:
-        return File(path, "missing")
-    entry = Entry(path, "", files.id_of(path) or "")
-    if is_binary(data) or len(data) > LARGEST_SHOWN:
-        return File(path, "unchanged", entry, entry, "binary" if is_binary(data) else "large")
-    return File(path, "unchanged", entry, entry, "text", data, data)
+def _unchanged(file: Captured) -> File:
+    entry = Entry(file.path, "", file.blob)
+    data = file.data if len(file.data) <= LARGEST_SHOWN else None
+    return File(file.path, "unchanged", entry, entry, file.sensitive, lambda _: data)

@@ -1,10 +1,22 @@
 """What our own front ends get: the public commands, and more that is not promised."""
 
-from typing import Any, Self
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
+from gitreview.checkout.watching import Watcher as Watcher
+from gitreview.model import views
+from gitreview.model.errors import Refused
+from gitreview.model.events import Author
+from gitreview.model.state import Party
 from gitreview.service.workspace import PathLike, Workspace
-from gitreview.workflow.core.context import Options
+from gitreview.workflow.core import lookup
+from gitreview.workflow.core.context import Context, Options
+from gitreview.workflow.core.context import agent_name as agent_name
 from gitreview.workflow.session import Session
+
+if TYPE_CHECKING:
+    from threading import Event
 
 
 class Service(Workspace):
@@ -17,3 +29,54 @@ class Service(Workspace):
     def session(self) -> Session:
         """For the other modules of this package. A front end has no use for it."""
         return self._session
+
+    @property
+    def git_dir(self) -> Path:
+        return self._session.repo.git_dir
+
+    @property
+    def config(self) -> dict[str, list[str]]:
+        return self._session.repo.config
+
+    @property
+    def caller(self) -> Author:
+        with self._session.context() as ctx:
+            return ctx.caller
+
+    def on(self, review: str | None) -> Self:
+        return type(self)(self._session.on(review))
+
+    def as_read(self, seen: views.Thread) -> Self:
+        """To resolve or apply is to accept what was said, so it must all have been shown."""
+
+        def check(ctx: Context) -> None:
+            comments = filter(ctx.may_see, lookup.thread(ctx, seen.id).comments)
+            if [(c.id, c.body) for c in comments] != [(c.id, c.body) for c in seen.comments]:
+                message = "the thread has just changed"
+                raise Refused("thread_changed", message, "Read it, then try again.")
+
+        return type(self)(self._session.preparing(check))
+
+    def watch(self, files: Callable[[], Iterable[str]] = tuple) -> Watcher:
+        """For events, claims and the active review, and for these files of the work tree."""
+        with self._session.context() as ctx:
+            tree = ctx.tree
+        return self._session.watch(lambda: tree and {p: tree.signature(p) for p in files()})
+
+    def wait_for(
+        self,
+        role: Party,
+        timeout: float | None,
+        remote: str | None = None,
+        cancelled: "Event | None" = None,
+    ) -> views.News:
+        """As `wait`, fetching from a remote now and then if one is named."""
+        from gitreview.workflow.turns import waiting
+
+        return waiting.wait(self._session, role, timeout, remote=remote, cancelled=cancelled)
+
+    def remote(self, given: str | None, *, pushing: bool = False) -> str:
+        """The remote that was named, else the one that git itself would use."""
+        from gitreview.workflow.setup import remotes
+
+        return remotes.choose(self._session.repo, given, pushing=pushing)

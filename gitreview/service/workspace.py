@@ -13,6 +13,7 @@ from gitreview.model.events import OutcomeKind, Priority, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import Party
 from gitreview.store.index.indexer import Progress
+from gitreview.workflow.core import active
 from gitreview.workflow.core.context import Options
 from gitreview.workflow.session import Session
 
@@ -138,7 +139,7 @@ class Workspace:
         from gitreview.workflow.threads import commenting
 
         with self._session.writing() as ctx:
-            return commenting.comment(ctx, items, rev, old)
+            return commenting.comment(ctx, items, rev, "old" if old else "new")
 
     def reply(
         self, thread: str, body: str, *, ask: bool = False, draft: bool = False
@@ -263,7 +264,7 @@ class Workspace:
         from gitreview.workflow.rounds import submitting
 
         with self._session.writing() as ctx:
-            return submitting.submit(ctx, verdict, body, at)
+            return submitting.submit(ctx, active.active(ctx), verdict, body, at)
 
     def publish(self, *threads: str) -> list[views.Thread]:
         """Share these threads' private text or, with none named, the whole review's."""

@@ -8,19 +8,18 @@ from gitreview.model.errors import InvalidInput
 from gitreview.model.safety import safe
 from gitreview.tui import background
 from gitreview.tui.backend import Backend
-from gitreview.workflow.session import Session
 
 
-def run(session: Session) -> None:
+def run(review: str | None, agent: str | None) -> None:
+    backend = Backend(None, review, agent)
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
         raise _no_terminal("`git review ui` needs a terminal")
     if os.environ.get("TERM") == "dumb":
         raise _no_terminal("this terminal (TERM=dumb) cannot show a full screen")
-    backend = Backend(session)
     # Git works, and the terminal answers, while Textual is imported.
     with background.asking() as answer, ThreadPoolExecutor(1) as pool:
-        loading = pool.submit(backend.load)
-        from gitreview.tui.window import ReviewApp
+        loading = pool.submit(backend.call, backend.load)
+        from gitreview.tui.app import ReviewApp
 
         page = loading.result()
     app = ReviewApp(backend, page, dark=answer.dark)

@@ -2,22 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from textual import events
-
-from gitreview.tui import editor
+from gitreview.tui import editor, looking, writing
 from gitreview.tui.layout import motions
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.text import Line, fit, say
-from gitreview.tui.widgets.bars import Hint
+from gitreview.tui.widgets.dialogs import Sheet
+from gitreview.tui.widgets.pane import Hint
+from gitreview.tui.window import Window
 
-if TYPE_CHECKING:
-    from gitreview.tui.window import ReviewApp
+Command = Callable[[Window], object]
 
-Command = Callable[["ReviewApp"], object]
-
-_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "ctrl+h": "Backspace"}
 _COLUMN = 36
 _FAR = 1 << 30
 
@@ -27,51 +23,47 @@ class Keys(NamedTuple):
     commands: dict[str, Command]
 
 
-def name(event: events.Key) -> str:
-    """A key as this module, the help and the manual spell it."""
-    if event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+")):
-        return event.character
-    key = _NAMES.get(event.key) or event.key.replace("ctrl+", "Ctrl-")
-    return key.capitalize() if key.islower() and key.isalpha() else key
-
-
-def _both(down: str, up: str, move: Callable[["ReviewApp", int], object]) -> dict[str, Command]:
+def _both(down: str, up: str, move: Callable[[Window, int], object]) -> dict[str, Command]:
     return {down: lambda ui: move(ui, 1), up: lambda ui: move(ui, -1)}
 
 
 def _jumps(down: str, up: str, move: Callable[..., object]) -> dict[str, Command]:
-    def jump(ui: "ReviewApp", way: int) -> object:
+    def jump(ui: Window, way: int) -> object:
         ui.in_files &= move is motions.file
         return move(ui.doc, way)
 
     return _both(down, up, jump)
 
 
-def _line(ui: "ReviewApp", way: int) -> None:
+def _line(ui: Window, way: int) -> None:
     ui.files.move(way) if ui.in_files else motions.line(ui.doc, way)
 
 
-def _page(ui: "ReviewApp", share: float) -> None:
+def _page(ui: Window, share: float) -> None:
     ui.files.move(int(ui.doc.height * share)) if ui.in_files else motions.page(ui.doc, share)
 
 
-def _end(ui: "ReviewApp", way: int) -> None:
+def _end(ui: Window, way: int) -> None:
     ui.files.move(way * _FAR) if ui.in_files else motions.end(ui.doc, way)
 
 
-def _enter(ui: "ReviewApp") -> None:
+def _enter(ui: Window) -> None:
     ui.files.enter() if ui.in_files else motions.toggle(ui.doc)
 
 
-def _side(ui: "ReviewApp", way: int) -> None:
+def _side(ui: Window, way: int) -> None:
     ui.doc.side = "old" if way > 0 else "new"
 
 
-def _cancel(ui: "ReviewApp") -> None:
+def _cancel(ui: Window) -> None:
     if ui.doc.mark or ui.in_files:
         ui.doc.mark, ui.in_files = None, False
     else:
         ui.doc.pattern = None
+
+
+def _help(ui: Window) -> None:
+    ui.overlay.dialog = Sheet("Keys", help_lines)
 
 
 GROUPS = {
@@ -83,50 +75,44 @@ GROUPS = {
         Keys("file", _jumps("}", "{", motions.file)),
         Keys("thread", _jumps("m", "M", motions.thread)),
         Keys("thread waiting on you", _jumps("w", "W", motions.waiting)),
-        Keys("search", {"/": lambda ui: ui.looking.begin_search()}),
+        Keys("search", {"/": looking.begin_search}),
         Keys("match", _jumps("n", "N", motions.search)),
         Keys("old or new half", _both("h", "l", _side)),
-        Keys("other pane", {"Tab": lambda ui: ui.switch_pane()}),
+        Keys("other pane", {"Tab": Window.switch_pane}),
     ],
     "Show": [
         Keys("expand, open or fold", {"Enter": _enter}),
         Keys("fold the file", {"z": lambda ui: motions.fold(ui.doc)}),
         Keys("the whole file", {"Z": lambda ui: motions.whole_file(ui.doc)}),
-        Keys("code then and now", {"t": lambda ui: ui.looking.then_and_now()}),
-        Keys("list the threads", {"T": lambda ui: ui.looking.threads()}),
-        Keys("since your last round", {"L": lambda ui: ui.looking.since_last()}),
-        Keys("open any file", {"o": lambda ui: ui.looking.files()}),
-        Keys("switch review", {"b": lambda ui: ui.looking.reviews()}),
-        Keys("unified or split", {"|": lambda ui: ui.switch_layout()}),
-        Keys("hide or show the files", {"f": lambda ui: ui.switch_files()}),
-        Keys("dark or light", {"D": lambda ui: ui.switch_theme()}),
+        Keys("code then and now", {"t": looking.show_then_and_now}),
+        Keys("list the threads", {"T": looking.threads}),
+        Keys("since your last round", {"L": looking.since_last}),
+        Keys("open any file", {"o": looking.files}),
+        Keys("switch review", {"b": looking.reviews}),
+        Keys("unified or split", {"|": Window.switch_layout}),
+        Keys("hide or show the files", {"f": Window.switch_files}),
+        Keys("dark or light", {"D": Window.switch_theme}),
     ],
     "Review": [
         Keys("select lines", {"v": lambda ui: motions.select(ui.doc)}),
-        Keys("comment, or reply", {"c": lambda ui: ui.writing.comment()}),
-        Keys("comment on the file", {"C": lambda ui: ui.writing.comment_on_file()}),
-        Keys("comment on the review", {"O": lambda ui: ui.writing.comment_on_review()}),
-        Keys("suggest a change", {"s": lambda ui: ui.writing.suggest()}),
-        Keys("apply the suggestion", {"a": lambda ui: ui.writing.apply()}),
-        Keys(
-            "resolve, reopen",
-            {"x": lambda ui: ui.writing.resolve(), "X": lambda ui: ui.writing.reopen()},
-        ),
-        Keys(
-            "edit, delete a comment",
-            {"i": lambda ui: ui.writing.edit(), "d": lambda ui: ui.writing.delete()},
-        ),
-        Keys("back to unsaved text", {"u": lambda ui: ui.writing.resume()}),
-        Keys("mark the file as viewed", {"r": lambda ui: ui.writing.mark_viewed()}),
-        Keys("submit with a verdict", {"S": lambda ui: ui.writing.submit()}),
+        Keys("comment, or reply", {"c": writing.comment}),
+        Keys("comment on the file", {"C": writing.comment_on_file}),
+        Keys("comment on the review", {"O": writing.comment_on_review}),
+        Keys("suggest a change", {"s": writing.suggest}),
+        Keys("apply the suggestion", {"a": writing.apply}),
+        Keys("resolve, reopen", {"x": writing.resolve, "X": writing.reopen}),
+        Keys("edit, delete a comment", {"i": writing.edit, "d": writing.delete}),
+        Keys("back to unsaved text", {"u": writing.resume}),
+        Keys("mark the file as viewed", {"r": writing.toggle_viewed}),
+        Keys("submit with a verdict", {"S": writing.submit}),
     ],
     "Other": [
-        Keys("open in the editor", {"e": lambda ui: ui.looking.edit_file()}),
-        Keys("copy", {"y": lambda ui: ui.looking.copy()}),
+        Keys("open in the editor", {"e": looking.edit_file}),
+        Keys("copy", {"y": looking.copy}),
         Keys("cancel", {"Esc": _cancel}),
-        Keys("this help", {"?": lambda ui: ui.looking.help()}),
-        Keys("suspend", {"Ctrl-z": lambda ui: editor.stop_job(ui)}),
-        Keys("quit", {"q": lambda ui: ui.leave()}),
+        Keys("this help", {"?": _help}),
+        Keys("suspend", {"Ctrl-z": editor.stop_job}),
+        Keys("quit", {"q": Window.leave}),
     ],
 }
 COMMANDS = {k: c for group in GROUPS.values() for keys in group for k, c in keys.commands.items()}
@@ -153,7 +139,7 @@ def help_lines(colours: Palette, width: int) -> Iterator[Line]:
         yield [segment for part in parts for segment in fit(part, width // len(columns))]
 
 
-def hints(ui: "ReviewApp") -> list[Hint]:
+def hints(ui: Window) -> list[Hint]:
     """For what the cursor is on, the most useful first."""
     doc, thread = ui.doc, ui.doc.thread
     pairs = [("u", "unsaved text")] * bool(ui.composer.unsaved)
@@ -166,7 +152,7 @@ def hints(ui: "ReviewApp") -> list[Hint]:
         pairs += [("X", "reopen")] * (thread.waiting_on != "author")
         pairs += [("a", "apply")] * (thread.suggestion is not None and not thread.outcome)
         pairs += [("t", "then and now")] * thread.code_changed
-        pairs += [("i", "edit")] * ui.writing.may_edit
+        pairs += [("i", "edit")] * writing.may_edit(ui)
         pairs += [("Enter", "fold" if doc.section.is_open(thread) else "open")]
     elif doc.row.is_code:
         pairs += [("c", "comment"), ("s", "suggest"), ("v", "select"), ("r", "viewed")]

@@ -1,37 +1,40 @@
-"""The screen, and the way from a key to its command."""
+"""The screen: its panes, what they show, and keeping that up to date."""
 
+import asyncio
 import inspect
+from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
-from textual import events
 from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.theme import Theme
 
 from gitreview.display.words import count
 from gitreview.model.errors import ReviewError
-from gitreview.service.page import Page
-from gitreview.tui import following, keys, pasting
+from gitreview.service.page import Page, note_shown
+from gitreview.tui import pasting
 from gitreview.tui.backend import Backend
 from gitreview.tui.layout.document import Document
 from gitreview.tui.layout.palette import Palette, palette
 from gitreview.tui.layout.sections import Look
 from gitreview.tui.layout.text import TAB, Line, say
-from gitreview.tui.looking import Looking, Search
-from gitreview.tui.widgets.bars import Hint, HintBar, Notice, TitleBar
+from gitreview.tui.news import news
+from gitreview.tui.widgets.bars import HintBar, TitleBar
 from gitreview.tui.widgets.composer import Composer
 from gitreview.tui.widgets.dialogs import Overlay, Question
 from gitreview.tui.widgets.diffview import DiffView
 from gitreview.tui.widgets.filetree import FileTree
-from gitreview.tui.writing import Writing
+from gitreview.tui.widgets.pane import Hint, Notice, Search
 
 _SPLIT_COLUMNS = 160
 _FEWEST_COLUMNS_WITH_FILES = 72
 _NOTICE_SECONDS = 6
+_FILE_SECONDS = 0.5
 
 
-class ReviewApp(App[None], inherit_bindings=False):
+class Window(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
     CSS = """
@@ -55,8 +58,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.doc: Document = Document(page, Look(self._use_theme(dark), 80, False))
         self.files, self.diff, self.overlay = FileTree(), DiffView(), Overlay()
         self.composer = Composer(self)
-        self.writing: Writing = Writing(self)
-        self.looking: Looking = Looking(self)
+        self.prefers_drafts: bool | None = None
+        """As the reader last chose."""
         self.in_files = False
         self.commands_run = 0
         self.search: Search | None = None
@@ -73,9 +76,10 @@ class ReviewApp(App[None], inherit_bindings=False):
         yield from (self.composer, self._bars[1], self.overlay)
 
     def on_mount(self) -> None:
-        self.run_worker(following.follow_events(self))
-        self.run_worker(following.follow_files(self))
+        self.run_worker(self._follow_events())
+        self.run_worker(self._follow_files())
         self.set_interval(60, self._age)
+        self.call_after_refresh(self._tell, None)
 
     def _age(self) -> None:
         """Keep times such as "2m ago" true."""
@@ -85,36 +89,18 @@ class ReviewApp(App[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.call_after_refresh(self.arrange)
 
-    # Keys
+    # Commands
 
-    async def on_event(self, event: events.Event) -> None:
-        """Keys are run here, in order, so that those typed ahead go where the earlier ones lead."""
-        is_typing = self.composer.display and not self.overlay.dialog
-        if isinstance(event, events.Key) and not (event.is_forwarded or is_typing):
-            self.press(keys.name(event))
-            return
-        if isinstance(event, events.Paste) and not is_typing:
-            if self.search or self.overlay.takes_text:
-                for char in "".join(event.text.splitlines()[:1])[:200]:
-                    self.press(char)
-            return
-        if is_typing and isinstance(event, events.Key | events.Paste):
-            self.screen.set_focus(self.composer.field, scroll_visible=False)
-        await super().on_event(event)
+    @property
+    def is_typing(self) -> bool:
+        return self.composer.display
 
-    def press(self, key: str) -> None:
-        if self.overlay.dialog:
-            self.do(partial(self.overlay.dialog.press, "Esc" if key == "Ctrl-c" else key))
-        elif self.composer.display:
-            self.composer.press(key)
-        elif self.search:
-            self.do(
-                partial(self.looking.search_key, self.search, "Esc" if key == "Ctrl-c" else key)
-            )
-        elif command := keys.COMMANDS.get(key):
-            if self.doc.cursor not in self.doc.window():
-                self.doc.go(self.doc.cursor)
-            self.do(partial(command, self))
+    @property
+    def has_dialog(self) -> bool:
+        return self.overlay.dialog is not None
+
+    @abstractmethod
+    def press(self, key: str) -> None: ...
 
     def takes_clicks(self) -> bool:
         """A click beside a dialog closes it. One beside text that is being typed does nothing."""
@@ -124,10 +110,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.search = None
         return not self.composer.display
 
-    def hints(self) -> list[Hint]:
-        if self.overlay.dialog:
-            return list(self.overlay.dialog.hints)
-        return self.composer.hints if self.composer.display else keys.hints(self)
+    @abstractmethod
+    def hints(self) -> list[Hint]: ...
 
     def do(self, command: Callable[[], object]) -> None:
         """Run a command. It may return something to say, or slow work that will."""
@@ -146,6 +130,8 @@ class ReviewApp(App[None], inherit_bindings=False):
             self.redraw()
 
     def _tell(self, result: object) -> None:
+        if self.backend.warnings:
+            result = f"Note: {self.backend.warnings.pop(0)}."
         if isinstance(result, str):
             self.notice = notice = Notice(result)
             self.set_timer(_NOTICE_SECONDS + len(result) / 20, partial(self._forget, notice))
@@ -158,22 +144,44 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     # Drawing
 
+    async def _follow_events(self) -> None:
+        noted: Page | None = None
+        while True:
+            await asyncio.sleep(self.backend.watcher.rest)
+            if not self.backend.writes and self.backend.watcher.changed():
+                await self.reload()
+            if self.doc.page is not noted:
+                noted = self.doc.page
+                with suppress(ReviewError):
+                    await self.backend.read(partial(note_shown, page=noted))
+
+    async def _follow_files(self) -> None:
+        """Outside the backend's queue, where a slow `git status` would hold up writes."""
+        while True:
+            await asyncio.sleep(max(_FILE_SECONDS, self.doc.page.watcher.rest))
+            page, is_stale = self.doc.page, True
+            with suppress(ReviewError):
+                is_stale = await asyncio.to_thread(page.watcher.changed)
+            if (is_stale and page is self.doc.page) or self.trouble:
+                await self.reload()
+
     async def reload(self) -> None:
-        # What is read next includes whatever the watch has to tell.
-        self.backend.watch.changed()
+        backend = self.backend
+        # What is read next includes whatever the watcher has to tell.
+        backend.watcher.changed()
         try:
-            page = await self.backend.page()
+            page = await backend.read(backend.load)
             # A write that was asked for meanwhile may be on the screen already.
-            while self.backend.writes:
-                page = await self.backend.page()
+            while backend.writes:
+                page = await backend.read(backend.load)
         except ReviewError as error:
             self.trouble = _complaint(error, "not up to date: ")
             self.redraw()
             return
         self.trouble = None
-        news = following.news(self.doc.page, page)
+        said = news(self.doc.page, page)
         self.doc.show(page, self.doc.look)
-        self._tell(None if self.notice and self.notice.is_error else news)
+        self._tell(None if self.notice and self.notice.is_error else said)
 
     def redraw(self) -> None:
         is_wide = self.size.width >= _FEWEST_COLUMNS_WITH_FILES

@@ -3,18 +3,15 @@
 import copy
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from gitreview.checkout.watching import Watcher, review_files, states
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError, from_os_error
 from gitreview.workflow.core.context import Context, Options
 from gitreview.workflow.reviews import branch_moves
-
-if TYPE_CHECKING:
-    from gitreview.checkout.watching import Watcher
 
 
 class Session:
@@ -22,11 +19,18 @@ class Session:
         with _own_errors():
             self.repo = Repository(Path.cwd() if path is None else Path(path), inherit=path is None)
         self.options = options or Options()
+        self._steps: tuple[Callable[[Context], None], ...] = (branch_moves.follow,)
 
     def on(self, review: str | None) -> "Session":
         """The same repository and caller, with another review chosen."""
         other = copy.copy(self)
         other.options = self.options._replace(review=review)
+        return other
+
+    def preparing(self, step: Callable[[Context], None]) -> "Session":
+        """The same, with a step that is taken just before each use case, under the same lock."""
+        other = copy.copy(self)
+        other._steps = *self._steps, step
         return other
 
     @contextmanager
@@ -36,23 +40,25 @@ class Session:
             with closing(ctx.store):
                 yield ctx
 
-    def watch(self) -> "Watcher":
-        from gitreview.checkout.watching import Watcher
-
+    def watch(self, also: Callable[[], object] = tuple) -> Watcher:
+        """For events, claims and the active review, and for whatever `also` looks at."""
         with self.context() as ctx:
-            return Watcher(ctx.store)
+            files = review_files(ctx.store)
+        return Watcher(lambda: (states(files), also()))
 
     @contextmanager
     def reading(self) -> Iterator[Context]:
         with self.context() as ctx:
             ctx.store.refresh()
-            branch_moves.follow(ctx)
+            for step in self._steps:
+                step(ctx)
             yield ctx
 
     @contextmanager
     def writing(self) -> Iterator[Context]:
         with self.context() as ctx, ctx.store.writing():
-            branch_moves.follow(ctx)
+            for step in self._steps:
+                step(ctx)
             yield ctx
 
 

@@ -189,6 +189,6 @@ def test_text_comes_from_gits_editor_and_outlives_a_failure(repo, tmp_path):
     made = repo.json("comment", "README.md:1", env=env)
     assert made["body"] == "# Title"
     assert repo.json("edit", made["comments"][0]["id"], env=env)["body"] == "# Title # Title"
-    failed = repo.run("git", "review", "comment", "README.md:9", env=env)
+    failed = repo.run("git", "review", "comment", "README.md:1", "--key", "a\nb", env=env)
     kept = re.search(r"`-F (\S+)`", failed.stderr)[1]
     assert repo.json("comment", "README.md:1", "-F", kept)["body"] == "# Title"

@@ -164,7 +164,7 @@ def test_text_begun_in_private_is_not_shared_by_a_publish_meanwhile(start, repo)
     forms = [form_for(editor, actions[title]) for title in ("Comment on line 1", 'Reply to "Hm."')]
     repo.review("publish")
     for form in forms:
-        assert "is shared now" in send(editor, form, "Between us.")
+        assert "has been shared since" in send(editor, form, "Between us.")
         assert form.read_text() == "Between us."
     assert "Between us." not in repo.every_object()
 

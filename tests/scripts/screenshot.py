@@ -14,9 +14,8 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
+from gitreview.tui.app import ReviewApp
 from gitreview.tui.backend import Backend
-from gitreview.tui.window import ReviewApp
-from gitreview.workflow.session import Session
 
 from sandbox import AVERAGE, CART, GUARDED, Repo, sealed_environment
 
@@ -99,9 +98,9 @@ def photograph(app, target):
 
 
 async def shoot(repo, target):
-    backend = Backend(Session(repo.path))
+    backend = Backend(repo.path, None)
     os.environ |= {"COLORTERM": "truecolor"}
-    app = ReviewApp(backend, backend.load())
+    app = ReviewApp(backend, backend.call(backend.load))
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press("w")
         await pilot.pause()

@@ -7,9 +7,8 @@ from contextlib import asynccontextmanager
 from rich.cells import cell_len
 from textual import events
 
+from gitreview.tui.app import ReviewApp
 from gitreview.tui.backend import Backend
-from gitreview.tui.window import ReviewApp
-from gitreview.workflow.session import Session
 
 
 class Reader:
@@ -73,8 +72,10 @@ class Reader:
 
 @asynccontextmanager
 async def reading(repo, size=(110, 40), *, folder="", review=None, dark=True):
-    backend = Backend(Session(repo.path / folder).on(review))
-    async with ReviewApp(backend, backend.load(), dark=dark).run_test(size=size) as pilot:
+    backend = Backend(repo.path / folder, review)
+    async with ReviewApp(backend, backend.call(backend.load), dark=dark).run_test(
+        size=size
+    ) as pilot:
         reader = Reader(pilot)
         await reader.sees("? help")
         await reader.until(lambda: pilot.app.doc.height > 1)

@@ -35,7 +35,7 @@ def test_wrapping_loses_nothing_and_overflows_nothing(line, width):
 
 @given(LINES, LINES)
 def test_every_changed_line_is_paired_once_and_the_others_are_followed(old, new):
-    edits = patches.edits(data(old), data(new))
+    edits = patches.line_edits(data(old), data(new))
     for edit in edits:
         left, right = zip(*aligned(edit, old, new), strict=True)
         assert (list(filter(None, left)), list(filter(None, right))) == tuple(map(list, edit))

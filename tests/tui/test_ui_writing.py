@@ -3,6 +3,8 @@ import os
 import pytest
 from textual import events
 
+import gitreview
+
 from sandbox import AVERAGE, CART, GUARDED, span
 from ui_driver import numbered, reading
 
@@ -116,11 +118,10 @@ async def test_text_for_a_private_review_does_not_slip_into_a_shared_one(changed
         await ui.press("O", *"Between us")
         changed.api.start("theirs")
         await ui.press("enter")
-        await ui.sees("now 'theirs', which is shared")
-        assert changed.bodies() == []
-        await ui.press("enter")
-        await ui.sees("Sent.")
-    assert changed.bodies() == ["Between us"]
+        await ui.sees("It is private")
+    assert changed.bodies() == []
+    assert gitreview.open(changed.path, review="mine").threads().threads[0].body == "Between us"
+    assert "Between us" not in changed.every_object()
 
 
 async def test_text_survives_a_failed_save(changed):
@@ -324,11 +325,10 @@ async def test_text_that_was_set_aside_keeps_to_its_review(repo, key):
         assert "Between us" not in ui.screen
         await ui.press("escape")
         await ui.loses("Esc close")
-        await ui.press("u", "enter")
-        await ui.sees("now 'also-mine', which is private")
         repo.api.start("theirs")
-        await ui.press("enter")
-        await ui.sees("now 'theirs', which is shared")
+        await ui.press("u", "enter")
+        await ui.sees("It is private")
+    assert "Between us" in [event.body for event in gitreview.open(repo.path, review="mine").log()]
     assert "Between us" not in repo.every_object()
 
 

@@ -212,3 +212,20 @@ def test_other_work_on_the_same_file_does_not_draw_stashed_threads(repo):
     assert repo.bodies() == []
     repo.git("stash", "apply")
     assert repo.bodies() == ["x"]
+
+
+def test_a_reading_command_says_when_it_stores_a_move_that_a_push_would_send(repo, caplog):
+    repo.write("README.md", "New.\n").api.comment("README.md", body="Hm.")
+    repo.git("switch", "--quiet", "--create", "reword")
+    first, second = (repo.run("git", "review", "list", "--json") for _ in range(2))
+    assert "from 'main' to review 'reword'; the next `git review push` shares" in first.stderr
+    assert (first.stdout, second.stderr) == (second.stdout, "")
+    repo.git("switch", "--quiet", "--create", "again")
+    repo.api.threads()
+    assert "to review 'again'" in caplog.text
+
+
+def test_a_private_move_needs_no_warning(repo):
+    repo.write("README.md", "New.\n").api.comment("README.md", body="Hm.", draft=True)
+    repo.git("switch", "--quiet", "--create", "reword")
+    assert (repo.run("git", "review", "list").stderr, repo.tip()) == ("", None)

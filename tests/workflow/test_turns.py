@@ -23,13 +23,12 @@ def during_wait(space, action, **options):
     """What a wait returns, if `action` happens once it has found nothing."""
     pending = [action]
 
-    def pause(_event, _seconds):
+    def pause(_seconds):
         if pending:
             pending.pop()()
-        return False
 
-    with mock.patch("gitreview.workflow.turns.waiting.threading") as threading:
-        threading.Event().wait = lambda seconds: pause(None, seconds)
+    with mock.patch("gitreview.checkout.watching.time", wraps=time) as clock:
+        clock.sleep = pause
         return space.wait(timeout=60, **options)
 
 

@@ -8,8 +8,8 @@ from gitreview.cli.arguments import Paths, ThreadId
 from gitreview.cli.render import summaries
 from gitreview.cli.render.receipts import report
 from gitreview.cli.render.threads import ThreadPrinter
-from gitreview.cli.settings import service, session, settings
-from gitreview.cli.terminal import emit, notify, warn
+from gitreview.cli.settings import service, settings
+from gitreview.cli.terminal import emit, notify
 from gitreview.model.state import Party
 
 NOTHING_CAME = 3
@@ -34,17 +34,14 @@ def wait(
       git review wait --timeout 540 --json
       git review wait --as reviewer --remote
     """
-    from gitreview.workflow.setup import remotes
-    from gitreview.workflow.turns import waiting
-
     if name and not remote:
         raise typer.BadParameter("a REMOTE goes with --remote.")
-    opened = session()
-    source = remotes.choose(opened.repo, name) if remote else None
+    space = service()
+    source = space.remote(name) if remote else None
     notify(f"Waiting as the {party}…")
-    news = waiting.wait(opened, party, timeout, remote=source, warn=warn)
+    news = space.wait_for(party, timeout, source)
     notify("")
-    emit(news, lambda: summaries.news(news, ThreadPrinter(opened.repo.root)))
+    emit(news, lambda: summaries.news(news, ThreadPrinter(space.root)))
     if news.timed_out:
         raise typer.Exit(NOTHING_CAME)
 

@@ -1,6 +1,6 @@
 """Commands that start the reviewer's other front ends."""
 
-from gitreview.cli.settings import session, settings
+from gitreview.cli.settings import settings
 
 
 def ui() -> None:
@@ -14,7 +14,7 @@ def ui() -> None:
     """
     from gitreview import tui
 
-    tui.run(session())
+    tui.run(settings.review, settings.agent)
 
 
 def lsp() -> None:

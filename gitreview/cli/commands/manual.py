@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from gitreview.cli import app
 from gitreview.cli.terminal import show
 from gitreview.model.safety import safe
 
 
 def help(
+    context: typer.Context,
     command: Annotated[
         list[str] | None, typer.Argument(metavar="[COMMAND]...", help="By default, list them all.")
     ] = None,
@@ -22,10 +22,12 @@ def help(
     Examples:
       git review help comment
     """
-    app.root().main([*(command or ()), "-h"], app.program_name(), standalone_mode=False)
+    root = context.find_root()
+    root.command.main([*(command or ()), "-h"], root.info_name, standalone_mode=False)
 
 
 def completion(
+    context: typer.Context,
     shell: Annotated[
         Literal["bash", "zsh", "fish"], typer.Argument(metavar="SHELL", help="bash, zsh or fish.")
     ],
@@ -41,6 +43,7 @@ def completion(
 
     if words:
         # The script calls back with the words typed so far.
-        sys.stdout.writelines(f"{safe(word)}\n" for word in completing.candidates(words))
+        found = completing.candidates(context.find_root().command, words)
+        sys.stdout.writelines(f"{safe(word)}\n" for word in found)
     else:
         show(completing.SCRIPTS[shell].splitlines())

@@ -1,9 +1,9 @@
 """Open, answer and correct threads."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from gitreview.cli.arguments import (
     Draft,
@@ -13,14 +13,17 @@ from gitreview.cli.arguments import (
     ThreadIds,
     given_text,
     location,
+    ready_text,
     refuse_with,
-    required_text,
+    typed_text,
 )
 from gitreview.cli.render.receipts import report, report_many
 from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit, paint
 from gitreview.model.events import Priority
-from gitreview.model.views import Comment
+from gitreview.model.requests import NewComment, NewReply
+from gitreview.model.views import Thread
+from gitreview.service.service import Service
 
 CommentId = Annotated[
     str, typer.Argument(metavar="COMMENT", help="A comment's or thread's id, or a unique prefix.")
@@ -80,18 +83,17 @@ def comment(
     path, lines = location(where) if where is not None else (None, None)
     if suggest is not None and not message and file is None:
         message = [""]
-    with required_text(message, file, f"Comment on {where or 'the whole review'}.") as body:
-        thread = space.comment(
-            path,
-            lines=lines,
-            body=body,
-            rev=rev,
-            old=old,
-            key=key,
-            priority=priority or "MEDIUM",
-            suggest=suggest,
-            draft=draft,
-        )
+    item = NewComment(
+        path=path, lines=lines, key=key, priority=priority or "MEDIUM", suggest=suggest, draft=draft
+    )
+    if (body := ready_text(message, file)) is not None:
+        thread = space.comment_batch([replace(item, body=body)], rev=rev, old=old)[0]
+    else:
+        from gitreview.service.composing import begin_comment
+
+        begun = begin_comment(space, path, lines, rev, "old" if old else "new")
+        with typed_text(file, f"Comment on {where or 'the whole review'}.") as body:
+            thread = begun.finish(replace(item, body=body))
     report(space, "Commented on", thread)
 
 
@@ -126,9 +128,8 @@ def reply(
         return
     if thread is None:
         raise typer.BadParameter("name a thread, or give --batch.")
-    with required_text(message, file, f"Reply to {thread}.") as body:
-        result = space.reply(thread, body, ask=ask, draft=draft)
-    report(space, "Replied to", result)
+    item = NewReply(thread=thread, ask=ask, draft=draft)
+    report(space, "Replied to", _answer(space, item, message, file, f"Reply to {thread}."))
 
 
 def address(thread: ThreadId, message: Message = None, file: MessageFile = None) -> None:
@@ -157,8 +158,8 @@ def skip(
       git review skip t_k3x9 -m "The caller checks this."
     """
     space = service()
-    with required_text(message, file, f"Why {thread} is not being fixed.") as reason:
-        result = space.skip(thread, reason, not_addressed=not_addressed)
+    item = NewReply(thread=thread, outcome="not_addressed" if not_addressed else "skipped")
+    result = _answer(space, item, message, file, f"Why {thread} is not being fixed.")
     report(space, "Answered" if not_addressed else "Skipped", result)
 
 
@@ -218,9 +219,14 @@ def edit(comment: CommentId, message: Message = None, file: MessageFile = None) 
       git review edit c_0f8e -m "Handle the empty list, and None."
     """
     space = service()
-    initial = "" if message or file else _meant(space.show(comment).comments, comment).body
-    with required_text(message, file, f"Edit {comment}.", initial) as body:
+    if (body := ready_text(message, file)) is not None:
         result = space.edit(comment, body)
+    else:
+        from gitreview.service.composing import begin_edit
+
+        begun = begin_edit(space, comment)
+        with typed_text(file, f"Edit {comment}.", begun.comment.body) as body:
+            result = begun.finish(body)
     report(space, "Edited a comment in", result)
 
 
@@ -245,6 +251,13 @@ def delete(
         emit(result, lambda: [f"Deleted {paint(result.id, 'yellow')}. Its text stays in git."])
 
 
-def _meant(comments: Sequence[Comment], prefix: str) -> Comment:
-    named = (c for c in comments if c.id.startswith((prefix, f"c_{prefix}")))
-    return next(named, comments[0])
+def _answer(
+    space: Service, item: NewReply, message: list[str] | None, file: str | None, about: str
+) -> Thread:
+    if (body := ready_text(message, file)) is not None:
+        return space.reply_batch([replace(item, body=body)])[0]
+    from gitreview.service.composing import begin_reply
+
+    begun = begin_reply(space, item.thread)
+    with typed_text(file, about) as body:
+        return begun.finish(replace(item, body=body))

@@ -128,7 +128,7 @@ class _Import:
         review = self.review_of(log.stem)
         moved = Moved(review.name)
         if not log.lines and not log.warnings and self._was_made_by_hand(review):
-            self.intake.begin(review)
+            self.intake.writer.admit(review)
         for logged in self._threads[log.stem]:
             if not logged.steps[0].line.is_sound:
                 for step in logged.steps[1:]:

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from gitreview.display.pairing import follow
-from gitreview.git import patches
-from gitreview.service.page import File
+from gitreview.service.page import File, line_edits
 from gitreview.tui.layout.sections import Row, Section
 
 
@@ -60,4 +59,4 @@ def _has_line(row: Row) -> bool:
 
 
 def _followed(before: bytes, after: bytes, line: int) -> int:
-    return line if before == after else follow(patches.edits(before, after), line)
+    return line if before == after else follow(line_edits(before, after), line)

@@ -12,10 +12,9 @@ from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from gitreview.display.pairing import follow
-from gitreview.git import patches
 from gitreview.model.events import Side
 from gitreview.model.views import Thread
-from gitreview.service.page import File, Page
+from gitreview.service.page import File, Page, line_edits
 from gitreview.tui.layout import bookmarks
 from gitreview.tui.layout.sections import Choices, Look, Row, Section
 from gitreview.tui.layout.source import Source
@@ -189,7 +188,7 @@ class Document:
             if before and before.blob != file.blob:
                 choices.folded = None
                 if choices.revealed:
-                    edits = patches.edits(before.new_data, file.new_data)
+                    edits = line_edits(before.new_data, file.new_data)
                     choices.revealed = {follow(edits, line) for line in choices.revealed}
             is_new = before.blob != file.blob if before else file.is_changed
             choices.fresh |= is_new and is_same_view and page.tree != self.page.tree

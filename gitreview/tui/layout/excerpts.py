@@ -7,7 +7,7 @@ from rapidfuzz.distance import Levenshtein
 from gitreview.display import places
 from gitreview.display.lexers import language_of
 from gitreview.display.pairing import aligned, changed_words
-from gitreview.git.patches import Edit
+from gitreview.model.text import LineEdit
 from gitreview.model.views import Range, Thread
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.syntax import Highlighter
@@ -37,7 +37,7 @@ class Excerpts:
                 removed |= {index: [] for index in range(step.src_start, step.src_end)}
                 added |= {index: [] for index in range(step.dest_start, step.dest_end)}
         lefts, rights = sorted(removed), sorted(added)
-        whole = Edit(range(1, len(lefts) + 1), range(1, len(rights) + 1))
+        whole = LineEdit(range(1, len(lefts) + 1), range(1, len(rights) + 1))
         for left, right in aligned(whole, [old[n] for n in lefts], [new[n] for n in rights]):
             if left and right:
                 a, c = lefts[left - 1], rights[right - 1]
@@ -49,7 +49,7 @@ class Excerpts:
 
     def suggestion(self, old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
         """All of the old lines go, and all of the new ones come."""
-        pairs = aligned(Edit(range(1, len(old) + 1), range(1, len(new) + 1)), old, new)
+        pairs = aligned(LineEdit(range(1, len(old) + 1), range(1, len(new) + 1)), old, new)
         removed: dict[int, list[Span]] = {index: [] for index in range(len(old))}
         added: dict[int, list[Span]] = {index: [] for index in range(len(new))}
         for a, c in ((left - 1, right - 1) for left, right in pairs if left and right):

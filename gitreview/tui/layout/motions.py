@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from gitreview.service.composing import Place
+from gitreview.service.page import Place
 from gitreview.tui.layout.document import Document, Position
 from gitreview.tui.layout.sections import Row, Section
 from gitreview.tui.layout.text import plain, shown

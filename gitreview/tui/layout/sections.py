@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from gitreview.display.pairing import aligned, follow
-from gitreview.git.patches import Edit
 from gitreview.model import limits
 from gitreview.model.events import Side
+from gitreview.model.text import LineEdit
 from gitreview.model.views import Thread
 from gitreview.service.page import LARGEST_SHOWN, Page
 from gitreview.tui.layout import cards
@@ -215,7 +215,7 @@ class Section:
         lines = range(start or 1, len(self.source.new.lines) + 1)
         yield from self._context(lines, shift, wanted, after=bool(start), before=False)
 
-    def _changes(self, edit: Edit, starts_hunk: bool) -> list[Row]:
+    def _changes(self, edit: LineEdit, starts_hunk: bool) -> list[Row]:
         pairs = list(aligned(edit, self.source.old.lines, self.source.new.lines))
         if self.split:
             rows = [Row("change", old, new) for old, new in pairs]

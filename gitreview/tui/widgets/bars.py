@@ -1,7 +1,6 @@
 """The line above the panes, and the one below."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -10,19 +9,9 @@ from textual.strip import Strip
 from gitreview.display.words import count
 from gitreview.model.safety import safe
 from gitreview.tui.layout.text import Line, dotted, fit, say, strip, tail, width_of
-from gitreview.tui.widgets.pane import Pane
+from gitreview.tui.widgets.pane import Hint, Pane
 
 _MOST_LINES = 4
-
-
-class Hint(NamedTuple):
-    key: str
-    label: str
-
-
-class Notice(NamedTuple):
-    text: str
-    is_error: bool = False
 
 
 class TitleBar(Pane):
@@ -75,12 +64,12 @@ class HintBar(Pane):
         lines: list[Line] = []
         if notice := ui.notice or ui.trouble:
             colour = colours.red if notice.is_error else colours.text
-            wrapped = Text(safe(notice.text)).wrap(ui.console, max(width - 2, 1))
+            wrapped = Text(safe(notice.text)).wrap(self.app.console, max(width - 2, 1))
             lines = [[say(f" {line.plain}", colour)] for line in wrapped][:_MOST_LINES]
         if ui.search is not None:
             typed = [say(f" /{tail(ui.search.text, width // 2)}"), say("▏", colours.blue)]
             lines = [[*typed, say("  "), *(lines[0] if lines else [])]]
-        elif not lines or ui.composer.display or not ui.notice:
+        elif not lines or ui.is_typing or not ui.notice:
             lines.append(self._hints(ui.hints(), width))
         self.styles.height = len(lines)
         return [strip(line, width, colours, colours.bar) for line in lines]

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from rich.text import Text
 from textual import events
@@ -13,17 +13,21 @@ from textual.widget import Widget
 from textual.widgets import TextArea
 
 from gitreview.model.errors import ReviewError
-from gitreview.tui import keys
 from gitreview.tui.layout.text import Line, masked, say, strip, tail, width_of
-from gitreview.tui.widgets.bars import Hint
-from gitreview.tui.widgets.pane import Pane
+from gitreview.tui.widgets.pane import Hint, Host, Pane
 
-if TYPE_CHECKING:
-    from gitreview.tui.window import ReviewApp
-
+_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "ctrl+h": "Backspace"}
 # Enter and Tab are taken, and a suggestion may need either character.
 _TYPED = {"Ctrl-j": "\n", "shift+enter": "\n", "alt+enter": "\n", "Ctrl-t": "\t"}
 _EDITING = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
+
+
+def key_name(event: events.Key) -> str:
+    """A key as the help and the manual spell it."""
+    if event.is_printable and event.character and not event.key.startswith(("alt+", "ctrl+")):
+        return event.character
+    key = _NAMES.get(event.key) or event.key.replace("ctrl+", "Ctrl-")
+    return key.capitalize() if key.islower() and key.isalpha() else key
 
 
 class Option(NamedTuple):
@@ -61,7 +65,7 @@ class Field(TextArea):
 
     async def _on_key(self, event: events.Key) -> None:
         # Here and not in the app, so that Enter comes after the letters typed before it.
-        if not cast("ReviewApp", self.app).composer.press(keys.name(event)):
+        if not _composer(self).press(key_name(event)):
             # Left to Textual, Backspace and its like would fall behind letters typed after them.
             if event.key not in _EDITING:
                 return
@@ -72,7 +76,7 @@ class Field(TextArea):
 
 class Heading(Pane):
     def draw(self, width: int, height: int) -> list[Strip]:
-        form, colours = self.ui.composer.form, self.colours
+        form, colours = _composer(self).form, self.colours
         title = [say(f" {tail(form.title if form else '', width - 5)} ", bold=True)]
         rule = say("━" * (width - 1 - width_of(title)), colours.blue)
         return [strip([say("━", colours.blue), *title, rule], width, colours, colours.panel)]
@@ -82,7 +86,7 @@ class Options(Pane):
     _ends: Sequence[int] = ()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        form, colours = self.ui.composer.form, self.colours
+        form, colours = _composer(self).form, self.colours
         if form is None:
             return []
         line: Line = [say(" ")]
@@ -100,19 +104,19 @@ class Options(Pane):
                 line.append(say(f" ○ {option.label} ", colours.dim))
             ends.append(width_of(line))
         self._ends = ends
-        effect = "Saving…" if self.ui.composer.is_saving else form.options[form.choice].effect
+        effect = "Saving…" if _composer(self).is_saving else form.options[form.choice].effect
         line.append(say(f"{' ' * bool(ends)}{effect}", colours.dim))
         return [strip(line, width, colours, colours.panel)]
 
     def on_click(self, event: events.Click) -> None:
         index = next((n for n, end in enumerate(self._ends) if event.x < end), None)
-        if (form := self.ui.composer.form) and index is not None:
+        if (form := _composer(self).form) and index is not None:
             form.choice = index
             self.redraw()
 
 
 class Composer(Widget):
-    def __init__(self, ui: "ReviewApp") -> None:
+    def __init__(self, ui: Host) -> None:
         super().__init__()
         self._ui = ui
         self.field = Field(compact=True, highlight_cursor_line=False)
@@ -209,3 +213,7 @@ class Composer(Widget):
         self.form, self.display = None, False
         self.screen.set_focus(None)
         self._ui.doc.go(self._ui.doc.cursor)
+
+
+def _composer(child: Widget) -> Composer:
+    return cast(Composer, child.parent)

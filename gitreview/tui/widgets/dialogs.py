@@ -9,9 +9,8 @@ from textual import events
 
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.text import Line, fit, say, strip, tail, width_of
-from gitreview.tui.widgets.bars import Hint
 from gitreview.tui.widgets.diffview import WHEEL
-from gitreview.tui.widgets.pane import Pane
+from gitreview.tui.widgets.pane import Hint, Pane
 
 _WIDEST = 104
 _LISTED = 16

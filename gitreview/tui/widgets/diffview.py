@@ -79,13 +79,13 @@ class DiffView(Pane):
         self._wheel(-WHEEL)
 
     def _wheel(self, rows: int) -> None:
-        if self.ui.overlay.dialog is None:
+        if not self.ui.has_dialog:
             self.doc.scroll(rows)
             self._scrolled()
 
     def _scrolled(self) -> None:
         # While a comment is typed, its lines stay selected wherever the reader looks.
-        if not self.ui.composer.display:
+        if not self.ui.is_typing:
             self.doc.pull_cursor()
         self.ui.redraw()
 

@@ -1,19 +1,61 @@
 """A widget that draws its own lines, and sends only those that changed."""
 
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, cast
 
 from textual.color import Color
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from gitreview.tui.layout.document import Document
+from gitreview.tui.layout.document import Document, Position
 from gitreview.tui.layout.palette import Palette, ink
 
-if TYPE_CHECKING:
-    from gitreview.tui.window import ReviewApp
-
 _BLACK = Color(0, 0, 0)
+
+
+class Hint(NamedTuple):
+    key: str
+    label: str
+
+
+class Notice(NamedTuple):
+    text: str
+    is_error: bool = False
+
+
+@dataclass
+class Search:
+    """One that is being typed, and where it began."""
+
+    cursor: Position
+    top: Position
+    revision: int
+    text: str = ""
+    is_found: bool = True
+
+
+class Host(Protocol):
+    """What a widget may ask of the window that it is in."""
+
+    doc: Document
+    in_files: bool
+    search: Search | None
+    notice: Notice | None
+    trouble: Notice | None
+
+    @property
+    def is_typing(self) -> bool: ...
+    @property
+    def has_dialog(self) -> bool: ...
+    def hints(self) -> list[Hint]: ...
+    def press(self, key: str) -> None: ...
+    def do(self, command: Callable[[], object]) -> None: ...
+    def takes_clicks(self) -> bool: ...
+    def arrange(self) -> None: ...
+    def redraw(self) -> None: ...
+    def leave(self) -> None: ...
 
 
 class Pane(Widget):
@@ -25,8 +67,8 @@ class Pane(Widget):
         self._drawn_from: object = None
 
     @property
-    def ui(self) -> "ReviewApp":
-        return cast("ReviewApp", self.app)
+    def ui(self) -> Host:
+        return cast(Host, self.app)
 
     @property
     def doc(self) -> Document:

@@ -1,9 +1,11 @@
 """Which review a command works on."""
 
+import copy
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import count
+from typing import NamedTuple
 
 from gitreview.model import limits, paths
 from gitreview.model.errors import NotFound, RepositoryError
@@ -11,6 +13,22 @@ from gitreview.model.ids import review_id
 from gitreview.model.state import ReviewState
 from gitreview.store import queries
 from gitreview.workflow.core.context import Context
+
+
+class Audience(NamedTuple):
+    """The review that text was begun for, as it stood then."""
+
+    review: ReviewState
+    private: bool
+    branches: frozenset[str | None]
+    """Those that there were: any other was made while the text was typed."""
+
+
+def audience(ctx: Context, review: ReviewState) -> Audience:
+    if review.phase != "open":
+        review = not_begun(ctx, review.name)
+    branches = frozenset([None, ctx.repo.head.branch, *ctx.repo.head.branches])
+    return Audience(review, is_private(ctx, review), branches)
 
 
 def active(ctx: Context) -> ReviewState:
@@ -28,6 +46,15 @@ def for_new_work(ctx: Context) -> ReviewState:
     """The active review, or its next generation if it is closed."""
     review = active(ctx)
     return review if review.phase == "open" else not_begun(ctx, review.name)
+
+
+def continuing(ctx: Context, earlier: ReviewState) -> ReviewState:
+    """Where new work for a review goes now, though it may have begun or ended since."""
+    review = _current(ctx, earlier.id) or _by_name(ctx, earlier.name)
+    if review is None and not earlier.created:
+        return copy.copy(earlier)
+    is_open = review is not None and review.phase == "open"
+    return review if review and is_open else not_begun(ctx, (review or earlier).name)
 
 
 def of_checkout(ctx: Context) -> ReviewState:

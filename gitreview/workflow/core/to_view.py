@@ -80,9 +80,9 @@ def has_changed(state: ThreadState, found: Placement, files: CommitFiles) -> boo
 def suggested(ctx: Context, state: ThreadState) -> tuple[CommentState, list[str]] | None:
     """The latest suggestion in a thread on lines."""
     if state.anchor and state.anchor.lines and state.anchor.side == "new":
-        for comment in filter(ctx.may_see, reversed(state.comments)):
-            if (lines := suggestion.parse(comment.body)) is not None:
-                return comment, lines
+        for said in filter(ctx.may_see, reversed(state.comments)):
+            if (lines := suggestion.parse(said.body)) is not None:
+                return said, lines
     return None
 
 
@@ -180,7 +180,7 @@ def _thread(
         draft=state.draft,
         created_at=opening.ts,
         body=comments[0].body if comments else "",
-        comments=[_comment(comment) for comment in comments],
+        comments=list(map(comment, comments)),
     )
 
 
@@ -200,7 +200,7 @@ def _fixed(fix: Fix) -> views.Version:
     return _version(fix.anchor) if fix.anchor else views.Version(None, None, None, fix.commit, None)
 
 
-def _comment(state: CommentState) -> views.Comment:
+def comment(state: CommentState) -> views.Comment:
     event = state.entry.event
     return views.Comment(
         id=state.id,

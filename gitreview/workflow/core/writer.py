@@ -1,13 +1,18 @@
 """Collect one command's events, and write them together."""
 
+from collections.abc import Iterator, Sequence
 from typing import Literal, TypedDict
 
 from gitreview.model import limits
 from gitreview.model.errors import InvalidInput, ReviewError
-from gitreview.model.events import Author, Event, SetBase, SetPrivacy, StartReview, now
+from gitreview.model.events import Author, CloseReview, Event, SetBase, SetPrivacy, StartReview, now
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
+from gitreview.workflow.core import active
 from gitreview.workflow.core.context import Context
+
+# So many ids fit in one event, however long each is.
+_IDS_PER_EVENT = 10_000
 
 
 class Stamp(TypedDict):
@@ -73,14 +78,38 @@ class Writer:
             self.add(SetBase(**self.stamp(review.id), base=review.base), private)
         review.created, review.shared = review.created or start.ts, not private
 
+    def admit(self, review: ReviewState, private: bool = False) -> bool:
+        """Prepare a review for new text, and say whether that text is private."""
+        is_hidden = active.is_private(self._ctx, review)
+        self.establish(review, private or is_hidden)
+        if is_hidden and review.private is None:
+            review.private = True
+            self.add(SetPrivacy(**self.stamp(review.id), private=True), private=True)
+        return private or is_hidden
+
+    def close(self, review: ReviewState, seen: Sequence[ThreadState]) -> None:
+        for ids in ids_in_parts([thread for thread in seen if not thread.resolved]):
+            self.add(CloseReview(**self.stamp(review.id), threads=ids), not review.shared)
+
     @property
     def count(self) -> int:
         return sum(map(len, self._events.values()))
+
+    @property
+    def shares(self) -> bool:
+        """Whether a push would send any of it."""
+        return bool(self._events[False])
 
     def commit(self, message: str) -> None:
         if self.count:
             store = self._ctx.store
             store.append(self._events[False], self._events[True], self.blobs, self.author, message)
+
+
+def ids_in_parts(threads: Sequence[ThreadState]) -> Iterator[tuple[str, ...]]:
+    """The threads' ids, in at least one part."""
+    for start in range(0, len(threads) or 1, _IDS_PER_EVENT):
+        yield tuple(thread.id for thread in threads[start : start + _IDS_PER_EVENT])
 
 
 class numbered:

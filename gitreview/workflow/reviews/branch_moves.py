@@ -58,6 +58,11 @@ def _transfer(ctx: Context, work: UncommittedWork, branch: str, is_new: bool) ->
             _move(writer, going, rounds, source, target, active.name_of(branch))
             work.rounds |= {round.event.round: target.id for round in rounds}
     writer.commit("Follow the work to another branch")
+    if writer.shares:
+        ctx.warn(
+            f"comments on uncommitted work followed it from '{active.name_of(work.branch)}' to "
+            f"review '{target.name}'; the next `git review push` shares that move"
+        )
     if target.created:
         active.activate(ctx, target)
     return target

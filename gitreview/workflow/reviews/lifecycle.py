@@ -1,28 +1,22 @@
 """Start, choose, end and list reviews."""
 
-from collections.abc import Iterator, Sequence
-
 from gitreview.checkout.base import lasting_name
 from gitreview.checkout.files import WorkFiles
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, NotFound, Refused
 from gitreview.model.events import (
-    CloseReview,
     DeleteReview,
     RenameReview,
     ReopenReview,
     SetBase,
     SetPrivacy,
 )
-from gitreview.model.state import ReviewState, ThreadState
+from gitreview.model.state import ReviewState
 from gitreview.store import exchange, queries
 from gitreview.workflow.core import active, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.core.writer import Writer, checked_name
+from gitreview.workflow.core.writer import Writer, checked_name, ids_in_parts
 from gitreview.workflow.threads import reading
-
-# So many ids fit in one event, however long each is.
-_IDS_PER_EVENT = 10_000
 
 
 def status(ctx: Context) -> views.Status:
@@ -103,14 +97,9 @@ def close(ctx: Context, name: str | None) -> views.Review:
             "Submit or delete them first: `git review list --drafts` shows them.",
         )
     if review.phase == "open":
-        close_with(writer, review, [t for t in review.threads if t.private != review.shared])
+        writer.close(review, [t for t in review.threads if t.private != review.shared])
     writer.commit("Close a review")
     return _view(ctx, review)
-
-
-def close_with(writer: Writer, review: ReviewState, seen: Sequence[ThreadState]) -> None:
-    for ids in _in_parts([thread for thread in seen if not thread.resolved]):
-        writer.add(CloseReview(**writer.stamp(review.id), threads=ids), not review.shared)
 
 
 def reopen(ctx: Context, name: str | None) -> views.Review:
@@ -147,7 +136,7 @@ def delete(ctx: Context, name: str) -> views.Review:
     for private in (False, True):
         threads = [thread for thread in review.threads if thread.private == private]
         if threads or private != review.shared:
-            for ids in _in_parts(threads):
+            for ids in ids_in_parts(threads):
                 writer.add(DeleteReview(**writer.stamp(review.id), threads=ids), private)
     writer.commit("Delete a review")
     review.phase = "deleted"
@@ -173,12 +162,6 @@ def _check_free(ctx: Context, name: str, review: ReviewState) -> None:
             f"another open review is named '{name}'",
             f"Close or rename that one first: its id is {other.id}.",
         )
-
-
-def _in_parts(threads: Sequence[ThreadState]) -> Iterator[tuple[str, ...]]:
-    """The threads' ids, in at least one part."""
-    for start in range(0, len(threads) or 1, _IDS_PER_EVENT):
-        yield tuple(thread.id for thread in threads[start : start + _IDS_PER_EVENT])
 
 
 def _view(ctx: Context, review: ReviewState) -> views.Review:

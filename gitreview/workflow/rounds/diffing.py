@@ -17,9 +17,9 @@ from gitreview.workflow.threads import reading
 _CONTEXT_LINES = 3
 
 
-def reader_key(ctx: Context, review: ReviewState) -> str:
+def reader_key(ctx: Context, review: str) -> str:
     """Names what one participant has looked at in one review."""
-    return f"{review.id} {ctx.caller.person} {ctx.caller.agent or ''}"
+    return f"{review} {ctx.caller.person} {ctx.caller.agent or ''}"
 
 
 def diff(
@@ -27,16 +27,15 @@ def diff(
 ) -> views.Diff:
     folders = [from_root(ctx, path) for path in under] or [""]
     review = reading.review_to_read(ctx)
-    key = reader_key(ctx, review)
     with changes_of(ctx, review, at) as changes:
         since = last_round(ctx, review) if since_last else None
         old = seen_tree(changes, since) if since else changes.base_tree
         files = changes.trees.diff(old, changes.tree, _CONTEXT_LINES)
-    marks = ctx.memory.read().viewed.get(key, {})
+    marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
     files = [msgspec.structs.replace(f, viewed=marks.get(f.file) == (f.blob or "")) for f in files]
     states = [t for t in reading.threads_of(ctx, review) if all or t.needs_attention]
     threads = to_view.threads(ctx, states, changes.files)
-    note_shown(ctx, key, changes.tree)
+    note_shown(ctx, review.id, changes.tree)
     return views.Diff(
         name=review.name,
         base=changes.base.commit,
@@ -70,22 +69,20 @@ def viewed(ctx: Context, given: Sequence[str], undo: bool) -> list[str]:
                 "See its files with `git review diff --stat`.",
             )
         chosen |= matching
-    mark(ctx, reader_key(ctx, review), chosen, undo)
+    mark(ctx, review.id, dict.fromkeys(chosen) if undo else chosen)
     return sorted(chosen)
 
 
-def mark(ctx: Context, reader: str, blobs: Mapping[str, str], undo: bool) -> None:
-    """Mark files as viewed for as long as they have these blobs. A deleted file's is empty."""
+def mark(ctx: Context, review: str, blobs: Mapping[str, str | None]) -> None:
+    """Files count as viewed while they have these blobs: empty if deleted, None to unmark."""
     with ctx.memory.editing() as state:
-        marks = state.viewed.setdefault(reader, {})
-        marks |= blobs
-        for path in blobs if undo else ():
-            del marks[path]
+        marks = {**state.viewed.get(reader := reader_key(ctx, review), {}), **blobs}
+        state.viewed[reader] = {path: blob for path, blob in marks.items() if blob is not None}
 
 
-def note_shown(ctx: Context, reader: str, tree: str) -> None:
+def note_shown(ctx: Context, review: str, tree: str) -> None:
     """Remember what was shown, so that `submit` can tell if its verdict is on other code."""
-    if ctx.memory.read().shown.get(reader) != tree:
+    if ctx.memory.read().shown.get(reader := reader_key(ctx, review)) != tree:
         with suppress(ReviewError, OSError), ctx.store.writing(), ctx.memory.editing() as state:
             state.shown[reader] = tree
 

@@ -12,7 +12,6 @@ from gitreview.store import queries
 from gitreview.workflow.core import active, lookup, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
-from gitreview.workflow.reviews.lifecycle import close_with
 
 
 def publish(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
@@ -114,4 +113,4 @@ def _share_review(ctx: Context, writer: Writer, review: ReviewState) -> None:
             clock = writer.stamp(review.id)["clock"]
             writer.add(replace(round.event, review=review.id, clock=clock), private=False)
     if was_closed_in_private:
-        close_with(writer, review, [t for t in review.threads if not t.sensitive])
+        writer.close(review, [t for t in review.threads if not t.sensitive])

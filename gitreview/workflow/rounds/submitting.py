@@ -9,7 +9,7 @@ from gitreview.model import views
 from gitreview.model.errors import InvalidInput
 from gitreview.model.events import Submit, Verdict
 from gitreview.model.ids import random_id
-from gitreview.model.state import CommentState, RoundState
+from gitreview.model.state import CommentState, ReviewState, RoundState
 from gitreview.workflow.core import active, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, optional_body
@@ -18,13 +18,15 @@ from gitreview.workflow.rounds.diffing import reader_key
 from gitreview.workflow.threads import reading
 
 
-def submit(ctx: Context, verdict: Verdict, body: str | None, at: str | None) -> views.Submission:
+def submit(
+    ctx: Context, review: ReviewState, verdict: Verdict, body: str | None, at: str | None
+) -> views.Submission:
     if verdict not in get_args(Verdict):
         raise InvalidInput(
             "bad_verdict", f"'{verdict}' is no verdict", "Use comment, approve or request_changes."
         )
     writer, text = Writer(ctx), optional_body(body, "summary")
-    review = active.with_threads(ctx, active.active(ctx))
+    review = active.with_threads(ctx, review)
     if review.phase != "open" and not any(reading.has_own_draft(ctx, t) for t in review.threads):
         review = active.not_begun(ctx, review.name)
     private = active.is_private(ctx, review)
@@ -70,7 +72,7 @@ def submit(ctx: Context, verdict: Verdict, body: str | None, at: str | None) -> 
         uncommitted_work.note(
             ctx, changes.files, review, changes.files.dirty, rounds={event.round: review.id}
         )
-    key = reader_key(ctx, review)
+    key = reader_key(ctx, review.id)
     shown = ctx.memory.read().shown.get(key)
     with suppress(OSError), ctx.memory.editing() as state:
         state.shown.pop(key, None)

@@ -8,7 +8,7 @@ from gitreview.checkout.typed_paths import from_root
 from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Delete, Edit, Move
-from gitreview.model.state import CommentState
+from gitreview.model.state import CommentState, ThreadState
 from gitreview.workflow.core import lookup, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, checked_body
@@ -31,11 +31,15 @@ def move(ctx: Context, id: str, given: str, lines: tuple[int, int] | None) -> vi
     return to_view.reloaded(ctx, [thread.id], files)[0]
 
 
-def edit(ctx: Context, id: str, body: str) -> views.Thread:
-    """Reword a comment or, for a thread's id, its first."""
-    writer = Writer(ctx)
+def own_comment(ctx: Context, id: str) -> tuple[ThreadState, CommentState]:
+    """A comment that the caller may reword or, for a thread's id, its first."""
     thread, (comment, *_) = lookup.comments(ctx, id)
     _check_own(ctx, comment, "Answer it with `git review reply`.")
+    return thread, comment
+
+
+def edit(ctx: Context, id: str, body: str) -> views.Thread:
+    writer, (thread, comment) = Writer(ctx), own_comment(ctx, id)
     if (text := checked_body(body)) != comment.body:
         writer.add(Edit(**writer.on(thread), comment=comment.id, body=text), comment.private)
     writer.commit("Edit a comment")

@@ -1,16 +1,16 @@
 """Open threads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from gitreview.checkout.base import base_of
-from gitreview.checkout.capture import Capture
+from gitreview.checkout.capture import Capture, Captured, worth_keeping
 from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import suggestion, views
 from gitreview.model.errors import InvalidInput
-from gitreview.model.events import AddThread, Anchor, Reply, SetPrivacy
+from gitreview.model.events import AddThread, Anchor, Reply, Side
 from gitreview.model.ids import derived_id, random_id
 from gitreview.model.requests import NewComment
 from gitreview.model.state import ReviewState, ThreadState
@@ -21,34 +21,39 @@ from gitreview.workflow.core.writer import Writer, checked_body, checked_name, n
 
 
 def comment(
-    ctx: Context, items: Sequence[NewComment], rev: str | None, old: bool
+    ctx: Context, items: Sequence[NewComment], rev: str | None, side: Side
 ) -> list[views.Thread]:
     """Write all of the comments, or none."""
     writer = Writer(ctx)
     review = active.for_new_work(ctx)
-    files = files_to_comment_on(ctx, review, rev, old)
+    files = files_to_comment_on(ctx, review, rev, side)
     resolved: dict[str, str] = {}
     for number, item in enumerate(items, 1):
         with numbered(number, len(items)):
             if item.path is not None and item.path not in resolved:
                 resolved[item.path] = from_root(ctx, item.path)
-    capture = Capture(ctx, files, set(resolved.values()), "old" if old else "new")
-    opener = Opener(ctx, writer, review, {item.key.strip() for item in items if item.key})
+    capture = Capture(ctx, files, set(resolved.values()), side)
+    opener = Opener(ctx, writer, review, items)
     ids = []
     for number, item in enumerate(items, 1):
         with numbered(number, len(items)):
-            if item.path is None and item.lines:
-                raise InvalidInput("bad_range", "lines were given without a file", "Add the path.")
-            anchor = None if item.path is None else capture.anchor(resolved[item.path], item.lines)
+            lines = checked_lines(item.path, item.lines)
+            anchor = None if item.path is None else capture.anchor(resolved[item.path], lines)
             ids.append(opener.add(item, anchor, bool(anchor and capture.is_sensitive(anchor.path))))
-    return opener.commit(ids, capture, files)
+    return opener.commit(ids, capture.files.values(), files)
+
+
+def checked_lines(path: str | None, lines: tuple[int, int] | None) -> tuple[int, int] | None:
+    if path is None and lines:
+        raise InvalidInput("bad_range", "lines were given without a file", "Add the path.")
+    return lines
 
 
 def files_to_comment_on(
-    ctx: Context, review: ReviewState, rev: str | None, old: bool
+    ctx: Context, review: ReviewState, rev: str | None, side: Side
 ) -> CommitFiles:
     files = current_files(ctx, rev)
-    if not old:
+    if side == "new":
         return files
     if rev is not None:
         return CommitFiles(ctx, ctx.repo.commit(f"{files.commit}^"))
@@ -58,14 +63,17 @@ def files_to_comment_on(
 class Opener:
     """Adds threads to a review, and joins a comment to the thread that already has its key."""
 
-    def __init__(self, ctx: Context, writer: Writer, review: ReviewState, keys: set[str]) -> None:
+    def __init__(
+        self, ctx: Context, writer: Writer, review: ReviewState, items: Iterable[NewComment]
+    ) -> None:
         self._ctx = ctx
         self._writer = writer
         self._review = review
         self._private = active.is_private(ctx, review)
         self._opened: dict[str, Anchor | None] = {}
         self._keyed: dict[str | None, _Keyed] = {}
-        for thread in queries.threads_with_keys(ctx.store, {checked_name(k, "key") for k in keys}):
+        keys = {checked_name(item.key, "key") for item in items if item.key}
+        for thread in queries.threads_with_keys(ctx.store, keys):
             if thread.review in review.ids and lookup.visible(ctx, thread):
                 self._keyed.setdefault(thread.opening.key, _Keyed.of(thread))
 
@@ -78,10 +86,7 @@ class Opener:
 
         writer, review = self._writer, self._review
         thread = self._id_for(key) if key else random_id("t")
-        writer.establish(review, private)
-        if self._private and review.private is None:
-            review.private = True
-            writer.add(SetPrivacy(**writer.stamp(review.id), private=True), private=True)
+        writer.admit(review, private)
         event = AddThread(
             **writer.stamp(review.id),
             thread=thread,
@@ -100,19 +105,24 @@ class Opener:
         return thread
 
     def commit(
-        self, ids: Sequence[str], capture: Capture | None, files: CommitFiles
+        self, ids: Sequence[str], captured: Iterable[Captured], files: CommitFiles
     ) -> list[views.Thread]:
-        """Store what was added and stay on its review. Given the work tree, note loose work."""
+        """Store what was added, stay on its review, and tie it to uncommitted work."""
         ctx, writer, review = self._ctx, self._writer, self._review
-        writer.blobs += capture.blobs() if capture else []
+        writer.blobs += worth_keeping(captured)
         writer.commit("Comment" if len(ids) == 1 else f"Add {len(ids)} comments")
 
         if review.created:
             active.stay_on(ctx, review)
         if not isinstance(files, WorkFiles):
             return to_view.reloaded(ctx, ids)
-        blobs = {at.path: at.blob for at in self._opened.values() if at and at.side == "new"}
-        uncommitted = {path for path, blob in blobs.items() if blob != files.committed(path)}
+        uncommitted = {
+            at.path
+            for at in self._opened.values()
+            if at
+            and at.side == "new"
+            and at.blob not in (files.committed(at.path), files.blob_in(at.commit, at.path))
+        }
         opened = {
             thread: at.path if at else None
             for thread, at in self._opened.items()

@@ -2,7 +2,7 @@
 
 import codecs
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,9 @@ from gitreview.workflow.threads import answering
 
 
 class Replacement(NamedTuple):
+    """What a thread's suggestion puts in place of lines `start` to `end`."""
+
+    path: str
     start: int
     end: int
     lines: list[str]
@@ -31,12 +34,10 @@ class Replacement(NamedTuple):
 def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
     """Make every change or none, and mark the threads addressed."""
     tree = ctx.require_tree("Run `git review apply` in a checkout.")
-    threads, files = lookup.threads(ctx, ids), WorkFiles(ctx, tree)
-    found = place(ctx, files, {anchor for thread in threads for anchor in anchors_of(thread)})
+    replacements = proposed(ctx, ids)
     edits: dict[str, list[Replacement]] = defaultdict(list)
-    for thread in threads:
-        path, edit = edit_for(ctx, thread, found, files)
-        edits[path].append(edit)
+    for edit in replacements:
+        edits[edit.path].append(edit)
 
     before, after = {}, {}
     for path, changes in edits.items():
@@ -50,22 +51,38 @@ def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
         before[file], after[file] = data, _edited(data, sorted(changes))
     try:
         _write(after)
-        answers = [NewReply(thread=thread.id, outcome="addressed") for thread in threads]
-        return answering.reply(ctx, answers, dict(_written(edits)))
+        return record(ctx, replacements)
     except (OSError, ReviewError):
         _write({file: data for file, data in before.items() if Path(file).read_bytes() != data})
         raise
 
 
-def anchors_of(thread: ThreadState) -> list[Anchor]:
-    """Those that `edit_for` needs placed."""
-    return list(filter(None, (thread.anchor, thread.fix.anchor if thread.fix else None)))
+def proposed(ctx: Context, ids: Sequence[str]) -> list[Replacement]:
+    """The changes that the threads suggest, unless one is no longer safe to make."""
+    # An unknown caller could not record them, so is stopped before making them.
+    _ = ctx.author
+    files = WorkFiles(ctx, ctx.require_tree("Open a checkout."))
+    threads = lookup.threads(ctx, ids)
+    anchors = (a for t in threads for a in (t.anchor, t.fix.anchor if t.fix else None) if a)
+    found = place(ctx, files, set(anchors))
+    return [_replacement(ctx, thread, found, files) for thread in threads]
 
 
-def edit_for(
+def record(ctx: Context, made: Sequence[Replacement]) -> list[views.Thread]:
+    """Mark the threads addressed, once the files have their changes."""
+    shifts: dict[str, int] = defaultdict(int)
+    places = {}
+    for path, start, end, lines, thread in sorted(made):
+        span = start + shifts[path], start + shifts[path] + len(lines) - 1
+        places[thread] = Placement("edited" if lines else "outdated", path, span)
+        shifts[path] += len(lines) - (end - start + 1)
+    answers = [NewReply(thread=edit.thread, outcome="addressed") for edit in made]
+    return answering.reply(ctx, answers, places)
+
+
+def _replacement(
     ctx: Context, thread: ThreadState, found: Mapping[Anchor, Placement], files: WorkFiles
-) -> tuple[str, Replacement]:
-    """The file and the change that the thread suggests, unless that is no longer safe to make."""
+) -> Replacement:
     if (suggested := to_view.suggested(ctx, thread)) is None or thread.anchor is None:
         raise Refused(
             "no_suggestion",
@@ -94,17 +111,7 @@ def edit_for(
             f"the code under thread {thread.id} has changed since the suggestion was made",
             f"See `git review show {thread.id}`, and make the change by hand if it is still due.",
         )
-    return at.path, Replacement(*at.lines, lines, thread.id)
-
-
-def _written(edits: Mapping[str, Sequence[Replacement]]) -> Iterator[tuple[str, Placement]]:
-    """Where each thread's new lines stand once all the edits are made."""
-    for path, changes in edits.items():
-        shift = 0
-        for start, end, lines, thread in sorted(changes):
-            span = start + shift, start + shift + len(lines) - 1
-            yield thread, Placement("edited" if lines else "outdated", path, span)
-            shift += len(lines) - (end - start + 1)
+    return Replacement(at.path, *at.lines, lines, thread.id)
 
 
 def _edited(data: bytes, edits: Sequence[Replacement]) -> bytes:

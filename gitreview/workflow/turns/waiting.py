@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from gitreview.model import views
@@ -16,7 +16,6 @@ from gitreview.workflow.threads import reading
 from gitreview.workflow.turns import claiming
 from gitreview.workflow.turns.news import take
 
-_POLL_SECONDS = 0.05
 _FIRST_FETCH_GAP, _LONGEST_FETCH_GAP = 2.0, 15.0
 
 
@@ -26,7 +25,6 @@ def wait(
     timeout: float | None,
     *,
     remote: str | None = None,
-    warn: Callable[[str], None] = lambda message: None,
     cancelled: threading.Event | None = None,
 ) -> views.News:
     """With no news by the timeout, the result has `timed_out` set. It holds no lock meanwhile."""
@@ -36,14 +34,21 @@ def wait(
         )
     deadline = math.inf if timeout is None else time.monotonic() + timeout
     cancelled = cancelled or threading.Event()
-    watch, lookout = session.watch(), _Lookout(party)
+    watcher, lookout = session.watch(), _Lookout(party)
+
+    def is_over() -> bool:
+        return time.monotonic() >= deadline or cancelled.is_set()
+
     if remote and timeout == 0:
         _fetch(session, remote)
     news = lookout.look(session)
     is_far = remote and news.timed_out and timeout != 0
-    with _fetching(session, remote, warn) if remote and is_far else nullcontext():
-        while news.timed_out and time.monotonic() < deadline and not cancelled.wait(_POLL_SECONDS):
-            if watch.changed() or time.time() > lookout.next_expiry:
+    with _fetching(session, remote) if remote and is_far else nullcontext():
+        while news.timed_out and not is_over():
+            if (
+                watcher.wait(lambda: is_over() or time.time() > lookout.next_expiry)
+                or not is_over()
+            ):
                 news = lookout.look(session)
     return news
 
@@ -82,7 +87,7 @@ def _fetch(session: Session, remote: str) -> None:
 
 
 @contextmanager
-def _fetching(session: Session, remote: str, warn: Callable[[str], None]) -> Iterator[None]:
+def _fetching(session: Session, remote: str) -> Iterator[None]:
     """Fetch in the background, less and less often, so that a slow remote delays nothing."""
     done = threading.Event()
 
@@ -94,7 +99,7 @@ def _fetching(session: Session, remote: str, warn: Callable[[str], None]) -> Ite
                 complaint = None
             except ReviewError as error:
                 if error.message != complaint and not done.is_set():
-                    warn(f"{error.message}; trying again")
+                    session.options.warn(f"{error.message}; trying again")
                 complaint = error.message
             if done.wait(gap):
                 return

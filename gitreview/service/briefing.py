@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from gitreview.model import views
+from gitreview.service.service import Service
 from gitreview.workflow.core import active, to_view
-from gitreview.workflow.session import Session
 from gitreview.workflow.threads import reading
 from gitreview.workflow.turns import claiming
 
@@ -18,12 +18,12 @@ class Briefing(NamedTuple):
     """The most urgent of those."""
 
 
-def briefing(session: Session, most: int) -> Briefing | None:
+def briefing(service: Service, most: int) -> Briefing | None:
     """None if no review is open. A repository that has no reviews is left as it is."""
-    with session.context() as ctx:
+    with service.session.context() as ctx:
         if not any(ctx.store.log.tips()) and not ctx.store.private.exists:
             return None
-    with session.reading() as ctx:
+    with service.session.reading() as ctx:
         review = active.with_threads(ctx, active.active(ctx))
         if not review.created or review.phase != "open":
             return None

@@ -1,0 +1,121 @@
+"""Begin and finish: text lands on the code, and with the readers, that it was begun for."""
+
+import re
+import shlex
+
+import pytest
+
+import gitreview
+from gitreview import NewComment, NewReply
+from gitreview.service import composing, page
+from gitreview.service.service import Service
+
+from sandbox import AVERAGE, CART, GUARDED, span
+
+SECRET = "Between us"
+
+
+def typing(repo, *words, meanwhile, text=SECRET):
+    """Run a command whose editor takes so long that a shell line runs before it is saved."""
+    editor = f'f() {{ {meanwhile} >/dev/null; echo {shlex.quote(text)} > "$1"; }}; f'
+    env = {"GIT_EDITOR": editor, "TMPDIR": str(repo.path.parent)}
+    return repo.run("git", "review", *words, env=env)
+
+
+def bodies_in(repo, review):
+    return [t.body for t in gitreview.open(repo.path, review=review).threads().threads]
+
+
+def test_a_comment_in_gits_editor_stays_on_its_code(repo):
+    repo.write("later.py", "a = 1\nb = 2\nc = 3\n" + CART)
+    done = typing(repo, "comment", "lib/cart.py:12", meanwhile="mv later.py lib/cart.py")
+    (thread,) = repo.api.threads().threads
+    assert (thread.snapshot, span(thread)) == (AVERAGE, ("lib/cart.py", 15, 15, "moved"))
+    assert "lib/cart.py:15" in done.stdout
+
+
+def test_a_bad_place_is_refused_before_the_typing(repo):
+    done = typing(repo, "comment", "lib/cart.py:99", meanwhile="touch opened")
+    assert "past the end" in done.stderr
+    assert not (repo.path / "opened").exists()
+
+
+@pytest.mark.parametrize(
+    "switch", ["git switch -q other", "git switch -qc new", "git review start x"]
+)
+def test_private_text_stays_in_its_review(repo, switch):
+    repo.git("branch", "other")
+    repo.api.start("mine", private=True)
+    assert "private" in typing(repo, "comment", meanwhile=switch).stdout
+    assert bodies_in(repo, "mine") == [SECRET]
+    assert SECRET not in repo.every_object()
+
+
+@pytest.mark.parametrize("command", ["comment", "reply", "skip", "edit"])
+def test_private_text_is_handed_back_after_a_publish(repo, command):
+    repo.api.start("mine", private=True)
+    thread = repo.api.comment(body="Hm.")
+    target = [thread.id] * (command != "comment")
+    done = typing(repo, command, *target, meanwhile="git review publish")
+    assert (done.returncode, "has been shared since" in done.stderr) == (1, True)
+    assert SECRET not in repo.every_object()
+    repo.review(command, *target, "-F", re.search(r"`-F (\S+)`", done.stderr)[1])
+    assert SECRET in repo.every_object()
+
+
+@pytest.mark.parametrize("has_begun", [True, False])
+def test_shared_text_stays_in_its_review_when_an_older_branch_is_checked_out(repo, has_begun):
+    repo.git("branch", "other")
+    if has_begun:
+        repo.api.start()
+    begun = composing.begin_comment(Service.open(repo.path), "README.md", (1, 1))
+    repo.git("switch", "--quiet", "other")
+    assert begun.finish(NewComment(body="Hm.")).review == "main"
+    assert repo.api.status().name == "other"
+
+
+@pytest.mark.parametrize("is_ignored_first", [True, False])
+def test_a_file_that_was_ignored_at_either_moment_gives_a_private_thread(repo, is_ignored_first):
+    repo.write(".env", "KEY=hunter2\n").write(".gitignore", ".env\n" * is_ignored_first)
+    begun = composing.begin_comment(Service.open(repo.path), ".env", (1, 1))
+    repo.write(".gitignore", ".env\n" * (not is_ignored_first))
+    assert begun.finish(NewComment(body="Rotate it.")).private
+    assert "hunter2" not in repo.every_object()
+
+
+def test_a_reply_to_a_draft_is_not_shown_to_the_agent_by_a_submit_meanwhile(repo, fails):
+    repo.api.start(private=True)
+    thread = repo.api.comment(body="Hm.", draft=True)
+    begun = composing.begin_reply(Service.open(repo.path), thread.id)
+    repo.api.submit()
+    with fails("published"):
+        begun.finish(NewReply(thread=thread.id, body=SECRET))
+    assert begun.finish(NewReply(thread=thread.id, body=SECRET, draft=True)).comments[-1].draft
+
+
+def test_a_verdict_is_never_given_on_another_reviews_code(repo, fails):
+    repo.git("switch", "--quiet", "--create", "fix")
+    repo.replace("lib/cart.py", AVERAGE, GUARDED).commit()
+    shown = page.read(service := Service.open(repo.path))
+    begun = composing.BegunVerdict(service, shown.audience, shown.tree)
+    repo.git("switch", "--quiet", "main")
+    for _ in range(2):
+        with fails("code_changed") as refused:
+            begun.finish("approve", "")
+        begun.overrule(refused.value)
+    repo.git("switch", "--quiet", "fix")
+    begun.finish("approve", "")
+    assert repo.api.check(require_approval=True).ok
+
+
+def test_a_page_reads_its_files_late_and_as_they_were(repo):
+    repo.replace("lib/cart.py", AVERAGE, GUARDED)
+    shown = page.read(Service.open(repo.path))
+    assert not shown.watcher.changed()
+    repo.write("lib/cart.py", "gone\n")
+    (file,) = shown.files
+    assert (file.old_data.decode(), file.new_data.decode()) == (
+        CART,
+        CART.replace(AVERAGE, GUARDED),
+    )
+    assert shown.watcher.changed()
