@@ -1,8 +1,8 @@
-"""How people, times and amounts are worded."""
+"""How people, places, times and amounts are worded."""
 
 from datetime import UTC, datetime
 
-from gitreview.model.views import Activity, Comment, Round
+from gitreview.model.views import Activity, Comment, Range, Round
 
 VERDICTS = {
     "approve": "approved",
@@ -38,3 +38,14 @@ def duration(seconds: float, *, brief: bool = False) -> str:
         if (amount := int(seconds // length)) > 0:
             return f"{amount}{unit[0]}" if brief else count(amount, unit)
     return "under a minute"
+
+
+def span(lines: Range) -> str:
+    start, end = lines.start_line, lines.end_line
+    return str(start) if start == end else f"{start}-{end}"
+
+
+def place(path: str | None, lines: Range | None) -> str:
+    if path is None:
+        return "the whole review"
+    return f"{path}:{span(lines)}" if lines else path

@@ -57,6 +57,15 @@ class Service(Workspace):
 
         return type(self)(self._session.preparing(check))
 
+    def close_review(self, name: str | None = None) -> views.Review:
+        """The end of a review is also a good time to bring the history up to date."""
+        from gitreview.analytics.database import History
+
+        closed = super().close_review(name)
+        with self._session.reading() as ctx:
+            History(ctx).keep_up()
+        return closed
+
     def watch(self, files: Callable[[], Iterable[str]] = tuple) -> Watcher:
         """For events, claims and the active review, and for these files of the work tree."""
         with self._session.context() as ctx:

@@ -208,17 +208,11 @@ class Workspace:
         """The `list` command: the review's threads, each where its code is now."""
         from gitreview.workflow.threads import reading
 
+        wanted = reading.Filter(
+            "drafts" if drafts else "all" if all else "open", waiting, source, priority
+        )
         with self._session.reading() as ctx:
-            return reading.listing(
-                ctx,
-                _names(paths),
-                all=all,
-                waiting=waiting,
-                source=source,
-                priority=priority,
-                drafts=drafts,
-                at=at,
-            )
+            return reading.listing(ctx, _names(paths), wanted, at)
 
     def show(self, thread: str, *, at: str | None = None) -> views.Thread:
         from gitreview.workflow.threads import reading

@@ -18,7 +18,7 @@ def run(review: str | None, agent: str | None) -> None:
         raise _no_terminal("this terminal (TERM=dumb) cannot show a full screen")
     # Git works, and the terminal answers, while Textual is imported.
     with background.asking() as answer, ThreadPoolExecutor(1) as pool:
-        loading = pool.submit(backend.call, backend.load)
+        loading = pool.submit(backend.load, backend.service)
         from gitreview.tui.app import ReviewApp
 
         page = loading.result()

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from gitreview.model.errors import RepositoryError
 from gitreview.service import page
 from gitreview.service.page import Page
 from gitreview.service.service import Service
@@ -38,27 +37,12 @@ class Backend:
         return shown
 
     async def read(self, work: Callable[[Service], T]) -> T:
-        return await asyncio.wrap_future(self._queue.submit(self.call, work))
+        return await asyncio.wrap_future(self._queue.submit(work, self.service))
 
     async def write(self, work: Callable[[Service], T]) -> T:
         self.writes += 1
         try:
             # Quitting cancels the caller, but what the user asked for is still written.
-            return await asyncio.shield(asyncio.wrap_future(self._queue.submit(self.call, work)))
+            return await asyncio.shield(asyncio.wrap_future(self._queue.submit(work, self.service)))
         finally:
             self.writes -= 1
-
-    def call(self, work: Callable[[Service], T]) -> T:
-        """An agent may remove its checkout when it is done. Git then fails in misleading ways."""
-        try:
-            return work(self.service)
-        except Exception as error:
-            if all(
-                folder.is_dir() for folder in (self.service.root, self.service.git_dir) if folder
-            ):
-                raise
-            raise RepositoryError(
-                "not_a_repository",
-                "the checkout has been moved or removed",
-                "Quit, and run `git review ui` in another.",
-            ) from error

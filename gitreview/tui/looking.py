@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from gitreview.display import places
+from gitreview.display import words
 from gitreview.display.words import count
 from gitreview.model.views import Review
 from gitreview.service import page
@@ -51,7 +51,7 @@ def threads(ui: Window) -> str | None:
     items = []
     for section in doc.sections:
         for thread in sorted(section.threads, key=lambda t: t.range.end_line if t.range else 0):
-            place = places.place(thread.file, thread.range)
+            place = words.place(thread.file, thread.range)
             line = cards.summary(thread, doc.page, doc.look.colours, tail(place, 28))
             then = partial(_to_thread, ui, thread.id)
             items.append((not thread.waiting_on, Item(f"{place} {thread.body[:200]}", then, line)))

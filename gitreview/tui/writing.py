@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Hashable, Iterator
 from functools import partial
 from typing import TypeVar, cast
 
-from gitreview.display import places
+from gitreview.display import words
 from gitreview.display.lexers import language_of
 from gitreview.display.words import VERDICTS, count, who
 from gitreview.model import suggestion
@@ -77,7 +77,7 @@ def _open_thread(
         return _saved(ui, thread, mode)
 
     lines = Range(*place.lines) if place and place.lines else None
-    where = places.place(place.path if place else None, lines)
+    where = words.place(place.path if place else None, lines)
     where += " (old side)" * bool(place and place.side == "old")
     title = f"{'Suggest a change to' if text else 'Comment on'} {where}"
     key: Hashable = ui.doc.page.review, title, place.data if place and lines else None
@@ -95,7 +95,7 @@ def _reply(ui: Window, thread: Thread) -> str | None:
         return _saved(ui, replied, None if thread.draft else mode)
 
     motions.to_thread(ui.doc, thread.id, at_end=True)
-    title = f"Reply on {places.place(thread.file, thread.range)}"
+    title = f"Reply on {words.place(thread.file, thread.range)}"
     options = [_DRAFT] if thread.draft else _modes(ui, thread.private)
     ui.composer.open(Form(thread.id, title, options, save, _mode(ui) % len(options)))
     return None
@@ -204,7 +204,7 @@ def apply(ui: Window) -> str | None:
         done = "Applied, and marked as addressed."
         return _settle(ui, thread, Service.apply, done)
 
-    title = f"Change {places.place(thread.file, thread.range)}?"
+    title = f"Change {words.place(thread.file, thread.range)}?"
     ui.overlay.dialog = Question(title, content, "apply", then)
     return None
 

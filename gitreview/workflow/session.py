@@ -35,10 +35,17 @@ class Session:
 
     @contextmanager
     def context(self) -> Iterator[Context]:
-        with _own_errors():
-            ctx = Context(self.repo.fresh(), self.options)
-            with closing(ctx.store):
-                yield ctx
+        try:
+            with _own_errors():
+                ctx = Context(self.repo.fresh(), self.options)
+                with closing(ctx.store):
+                    yield ctx
+        except Exception as error:
+            # An agent may remove its checkout when it is done. Git then fails in misleading ways.
+            if all(folder.is_dir() for folder in (self.repo.root, self.repo.objects_dir) if folder):
+                raise
+            message = "the checkout has been moved or removed"
+            raise RepositoryError("not_a_repository", message, "Start again in another.") from error
 
     def watch(self, also: Callable[[], object] = tuple) -> Watcher:
         """For events, claims and the active review, and for whatever `also` looks at."""

@@ -100,7 +100,7 @@ def photograph(app, target):
 async def shoot(repo, target):
     backend = Backend(repo.path, None)
     os.environ |= {"COLORTERM": "truecolor"}
-    app = ReviewApp(backend, backend.call(backend.load))
+    app = ReviewApp(backend, backend.load(backend.service))
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press("w")
         await pilot.pause()

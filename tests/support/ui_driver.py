@@ -73,7 +73,7 @@ class Reader:
 @asynccontextmanager
 async def reading(repo, size=(110, 40), *, folder="", review=None, dark=True):
     backend = Backend(repo.path / folder, review)
-    async with ReviewApp(backend, backend.call(backend.load), dark=dark).run_test(
+    async with ReviewApp(backend, backend.load(backend.service), dark=dark).run_test(
         size=size
     ) as pilot:
         reader = Reader(pilot)

@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.arguments import All
-from gitreview.cli.render.layout import count
 from gitreview.cli.settings import service, settings
 from gitreview.cli.terminal import emit, notify, print_json, warn
+from gitreview.display.words import count
 from gitreview.model.errors import ReviewError
 from gitreview.model.safety import safe
 from gitreview.service import formats

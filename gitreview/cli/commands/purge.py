@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.render import receipts
-from gitreview.cli.render.layout import count
-from gitreview.cli.settings import session
+from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
+from gitreview.display.words import count
 from gitreview.model.errors import Refused
 
 
@@ -34,31 +34,24 @@ def purge(
       git review purge c_0f8e
       git review purge t_k3x9 --yes --rewrite-remote
     """
-    from gitreview.analytics.database import History
-    from gitreview.analytics.forgetting import forget
-    from gitreview.workflow.purge import purging
-    from gitreview.workflow.setup import remotes
+    from gitreview.service.purge import Plan
+    from gitreview.service.purge import purge as purge_text
 
     if name and not rewrite_remote:
         raise typer.BadParameter("a REMOTE goes with --rewrite-remote.")
-    with session().reading() as ctx:
-        remote = remotes.choose(ctx.repo, name, pushing=True) if rewrite_remote else None
-        plan = purging.plan(ctx, id)
-        if not yes:
-            question = f"Erase {plan.kind} {plan.id} ({count(len(plan.changes), 'event')}) for good"
-            _confirm(question + (f", and rewrite the notes on {remote}" if remote else ""))
-        plan = purging.purge(ctx, id)
-        forget(History(ctx), plan.texts, plan.on_github)
-        result = purging.erase(ctx, plan, remote)
+    space = service()
+    remote = space.remote(name, pushing=True) if rewrite_remote else None
+
+    def confirm(plan: Plan) -> None:
+        if yes:
+            return
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            message = "a purge cannot be undone, and there is no terminal to ask on"
+            raise Refused("confirmation_needed", message, "Add `--yes`.")
+        question = f"Erase {plan.kind} {plan.id} ({count(len(plan.changes), 'event')}) for good"
+        question += f", and rewrite the notes on {remote}?" if remote else "?"
+        if not typer.confirm(question, err=True):
+            raise Refused("declined", "nothing was purged", "`git review delete` only hides it.")
+
+    result = purge_text(space, id, remote, confirm)
     emit(result, lambda: receipts.purged(result))
-
-
-def _confirm(question: str) -> None:
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        raise Refused(
-            "confirmation_needed",
-            "a purge cannot be undone, and there is no terminal to ask on",
-            "Add `--yes`.",
-        )
-    if not typer.confirm(f"{question}?", err=True):
-        raise Refused("declined", "nothing was purged", "`git review delete` only hides it.")

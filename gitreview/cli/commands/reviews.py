@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.render import summaries
-from gitreview.cli.settings import service, session
+from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
 from gitreview.model.views import Review
 
@@ -67,11 +67,7 @@ def close(name: OptionalName = None) -> None:
     Examples:
       git review close
     """
-    from gitreview.analytics.database import History
-
     _report("Closed", service().close_review(name))
-    with session().reading() as ctx:
-        History(ctx).keep_up()
 
 
 def reviews() -> None:

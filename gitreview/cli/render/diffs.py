@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from gitreview.cli.render.layout import count, joined, when
+from gitreview.cli.render.layout import joined
 from gitreview.cli.render.syntax import highlighted, printable
 from gitreview.cli.render.threads import ThreadPrinter, by_place, conversation, indented
 from gitreview.cli.terminal import paint
+from gitreview.display.words import count, when
 from gitreview.model.views import Diff, DiffLine, FileDiff, Hunk, Thread
 
 _SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "context": (" ", "dim")}

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitreview.cli.render.layout import count, duration, first_line, joined, padded, when, width
+from gitreview.cli.render.layout import first_line, joined, padded, width
 from gitreview.cli.terminal import paint
+from gitreview.display.words import count, duration, when
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:

@@ -1,14 +1,10 @@
-"""The shared wording, and that of places and columns in a terminal."""
+"""Places and columns in a terminal."""
 
 import os
 from pathlib import Path
 
 from gitreview.cli.terminal import paint
-from gitreview.display.words import VERDICTS as VERDICTS
-from gitreview.display.words import count as count
-from gitreview.display.words import duration as duration
-from gitreview.display.words import when as when
-from gitreview.display.words import who as who
+from gitreview.display.words import place
 from gitreview.model import paths
 from gitreview.model.views import Thread
 
@@ -48,9 +44,4 @@ class Places:
         return os.path.relpath(file, self._prefix)
 
     def of(self, thread: Thread) -> str:
-        if thread.file is None:
-            return "the whole review"
-        if thread.range is None:
-            return self.path(thread.file)
-        start, end = thread.range.start_line, thread.range.end_line
-        return f"{self.path(thread.file)}:{start}" + (f"-{end}" if end != start else "")
+        return place(thread.file and self.path(thread.file), thread.range)

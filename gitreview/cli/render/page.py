@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from gitreview.cli.render.layout import count, duration
+from gitreview.display.words import count, duration
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:

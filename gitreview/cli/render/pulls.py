@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gitreview.cli.render.layout import count, first_line, joined
+from gitreview.cli.render.layout import first_line, joined
 from gitreview.cli.terminal import paint
+from gitreview.display.words import count
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:

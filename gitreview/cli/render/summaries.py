@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitreview.cli.render.layout import VERDICTS, count, joined, when, who
+from gitreview.cli.render.layout import joined
 from gitreview.cli.render.threads import ThreadPrinter, indented
 from gitreview.cli.terminal import paint
+from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model import views
 from gitreview.model.safety import safe
 

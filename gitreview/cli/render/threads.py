@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from gitreview.cli.render.layout import Places, count, joined, when, who
+from gitreview.cli.render.layout import Places, joined
 from gitreview.cli.render.syntax import highlighted, printable
 from gitreview.cli.terminal import paint
+from gitreview.display.words import count, when, who
 from gitreview.model.safety import safe
 from gitreview.model.views import Comment, Listing, Thread
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from rich.segment import Segment
 
-from gitreview.display import places
+from gitreview.display import words
 from gitreview.display.lexers import language_of
 from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model.views import Comment, Round, Thread
@@ -88,7 +88,7 @@ def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
         plural = "s" * (thread.range.start_line != thread.range.end_line)
         kind = "Was line" if thread.anchor == "outdated" else "Line"
         yield say(
-            f"{'Old line' if thread.side == 'old' else kind}{plural} {places.span(thread.range)}"
+            f"{'Old line' if thread.side == 'old' else kind}{plural} {words.span(thread.range)}"
         )
     else:
         yield say("File" if thread.file else "Review")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from gitreview.display import places
+from gitreview.display import words
 from gitreview.display.lexers import language_of
 from gitreview.display.pairing import aligned, changed_words
 from gitreview.model.text import LineEdit
@@ -87,13 +87,13 @@ def then_and_now(thread: Thread, colours: Palette, width: int) -> Iterator[Line]
     if original is None or original.snapshot is None:
         state = "has changed" if thread.code_changed else "has not changed"
         about = f"The file {state} since." if original else "It has no code of its own."
-        yield [say(f"This thread is on {places.place(thread.file, None)}. {about}")]
+        yield [say(f"This thread is on {words.place(thread.file, None)}. {about}")]
         return
     excerpts = Excerpts(colours, width, language_of(thread.file or ""))
     then = original.snapshot.split("\n")
 
     def heading(title: str, path: str | None, lines: Range | None) -> Line:
-        return [say(title, bold=True), say(f"  {places.place(path, lines)}", colours.dim)]
+        return [say(title, bold=True), say(f"  {words.place(path, lines)}", colours.dim)]
 
     def compared(text: str | None, lines: Range | None) -> tuple[list[Line], list[Line]]:
         first, second = (span.start_line if span else None for span in (original.range, lines))

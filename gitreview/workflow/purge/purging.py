@@ -10,8 +10,7 @@ from gitreview.model import events, views
 from gitreview.store import erasure
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
-from gitreview.workflow.purge.planning import Plan, Spoken
-from gitreview.workflow.purge.planning import plan as plan
+from gitreview.workflow.purge.planning import Plan, Spoken, plan
 
 
 def purge(ctx: Context, given: str) -> Plan:

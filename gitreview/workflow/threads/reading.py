@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Literal, NamedTuple
 
 from gitreview.checkout.capture import check_range
 from gitreview.checkout.files import WorkFiles, current_files
@@ -51,28 +52,27 @@ def has_own_draft(ctx: Context, thread: ThreadState) -> bool:
     return any(comment.draft and ctx.may_see(comment) for comment in thread.comments)
 
 
-def listing(
-    ctx: Context,
-    under: Sequence[str],
-    *,
-    all: bool,
-    waiting: Party | None,
-    source: str | None,
-    priority: str | None,
-    drafts: bool,
-    at: str | None,
-) -> views.Listing:
+class Filter(NamedTuple):
+    among: Literal["open", "all", "drafts"] = "open"
+    waiting: Party | None = None
+    source: str | None = None
+    priority: str | None = None
+
+    def admits(self, ctx: Context, thread: ThreadState) -> bool:
+        is_among = self.among == "all" or thread.needs_attention
+        return (
+            (has_own_draft(ctx, thread) if self.among == "drafts" else is_among)
+            and (self.waiting is None or (thread.waiting_on == self.waiting and not thread.draft))
+            and (self.source is None or thread.source.lower() == self.source.lower())
+            and (self.priority is None or thread.opening.priority == self.priority.upper())
+        )
+
+
+def listing(ctx: Context, under: Sequence[str], wanted: Filter, at: str | None) -> views.Listing:
     folders = [from_root(ctx, path) for path in under]
     files = current_files(ctx, at)
     review = review_to_read(ctx)
-    chosen = [
-        thread
-        for thread in threads_of(ctx, review)
-        if (has_own_draft(ctx, thread) if drafts else all or thread.needs_attention)
-        and (waiting is None or (thread.waiting_on == waiting and not thread.draft))
-        and (source is None or thread.source.lower() == source.lower())
-        and (priority is None or thread.opening.priority == priority.upper())
-    ]
+    chosen = [thread for thread in threads_of(ctx, review) if wanted.admits(ctx, thread)]
     threads = to_view.threads(ctx, chosen, files)
     if folders:
         threads = [t for t in threads if paths.is_under(t.file or "", *folders)]
