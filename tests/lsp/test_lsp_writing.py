@@ -153,6 +153,7 @@ def test_typed_text_follows_the_work_to_a_new_branch(start, repo):
     actions = editor.actions(editor.open(repo.path / "README.md"), 0)
     form = form_for(editor, actions["Comment on line 1"])
     repo.git("switch", "--quiet", "--create", "reword")
+    editor.until(lambda: any("followed it from 'main'" in said for said in editor.messages))
     assert send(editor, form, "Second.").endswith("in 'reword'")
 
 
