@@ -1,20 +1,18 @@
 """The `review_info`, `threads` and `thread_comments` tables, from shared events alone."""
 
-import re
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from gitreview.analytics import keys, schema
-from gitreview.model.events import PURGED, Author, Entry, Observe
+from gitreview.model import origins
+from gitreview.model.events import PURGED, Author, Entry, Observe, bare_outcome
 from gitreview.model.fold import fold, fold_threads
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
 from gitreview.store.store import Store
 
-# What `reviews post` says for an item that has no text, and what a purge leaves.
-_NO_REASONS = ("Skipped.", "Not addressed.", PURGED)
-_ON_GITHUB = re.compile(r"comment/([0-9]{1,18})\Z|(?:review|remark)/([0-9]{1,18})(?!/part/|[0-9])")
+_NO_REASONS = (bare_outcome("skipped"), bare_outcome("not_addressed"), PURGED)
 
 
 def mirror_review(db: sqlite3.Connection, store: Store, id: str) -> ReviewState:
@@ -83,20 +81,13 @@ def _row(thread: ThreadState, review: ReviewState) -> tuple[Any, ...]:
 
 def _identity(thread: ThreadState, review: ReviewState) -> tuple[int | None, str | None]:
     """GitHub's number for it, and its finding. What comes with an approval is no finding."""
-    opening, first = thread.opening, thread.comments[0]
-    kind, remote = opening.fact("type"), opening.origin or first.remote
-    match = _ON_GITHUB.match(remote.id) if remote and remote.system == "github" else None
-    if match is None or review.pull is None:
+    opening, kind = thread.opening, thread.opening.fact("type")
+    number = origins.github_number(opening.origin or thread.comments[0].remote)
+    if number is None or review.pull is None:
         return None, thread.id
-    number = int(match[1] or match[2])
     if kind == keys.SUMMARY and thread.resolver and thread.resolver.bot and not thread.outcome:
         return number, None
-    line = opening.fact("line") or ""
-    place = (
-        opening.anchor.path if opening.anchor else None,
-        int(line) if line.isascii() and line.isdecimal() and len(line) < 19 else None,
-    )
-    pull = review.pull
+    pull, place = review.pull, origins.finding_place(opening)
     return number, keys.on_github(pull.repository, pull.number, number, kind, place, opening.body)
 
 

@@ -29,6 +29,12 @@ StoredVerdict = Literal["comment", "approve", "request_changes", "dismissed"]
 
 PURGED = "[purged]"
 """The text that stands in for one that was purged."""
+OUTCOME_LABELS = {"addressed": "Addressed", "skipped": "Skipped", "not_addressed": "Not addressed"}
+
+
+def bare_outcome(outcome: OutcomeKind) -> str:
+    """The text that stands in for an outcome that has none."""
+    return f"{OUTCOME_LABELS[outcome]}."
 
 
 class Record(Struct, frozen=True, omit_defaults=True):

@@ -1,6 +1,5 @@
 """Find every event that holds a text, and work out what takes its place."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -11,6 +10,7 @@ from gitreview.model.errors import NotFound, Refused
 from gitreview.model.events import PURGED, Edit, Entry, Event, Origin, Stored
 from gitreview.model.fold import fold_threads
 from gitreview.model.ids import imported_id
+from gitreview.model.origins import finding_place, github_number
 from gitreview.store import queries
 from gitreview.store.index.database import Index
 from gitreview.workflow.core import lookup
@@ -19,7 +19,6 @@ from gitreview.workflow.purge import redactions
 from gitreview.workflow.purge.redactions import Redaction
 
 Spoken = events.AddThread | events.Reply | events.Decision | events.Edit
-_NUMBERED = re.compile(r"\w+/([0-9]{1,18})(?:/(?!part/)|\Z)")
 
 
 class Plan(NamedTuple):
@@ -137,15 +136,10 @@ def _of_thread(ctx: Context, id: str, thread: str) -> Plan:
 
 
 def _redaction(thread: str, entries: Sequence[Entry], *, body: bool, answer: bool) -> Redaction:
-    origins = _origins(entry.event for entry in entries)
-    matches = (_NUMBERED.match(origin.id) for origin in origins if origin.system == "github")
-    numbers = tuple(sorted({int(match[1]) for match in matches if match}))
-    place = None
-    for _, event, _ in entries:
-        if isinstance(event, events.AddThread) and event.fact("type"):
-            line = _NUMBERED.match(f"line/{event.fact('line')}")
-            place = event.anchor.path if event.anchor else None, int(line[1]) if line else None
-    return Redaction(thread, numbers, place, body, answer)
+    found = map(github_number, _origins(entry.event for entry in entries))
+    openings = (e for _, e, _ in reversed(entries) if isinstance(e, events.AddThread))
+    place = next((finding_place(opening) for opening in openings if opening.fact("type")), None)
+    return Redaction(thread, tuple(sorted(set(filter(None, found)))), place, body, answer)
 
 
 def _subject(event: Event) -> str | None:
