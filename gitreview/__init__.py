@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from gitreview.model import views
     from gitreview.model.errors import ReviewError
     from gitreview.model.requests import NewComment, NewReply
+    from gitreview.model.version import __version__ as __version__
     from gitreview.service.workspace import Workspace, open
 
-__version__ = "0.1.0"
 __all__ = ["NewComment", "NewReply", "ReviewError", "Workspace", "open", "views"]
 
 # Loaded on first use, so that importing one light module of the package stays light.
@@ -26,6 +26,7 @@ _HOMES = {
     "ReviewError": "model.errors",
     "Workspace": "service.workspace",
     "open": "service.workspace",
+    "__version__": "model.version",
 }
 
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from gitreview.forge import body_findings, bots
-from gitreview.forge.github import wire
-from gitreview.forge.github.api import PullApi
-from gitreview.forge.github.client import Uncertain
+from gitreview.forge.github.api import GitHubPull
+from gitreview.forge.protocol import Uncertain
+from gitreview.forge.snapshot import Remark
 from gitreview.model.errors import NotFound, RemoteError
 
 REQUEST = "@coderabbitai review"
@@ -29,29 +29,29 @@ class Limit(NamedTuple):
         return (_UNKNOWN_WAIT if self.seconds_left is None else self.seconds_left) + _MARGIN
 
 
-def notice(api: PullApi) -> wire.Remark | None:
+def notice(api: GitHubPull) -> Remark | None:
     """The bot's own summary or rate limit notice, whichever it wrote or changed last."""
-    extra = body_findings.own_bots()
+    own_bots = body_findings.configured_bots()
     notices = (
         remark
         for remark in reversed(api.remarks())
-        if body_findings.source_of(remark, extra) == "coderabbit"
+        if body_findings.source_of(remark, own_bots) == "coderabbit"
         and (bots.is_summary(remark.body) or bots.is_rate_limited(remark.body))
     )
-    return max(notices, key=lambda remark: remark.last_edited_at or remark.created_at, default=None)
+    return max(notices, key=lambda remark: remark.edited or remark.created, default=None)
 
 
-def limit_in(remark: wire.Remark | None) -> Limit | None:
+def limit_in(remark: Remark | None) -> Limit | None:
     if remark is None or not bots.is_rate_limited(remark.body):
         return None
     if (stated := bots.stated_wait(remark.body)) is None:
         return Limit(remark.number, None)
-    elapsed = datetime.now(UTC) - (remark.last_edited_at or remark.created_at)
+    elapsed = datetime.now(UTC) - (remark.edited or remark.created)
     left = stated - max(0, int(elapsed.total_seconds()))
     return Limit(remark.number, min(max(0, left), LONGEST_WAIT))
 
 
-def check(api: PullApi) -> dict[str, object]:
+def check(api: GitHubPull) -> dict[str, object]:
     if (remark := notice(api)) is None:
         raise NotFound(
             "no_summary",
@@ -73,7 +73,7 @@ def check(api: PullApi) -> dict[str, object]:
     }
 
 
-def trigger(api: PullApi, wait: int) -> None:
+def trigger(api: GitHubPull, wait: int) -> None:
     """Ask for a review after a wait, and return once the limit is gone."""
     if wait:
         api.client.notify(f"Waiting {wait} s before asking CodeRabbit")
@@ -100,5 +100,5 @@ def trigger(api: PullApi, wait: int) -> None:
     )
 
 
-def _requests(api: PullApi) -> int:
-    return sum(r.viewer_did_author and r.body == REQUEST for r in api.remarks())
+def _requests(api: GitHubPull) -> int:
+    return sum(r.is_mine and r.body == REQUEST for r in api.remarks())

@@ -13,9 +13,9 @@ from gitreview.compat.items import ARRAYS
 from gitreview.forge import body_findings, skipping, wording
 from gitreview.forge.bridge import Bridge, open_bridge
 from gitreview.forge.github import wire
-from gitreview.forge.github.client import Notify
 from gitreview.forge.github.locate import connect
-from gitreview.forge.ledger import thread_key
+from gitreview.forge.protocol import Notify
+from gitreview.forge.snapshot import Comment, Review, Text
 from gitreview.model.errors import InvalidInput, RemoteError, RepositoryError
 from gitreview.model.events import Pull, timestamp
 from gitreview.model.state import ThreadState
@@ -30,13 +30,13 @@ Document = dict[str, Any]
 
 def fetch(session: Session, given: str | None, notify: Notify) -> tuple[Document, list[str]]:
     """The document, which is also written to its file, and any warnings."""
-    given, kind, number = _split(given)
+    given, kind, number = _split_fragment(given)
     with open_bridge(session, given, notify) as bridge:
         bridge.pull()
-        items = [*_thread_items(bridge, kind, number), *_buried_items(bridge)]
+        items = [*_thread_items(bridge, kind, number), *_body_items(bridge)]
         _mark_fixed(bridge, items)
-        file, earlier = _file_for(bridge.api.pull)
-        document: Document = {"metadata": handoff.metadata_of(bridge.api.pull, file)}
+        file, earlier = _file_for(bridge.forge.pull)
+        document: Document = {"metadata": handoff.metadata_of(bridge.forge.pull, file)}
         document |= {name: [] for name in ARRAYS}
         for item in items:
             _keep_decision(bridge, item, earlier.get(item["local_id"], {}))
@@ -90,7 +90,7 @@ def poll(session: Session, given: str | None, notify: Notify) -> tuple[Document,
     return document, list(dict.fromkeys(warnings + later))
 
 
-def _split(given: str | None) -> tuple[str | None, str | None, int | None]:
+def _split_fragment(given: str | None) -> tuple[str | None, str | None, int | None]:
     """The pull request, and the review or comment to add. A bare number is a review's."""
     if given is None or not (given := given.strip()):
         return None, None, None
@@ -105,12 +105,9 @@ def _split(given: str | None) -> tuple[str | None, str | None, int | None]:
 def _thread_items(bridge: Bridge, kind: str | None, number: int | None) -> Iterator[Item]:
     reviews = {review.id for review in bridge.snapshot.reviews if review.number == number}
 
-    def is_asked_for(comment: wire.Comment) -> bool:
+    def is_asked_for(comment: Comment) -> bool:
         if kind == "review":
-            return (
-                comment.pull_request_review is not None
-                and comment.pull_request_review.id in reviews
-            )
+            return comment.review_id in reviews
         return kind == "comment" and comment.number == number
 
     if kind == "review" and not reviews:
@@ -119,7 +116,7 @@ def _thread_items(bridge: Bridge, kind: str | None, number: int | None) -> Itera
     if kind == "comment" and not any(map(is_asked_for, everything)):
         bridge.warn(f"the pull request has no comment {number}")
     for thread in bridge.snapshot.threads:
-        local = bridge.ledger.threads.get(bridge.ledger.thread_id(thread_key(thread)))
+        local = bridge.ledger.thread_at(thread.key)
         comments = thread.public_comments
         if local and comments and (not thread.is_resolved or any(map(is_asked_for, comments))):
             root = comments[0]
@@ -131,20 +128,20 @@ def _thread_items(bridge: Bridge, kind: str | None, number: int | None) -> Itera
                 "start_line": thread.start_line,
                 "original_line": thread.original_line,
                 "original_start_line": thread.original_start_line,
-                "original_commit": root.original_commit.oid if root.original_commit else None,
-                "side": thread.diff_side,
+                "original_commit": root.commit,
+                "side": wire.SIDES[thread.side],
                 "is_outdated": thread.is_outdated,
-                "diff_hunk": root.diff_hunk,
+                "diff_hunk": root.hunk,
             }
 
 
-def _buried_items(bridge: Bridge) -> Iterator[Item]:
+def _body_items(bridge: Bridge) -> Iterator[Item]:
     indexes: Counter[tuple[str, str]] = Counter()
-    for buried in bridge.buried:
-        finding, container = buried.finding, buried.container
-        index = indexes[container.id, buried.type]
-        indexes[container.id, buried.type] += 1
-        local = bridge.ledger.threads.get(bridge.ledger.thread_id(buried.key))
+    for found in bridge.body_findings:
+        finding, container = found.finding, found.container
+        index = indexes[container.id, found.type]
+        indexes[container.id, found.type] += 1
+        local = bridge.ledger.thread_at(found.key)
         # A summary that came with an approval arrives resolved, and is still worth showing.
         if local is None or (local.resolver and not local.resolver.bot):
             continue
@@ -154,18 +151,18 @@ def _buried_items(bridge: Bridge) -> Iterator[Item]:
             "end_line": finding.end_line if finding.end_line != finding.line else None,
             "category": finding.category or "",
             "severity": (finding.severity or "").capitalize(),
-            "type": buried.type,
+            "type": found.type,
             "review_id": container.number,
             "suggestion_index": index,
         }
-        if buried.type == body_findings.SUMMARY and isinstance(container, wire.Review):
-            if container.viewer_did_author or container.state == "DISMISSED":
+        if found.type == body_findings.SUMMARY and isinstance(container, Review):
+            if container.is_mine or container.verdict == "dismissed":
                 continue
-            item["verdict"] = container.state
+            item["verdict"] = wire.STATES[container.verdict]
         yield item
 
 
-def _item(bridge: Bridge, local: ThreadState, text: wire.Text, body: str) -> Item:
+def _item(bridge: Bridge, local: ThreadState, text: Text, body: str) -> Item:
     item: Item = {
         "thread_id": None,
         "node_id": text.id,
@@ -203,8 +200,8 @@ def _item(bridge: Bridge, local: ThreadState, text: wire.Text, body: str) -> Ite
     return item
 
 
-def _reply(comment: wire.Comment) -> Item:
-    created = handoff.whole_seconds(timestamp(comment.created_at))
+def _reply(comment: Comment) -> Item:
+    created = handoff.whole_seconds(timestamp(comment.created))
     return {"author": comment.login, "body": wording.unmarked(comment.body), "created_at": created}
 
 

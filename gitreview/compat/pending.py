@@ -8,9 +8,10 @@ import msgspec
 from gitreview.compat import handoff, pulls
 from gitreview.forge import wording
 from gitreview.forge.github import wire
-from gitreview.forge.github.api import PullApi
-from gitreview.forge.github.client import Notify, Rejected, Uncertain
+from gitreview.forge.github.api import GitHubPull
 from gitreview.forge.github.locate import connect
+from gitreview.forge.protocol import Notify, Rejected, Uncertain
+from gitreview.forge.snapshot import Comment, Review, Thread
 from gitreview.model.errors import NotFound, RemoteError
 
 _DIFF_CHARS = 50_000
@@ -31,7 +32,7 @@ class _Entry(msgspec.Struct):
             raise ValueError(f"'{self.status}' is no status; did you mean `accepted`?")
 
 
-def fetch(api: PullApi) -> Path:
+def fetch(api: GitHubPull) -> Path:
     review = _pending(api)
     name = f"pr-{api.pull.repository.replace('/', '-')}-{api.pull.number}-pending-review.json"
     file = handoff.folder() / name
@@ -45,9 +46,9 @@ def fetch(api: PullApi) -> Path:
             "id": comment.number,
             "path": thread.path,
             "line": thread.line or thread.original_line,
-            "side": thread.diff_side or "RIGHT",
+            "side": wire.SIDES[thread.side],
             "body": comment.body,
-            "diff_hunk": comment.diff_hunk,
+            "diff_hunk": comment.hunk,
             "refined_body": None,
             "status": "pending",
         }
@@ -96,9 +97,9 @@ def update(source: str, submit: bool, notify: Notify) -> tuple[int, str | None]:
         return len(accepted), action
 
 
-def _pending(api: PullApi, number: int | None = None) -> wire.Review:
+def _pending(api: GitHubPull, number: int | None = None) -> Review:
     for review in reversed(api.reviews()):
-        if review.is_pending and review.viewer_did_author and number in (None, review.number):
+        if review.is_pending and review.is_mine and number in (None, review.number):
             return review
     raise NotFound(
         "no_pending_review",
@@ -107,5 +108,5 @@ def _pending(api: PullApi, number: int | None = None) -> wire.Review:
     )
 
 
-def _drafts(api: PullApi) -> list[tuple[wire.Thread, wire.Comment]]:
-    return [(t, c) for t in api.threads() for c in t.all_comments if c.is_pending]
+def _drafts(api: GitHubPull) -> list[tuple[Thread, Comment]]:
+    return [(t, c) for t in api.threads() for c in t.comments if c.is_pending]

@@ -9,11 +9,11 @@ from gitreview.compat import handoff
 from gitreview.compat.items import OUTCOMES, Entry, read_items
 from gitreview.forge import sync, wording
 from gitreview.forge.bridge import Bridge, open_bridge
-from gitreview.forge.github.client import Notify
-from gitreview.forge.ledger import thread_key
 from gitreview.forge.outbox import Outbox
+from gitreview.forge.protocol import Notify
 from gitreview.forge.sending import Sender
 from gitreview.model import events
+from gitreview.model.events import bare_outcome
 from gitreview.model.ids import derived_id
 from gitreview.model.state import ThreadState
 from gitreview.workflow.core.writer import Writer
@@ -43,8 +43,8 @@ def post(session: Session, source: str, notify: Notify) -> Tally:
     items = read_items(document)
     counts = Counter(total=len(items))
     failures: list[str] = []
-    with open_bridge(session, metadata.url, notify) as bridge:
-        bridge.pull(auto_skip=False)
+    with open_bridge(session, metadata.pull, notify) as bridge:
+        bridge.import_news()
         decisions: dict[str, Decision] = {}
         with bridge.writing("Answer review threads") as writer:
             for name, raw, entry in items:
@@ -91,17 +91,17 @@ def _thread_of(bridge: Bridge, entry: Entry) -> ThreadState | None:
     ledger = bridge.ledger
     if entry.type:
         same_place = [
-            buried
-            for buried in bridge.buried
-            if buried.container.number == entry.comment_id or buried.container.id == entry.node_id
-            if (buried.finding.path, buried.finding.line) == (entry.path, entry.line)
+            each
+            for each in bridge.body_findings
+            if each.container.number == entry.comment_id or each.container.id == entry.node_id
+            if (each.finding.path, each.finding.line) == (entry.path, entry.line)
         ]
         title = entry.body.partition("\n")[0]
-        titled = [buried for buried in same_place if buried.finding.body.startswith(title)]
-        keys = [buried.key for buried in titled or same_place]
+        titled = [each for each in same_place if each.finding.body.startswith(title)]
+        keys = [each.key for each in titled or same_place]
     else:
         keys = [
-            thread_key(thread)
+            thread.key
             for thread in bridge.snapshot.threads
             if thread.id == entry.thread_id
             or any(
@@ -133,7 +133,7 @@ def _record(bridge: Bridge, writer: Writer, thread: ThreadState, entry: Entry) -
     reply, reason = entry.reply.strip(), entry.skip_reason.strip()
     leads_with_reason = outcome == "skipped" and not entry.type
     text = (reason or reply) if leads_with_reason else (reply or reason)
-    text = wording.cut(text or wording.bare(outcome or "addressed"))
+    text = wording.cut(text or bare_outcome(outcome or "addressed"))
     basis = str(len(entry.replies))
     id = derived_id("c", "decision", thread.id, writer.author.person, entry.status, text, basis)
     ledger = bridge.ledger

@@ -1,8 +1,8 @@
 """`pr diff`, `pr claude-md` and `pr post-comment`."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import msgspec
@@ -10,8 +10,8 @@ import msgspec
 from gitreview.compat import handoff
 from gitreview.forge import hunks, wording
 from gitreview.forge.github import locate, wire
-from gitreview.forge.github.api import PullApi
-from gitreview.forge.github.client import Rejected, Uncertain
+from gitreview.forge.github.api import GitHubPull
+from gitreview.forge.protocol import Notify, Rejected, Uncertain
 from gitreview.git.repository import Repository
 from gitreview.inputs.jsonfile import JsonFile
 from gitreview.model.errors import RemoteError
@@ -23,18 +23,25 @@ _SECTIONS = {"CRITICAL": "Critical Issues", "WARNING": "Warnings", "SUGGESTION":
 _TITLE_CHARS = 80
 _ATTEMPTS = 3
 
+Connection = AbstractContextManager[GitHubPull]
 
-class Inline(msgspec.Struct, frozen=True):
+
+class InlineComment(msgspec.Struct, frozen=True):
     path: str
     line: int
     body: str
 
 
-def whole_diff(api: PullApi) -> str:
+def connect(given: str, repo: Callable[[], Repository], notify: Notify) -> Connection:
+    pull = locate.named_pull(given)
+    return locate.connect(pull, notify) if pull else locate.find(repo(), given, None, notify)
+
+
+def whole_diff(api: GitHubPull) -> str:
     return api.client.text(api.path, "application/vnd.github.diff")
 
 
-def diff(api: PullApi) -> tuple[dict[str, Any], list[str]]:
+def diff(api: GitHubPull) -> tuple[dict[str, Any], list[str]]:
     """The document, and any warnings."""
     files, request, warnings = api.files(), api.request, []
     try:
@@ -49,14 +56,14 @@ def diff(api: PullApi) -> tuple[dict[str, Any], list[str]]:
         "owner": owner,
         "repo": name,
         "pr_number": str(api.pull.number),
-        "head_sha": request.head_ref_oid,
-        "base_ref": request.base_ref_name,
+        "head_sha": request.head,
+        "base_ref": request.base_branch,
         "title": request.title,
-        "state": "open" if request.state == "OPEN" else "closed",
+        "state": "open" if request.state == "open" else "closed",
     }
     rows = [
         {
-            "path": f.filename,
+            "path": f.path,
             "status": f.status,
             "additions": f.additions,
             "deletions": f.deletions,
@@ -68,7 +75,7 @@ def diff(api: PullApi) -> tuple[dict[str, Any], list[str]]:
 
 
 def _as_diff(file: wire.File) -> str:
-    old, new = f"a/{file.previous_filename or file.filename}", f"b/{file.filename}"
+    old, new = f"a/{file.old_path or file.path}", f"b/{file.path}"
     before = "/dev/null" if file.status == "added" else old
     after = "/dev/null" if file.status == "removed" else new
     # GitHub gives no modes here, and `git apply` needs one to make or remove a file.
@@ -77,14 +84,10 @@ def _as_diff(file: wire.File) -> str:
     return f"diff --git {old} {new}\n{mode.get(file.status, '')}{patch}"
 
 
-def claude_md(api: PullApi, repo: Repository | None) -> str:
+def claude_md(api: GitHubPull, repo: Repository | None) -> str:
     """The project's instructions: this checkout's if it is that project, else GitHub's."""
     pull = api.pull
-    if (
-        repo
-        and repo.root
-        and locate.remote_for(repo, pull.host, pull.repository, api.asked.repository)
-    ):
+    if repo and repo.root and api.remote_of(repo, pull.repository):
         for file in (folder / name for folder in (repo.folder, repo.root) for name in _GUIDES):
             if file.is_file():
                 return file.read_text(encoding="utf-8-sig", errors="replace")
@@ -98,22 +101,22 @@ def claude_md(api: PullApi, repo: Repository | None) -> str:
     return ""
 
 
-def read_inline(source: str) -> list[Inline]:
+def read_inline(source: str) -> list[InlineComment]:
     hint = "Give an array of {path, line, body}. Nothing was posted."
     items = enumerate(JsonFile(source, "bad_handoff", hint).items(), 1)
-    return [handoff.convert(item, f"item {number}", Inline) for number, item in items]
+    return [handoff.convert(item, f"item {number}", InlineComment) for number, item in items]
 
 
-def post_comments(api: PullApi, commit: str, comments: Sequence[Inline]) -> None:
+def post_comments(api: GitHubPull, commit: str, comments: Sequence[InlineComment]) -> None:
     """Post one review, unless the very same one is there already."""
     id = derived_id("s", commit, msgspec.json.encode(comments).decode())
-    patches = {file.filename: hunks.runs(file.patch, "RIGHT") for file in api.files()}
+    patches = {file.path: hunks.runs(file.patch, "new") for file in api.files()}
     inline = [
         c for c in comments if any(run.holds(c.line, c.line) for run in patches.get(c.path, ()))
     ]
     failure: RemoteError | None = None
     for attempt in range(_ATTEMPTS + 1):
-        ours = [r for r in api.reviews() if r.viewer_did_author and wording.ids_in(r.body) == [id]]
+        ours = [r for r in api.reviews() if r.is_mine and wording.ids_in(r.body) == [id]]
         if any(not review.is_pending for review in ours):
             return
         for review in ours:
@@ -133,23 +136,25 @@ def post_comments(api: PullApi, commit: str, comments: Sequence[Inline]) -> None
         body = wording.marked(text, id)
         request = {"commit_id": commit, "event": "COMMENT", "body": body, "comments": rows}
         try:
-            api.client.post(f"{api.path}/reviews", request, wire.Created)
+            api.client.create(f"{api.path}/reviews", request)
         except (Rejected, Uncertain) as error:
             failure = error
         else:
             return
 
 
-def _post_apart(api: PullApi, review: str, texts: Sequence[str]) -> None:
+def _post_apart(api: GitHubPull, review: str, texts: Sequence[str]) -> None:
     """Post as conversation comments what the review's text has no room for."""
     remarks = api.remarks() if texts else []
-    posted = {id for r in remarks if r.viewer_did_author for id in wording.ids_in(r.body)}
+    posted = {id for r in remarks if r.is_mine for id in wording.ids_in(r.body)}
     for text in dict.fromkeys(texts):
         if (id := derived_id("c", review, text)) not in posted:
             api.remark(wording.marked(wording.cut(text), id))
 
 
-def _summary(comments: Sequence[Inline], inline: Sequence[Inline]) -> tuple[str, list[str]]:
+def _summary(
+    comments: Sequence[InlineComment], inline: Sequence[InlineComment]
+) -> tuple[str, list[str]]:
     """The review's text, and the comments outside the diff that do not fit in it."""
     parts = ["## Code Review", f"Found **{len(comments)}** issue{'s' * (len(comments) != 1)}."]
     for severity, section in _SECTIONS.items():
@@ -171,12 +176,12 @@ def _summary(comments: Sequence[Inline], inline: Sequence[Inline]) -> tuple[str,
     return f"{text}\n\n---\n_Posted with `git review`._", overflow
 
 
-def _severity(comment: Inline) -> str:
+def _severity(comment: InlineComment) -> str:
     match = _HEADING.match(comment.body)
     return match[1].upper() if match else "SUGGESTION"
 
 
-def _row(comment: Inline) -> str:
+def _row(comment: InlineComment) -> str:
     title = _HEADING.sub("", comment.body.strip().partition("\n")[0], count=1)[:_TITLE_CHARS]
     cells = (f"`{comment.path}`", str(comment.line), title.strip())
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

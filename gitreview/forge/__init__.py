@@ -1,1 +1,1 @@
-"""The bridge to pull requests on GitHub, and to the bots that review them."""
+"""Sync with pull requests on a forge such as GitHub, and read the bots that review them."""

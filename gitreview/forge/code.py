@@ -1,19 +1,17 @@
-"""Translate between GitHub's positions and our anchors, with whatever code this clone has."""
+"""Translate between a forge's positions and our anchors, with whatever code this clone has."""
 
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from gitreview.checkout.capture import Capture
 from gitreview.checkout.files import CommitFiles
 from gitreview.checkout.placing import place
-from gitreview.forge import hunks
-from gitreview.forge.github import locate, wire
-from gitreview.forge.github.api import PullApi
+from gitreview.forge import branches, hunks
+from gitreview.forge.bots import Finding
+from gitreview.forge.protocol import Forge, Position
+from gitreview.forge.snapshot import ChangedFile, Thread
 from gitreview.git import remote as network
-from gitreview.git.process import Result
-from gitreview.git.repository import Repository
 from gitreview.model import paths
 from gitreview.model.errors import ReviewError
 from gitreview.model.events import Anchor, Fix, Side
@@ -21,45 +19,21 @@ from gitreview.model.text import excerpt
 from gitreview.workflow.core.context import Context
 
 
-class Position(NamedTuple):
-    """Where GitHub takes a comment: on lines of its diff, or with no lines on a changed file."""
-
-    path: str
-    lines: tuple[int, int] | None = None
-    side: wire.DiffSide = "RIGHT"
-
-
-def head_ref(found: PullApi) -> str:
-    return f"refs/review/{found.pull.number}/head"
-
-
-def base_source(repo: Repository, found: PullApi) -> str:
-    """The remote, or else the URL, of the repository that the pull request is in."""
-    pull = found.pull
-    remote = locate.remote_for(repo, pull.host, pull.repository, found.asked.repository)
-    return remote or f"https://{pull.host}/{pull.repository}.git"
-
-
-def fetch_head(repo: Repository, found: PullApi) -> Result:
-    refspec = f"+refs/pull/{found.pull.number}/head:{head_ref(found)}"
-    return network.fetch_commits(repo, base_source(repo, found), refspec)
-
-
-class Code:
+class PullCode:
     """The pull request's code."""
 
-    def __init__(self, ctx: Context, found: PullApi) -> None:
+    def __init__(self, ctx: Context, forge: Forge) -> None:
         self._ctx = ctx
-        self._found = found
+        self._forge = forge
         self._commits: dict[str, CommitFiles] = {}
         self._fetched: str | None = None
 
     def download(self, commits: Collection[str]) -> None:
         """Try, once for each head, to get commits that we lack. Without them, hunks must do."""
-        repo, head = self._ctx.repo, self._found.request.head_ref_oid
+        repo, head = self._ctx.repo, self._forge.request.head
         if self._fetched != head and not all(map(repo.objects.has, commits)):
             self._fetched = head
-            fetch_head(repo, self._found)
+            branches.fetch_head(repo, self._forge)
 
     def _files(self, commit: str | None) -> CommitFiles | None:
         if commit is None or not self._ctx.repo.objects.has(commit):
@@ -68,14 +42,14 @@ class Code:
 
     @property
     def head(self) -> CommitFiles | None:
-        self.download([self._found.request.head_ref_oid])
-        return self._files(self._found.request.head_ref_oid)
+        self.download([self._forge.request.head])
+        return self._files(self._forge.request.head)
 
-    def prefetch(self, threads: Collection[wire.Thread]) -> None:
+    def prefetch(self, threads: Collection[Thread]) -> None:
         """In a partial clone, get the commented files in one go."""
         repo = self._ctx.repo
         if network.is_partial(repo):
-            at = ((_commit_of(thread), thread.path.encode()) for thread in threads)
+            at = ((thread.comments[0].commit, thread.path.encode()) for thread in threads)
             network.fetch_missing(repo, set(filter(None, (repo.objects.blob_at(*x) for x in at))))
 
     def anchor_in(
@@ -87,45 +61,44 @@ class Code:
                 return Capture(self._ctx, files, [path]).anchor(path, lines)
         return None
 
-    def anchor_of_finding(
-        self, commit: str | None, name: str, lines: tuple[int, int] | None
-    ) -> Anchor:
+    def anchor_of_finding(self, commit: str | None, finding: Finding) -> Anchor | None:
         """A bot's lines come with no text, so without their commit they are only a file."""
-        commit = commit or self._found.request.head_ref_oid
-        spans = [lines, (lines[0], lines[0]), None] if lines else [None]
-        anchors = (self.anchor_in(commit, name, span) for span in spans)
+        commit, name, line = commit or self._forge.request.head, finding.path, finding.line
+        if not name:
+            return None
+        spans = [] if line is None else [(line, max(line, finding.end_line or line)), (line, line)]
+        anchors = (self.anchor_in(commit, name, span) for span in (*spans, None))
         return next(filter(None, anchors), Anchor(paths.from_bytes(name.encode())))
 
-    def anchor_of(self, thread: wire.Thread) -> Anchor:
-        commit, path = _commit_of(thread), paths.from_bytes(thread.path.encode())
+    def anchor_of(self, thread: Thread) -> Anchor:
+        commit, path = thread.comments[0].commit, paths.from_bytes(thread.path.encode())
         whole = Anchor(path, commit=commit)
         lines = _span(thread, thread.original_start_line, thread.original_line)
-        if thread.subject_type == "FILE":
+        if thread.is_on_file:
             return self.anchor_in(commit, thread.path, None) or whole
-        hunk = thread.all_comments[0].diff_hunk
-        if thread.diff_side == "LEFT":
+        hunk = thread.comments[0].hunk
+        if thread.side == "old":
             return _from_hunk(path, hunk, lines, "old", None) or whole
         now = _span(thread, thread.start_line, thread.line)
         return (
             (self.anchor_in(commit, thread.path, lines) if lines else None)
             or _from_hunk(path, hunk, lines, "new", commit)
-            or (self.anchor_in(self._found.request.head_ref_oid, thread.path, now) if now else None)
+            or (self.anchor_in(self._forge.request.head, thread.path, now) if now else None)
             or whole
         )
 
     @cached_property
-    def _changed(self) -> dict[str, wire.File]:
-        files = self._found.files()
-        renamed = {file.previous_filename: file for file in files if file.previous_filename}
-        return renamed | {file.filename: file for file in files}
+    def _changed(self) -> dict[str, ChangedFile]:
+        files = self._forge.files()
+        renamed = {file.old_path: file for file in files if file.old_path}
+        return renamed | {file.path: file for file in files}
 
     def position(self, anchor: Anchor | None, *, needs_same_text: bool) -> Position | None:
-        """The nearest place in GitHub's diff. None: the pull request does not touch the file."""
+        """The nearest place in the forge's diff. None: the pull request does not touch the file."""
         if anchor is None:
             return None
-        path, lines = anchor.path, None
-        side: wire.DiffSide = "LEFT" if anchor.side == "old" else "RIGHT"
-        files = self.head if side == "RIGHT" else None
+        path, lines, side = anchor.path, None, anchor.side
+        files = self.head if side == "new" else None
         if files:
             at = place(self._ctx, files, [anchor])[anchor]
             if at.state != "outdated":
@@ -137,11 +110,11 @@ class Code:
         if files is None and anchor.lines:
             lines = _by_text(runs, anchor)
         is_in_diff = lines is not None and any(run.holds(*lines) for run in runs)
-        return Position(file.filename, lines, side) if is_in_diff else Position(file.filename)
+        return Position(file.path, lines, side) if is_in_diff else Position(file.path)
 
     def has_fix(self, anchor: Anchor | None, fix: Fix) -> bool:
         """Whether the pull request's head has the code that a thread was answered with."""
-        files, head = self.head, self._found.request.head_ref_oid
+        files, head = self.head, self._forge.request.head
         if files is None or anchor is None or not fix.changed:
             return fix.commit in (None, head) or self._ctx.repo.is_ancestor(
                 fix.commit or head, head
@@ -153,20 +126,11 @@ class Code:
         return is_there == (fix.anchor is not None)
 
 
-def _commit_of(thread: wire.Thread) -> str | None:
-    commit = thread.all_comments[0].original_commit
-    return commit.oid if commit else None
-
-
-def commits_of(threads: Collection[wire.Thread]) -> set[str]:
-    return set(filter(None, map(_commit_of, threads)))
-
-
-def _span(thread: wire.Thread, start: int | None, end: int | None) -> tuple[int, int] | None:
+def _span(thread: Thread, start: int | None, end: int | None) -> tuple[int, int] | None:
     """A range that starts on the other side of the diff is taken by its last line."""
     if end is None or not 1 <= end < 2**31:
         return None
-    is_range = start is not None and thread.start_diff_side in (None, thread.diff_side)
+    is_range = start is not None and thread.start_side in (None, thread.side)
     return (start, end) if is_range and start and 1 <= start <= end else (end, end)
 
 
@@ -174,7 +138,7 @@ def _from_hunk(
     path: str, hunk: str, lines: tuple[int, int] | None, side: Side, commit: str | None
 ) -> Anchor | None:
     """A comment's hunk ends with the lines that it is on."""
-    runs = hunks.runs(hunk, "LEFT" if side == "old" else "RIGHT")
+    runs = hunks.runs(hunk, side)
     if not runs or lines is None:
         return None
     run, (start, end) = runs[-1], lines

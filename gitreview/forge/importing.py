@@ -7,34 +7,35 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from gitreview.forge import body_findings, bots, wording
-from gitreview.forge.body_findings import Buried
-from gitreview.forge.code import Code
-from gitreview.forge.github import wire
-from gitreview.forge.github.api import Snapshot
-from gitreview.forge.ledger import Known, Ledger, key_of, thread_key
+from gitreview.forge.body_findings import BodyFinding
+from gitreview.forge.code import PullCode
+from gitreview.forge.ledger import KnownComment, Ledger
+from gitreview.forge.protocol import Forge
+from gitreview.forge.snapshot import Comment, Review, Snapshot, Text, Thread
 from gitreview.model import events
 from gitreview.model.events import Author
 from gitreview.model.ids import imported_id
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Stamp, Writer
 
-GITHUB = Author("GitHub", bot=True)
-_VERDICTS: dict[str, events.StoredVerdict] = {
-    "APPROVED": "approve",
-    "CHANGES_REQUESTED": "request_changes",
-    "DISMISSED": "dismissed",
-}
-
 
 class Importer:
     def __init__(
-        self, ctx: Context, writer: Writer, ledger: Ledger, code: Code, extra: Mapping[str, str]
+        self,
+        ctx: Context,
+        forge: Forge,
+        writer: Writer,
+        ledger: Ledger,
+        code: PullCode,
+        own_bots: Mapping[str, str],
     ) -> None:
         self._ctx = ctx
+        self._request = forge.request
+        self._forge_itself = Author(forge.name, bot=True)
         self._writer = writer
         self._ledger = ledger
         self._code = code
-        self._extra = extra
+        self._own_bots = own_bots
         self._review = ledger.review.pull_review or ledger.review.id
         self._opened = {(known.thread, private) for (_, private), known in ledger.known.items()}
         self._sent = {d.remote.id: d.subject for d in ledger.deliveries.values()}
@@ -42,29 +43,32 @@ class Importer:
         self.warnings: list[str] = []
 
     def run(
-        self, snapshot: Snapshot, buried: Sequence[Buried], earlier: Collection[tuple[str, bool]]
+        self,
+        snapshot: Snapshot,
+        findings: Sequence[BodyFinding],
+        earlier: Collection[tuple[str, bool]],
     ) -> None:
         """`earlier` is what we knew before the snapshot: only that can be missed in it."""
         for thread in snapshot.threads:
             self._thread(thread)
         for review in snapshot.reviews:
-            if review.submitted_at and not review.is_pending:
-                self._round(review, review.submitted_at, snapshot.request)
-        for item in buried:
-            if unsaid := self._unsaid(item):
-                self._buried(unsaid)
-            self._trim(item)
+            if not review.is_pending:
+                self._round(review)
+        for item in findings:
+            if rest := self._without_held_comments(item):
+                self._body_finding(rest)
+            self._remove_held_comments(item)
         if snapshot.is_whole:
-            present = {(key_of(c), c.is_pending) for t in snapshot.threads for c in t.all_comments}
-            self._missing(set(earlier) - present - {(item.key, False) for item in buried})
-        self._state(snapshot.request)
+            present = {(c.key, c.is_pending) for t in snapshot.threads for c in t.comments}
+            self._missing(set(earlier) - present - {(item.key, False) for item in findings})
+        self._state()
 
-    def _unsaid(self, item: Buried) -> Buried | None:
+    def _without_held_comments(self, item: BodyFinding) -> BodyFinding | None:
         """A review that a clone sent, less the comments in it that we hold already."""
         ids = wording.ids_in(item.container.body)
         if not ids or (item.key, False) in self._ledger.known:
             return item
-        if item.container.viewer_did_author:
+        if item.container.is_mine:
             return None
         if not self._is_from_a_clone(item.container):
             return item
@@ -73,8 +77,8 @@ class Importer:
             return None
         return item._replace(finding=bots.Finding(body=round.body))
 
-    def _trim(self, item: Buried) -> None:
-        """Take those comments out of a review that was pulled before its sender's notes came."""
+    def _remove_held_comments(self, item: BodyFinding) -> None:
+        """Take the comments that we hold out of a review pulled before its sender's notes came."""
         known, container = self._ledger.known.get((item.key, False)), item.container
         if (
             known is None
@@ -97,21 +101,19 @@ class Importer:
             )
             self._writer.add(event, private=False)
 
-    def _is_from_a_clone(self, text: wire.Text) -> bool:
+    def _is_from_a_clone(self, text: Text) -> bool:
         """Anyone can copy a marker, so the notes must say that something went into this text."""
         sent = (self._ledger.deliveries.get(id) for id in wording.ids_in(text.body))
-        return any(d and d.remote.id.partition("/part/")[0] == key_of(text) for d in sent)
+        return any(d and d.remote.id.partition("/part/")[0] == text.key for d in sent)
 
     def _sent_round(self, key: str) -> events.Submit | None:
         rounds = (state.event for state in self._ledger.review.rounds)
         return next((round for round in rounds if round.round == self._sent.get(key)), None)
 
-    def _author(self, text: wire.Text) -> Author:
+    def _author(self, text: Text) -> Author:
         login = text.login or "ghost"
-        email = (
-            self._writer.author.email if text.viewer_did_author else self._ledger.people.get(login)
-        )
-        is_bot = body_findings.source_of(text, self._extra) != "human"
+        email = self._writer.author.email if text.is_mine else self._ledger.people.get(login)
+        is_bot = body_findings.source_of(text, self._own_bots) != "human"
         return Author(login, email or "", login=login, bot=is_bot)
 
     def _stamp(self, author: Author, at: datetime | None = None) -> Stamp:
@@ -119,35 +121,37 @@ class Importer:
             self._review, author=author, ts=events.timestamp(at) if at else None
         )
 
-    def _thread(self, thread: wire.Thread) -> None:
-        id = self._ledger.thread_id(thread_key(thread))
+    def _thread(self, thread: Thread) -> None:
+        id = self._ledger.thread_id(thread.key)
         seen = []
-        for comment in thread.all_comments:
+        for comment in thread.comments:
             private = comment.is_pending
             # A pending comment with our marker is part of a review that we are still sending.
-            if private and (not comment.viewer_did_author or wording.ids_in(comment.body)):
+            if private and (not comment.is_mine or wording.ids_in(comment.body)):
                 continue
-            if known := self._ledger.known.get((key_of(comment), private)):
-                self._edit(known, key_of(comment), comment, comment.body, private)
+            if known := self._ledger.known.get((comment.key, private)):
+                self._edit(known, comment.key, comment, comment.body, private)
             else:
                 self._comment(id, thread, comment)
             if not private:
-                seen.append(imported_id("c", self._ledger.origin(key_of(comment))))
+                seen.append(imported_id("c", self._ledger.origin(comment.key)))
         if seen:
-            by = thread.resolved_by.login if thread.resolved_by else None
-            resolver = Author(by, self._ledger.people.get(by, ""), login=by) if by else GITHUB
-            self._observe(id, thread_key(thread), thread.is_resolved, resolver, seen)
+            by = thread.resolver
+            resolver = (
+                Author(by, self._ledger.people.get(by, ""), login=by) if by else self._forge_itself
+            )
+            self._observe(id, thread.key, thread.is_resolved, resolver, seen)
 
-    def _comment(self, id: str, thread: wire.Thread, comment: wire.Comment) -> None:
+    def _comment(self, id: str, thread: Thread, comment: Comment) -> None:
         private, body = comment.is_pending, wording.unmarked(comment.body)
-        origin = self._ledger.origin(key_of(comment), comment.version)
-        stamp = self._stamp(self._author(comment), comment.created_at)
+        origin = self._ledger.origin(comment.key, comment.version)
+        stamp = self._stamp(self._author(comment), comment.created)
         event: events.Event
         if self._opened & {(id, False), (id, private)}:
             event = events.Reply(**stamp, thread=id, comment=imported_id("c", origin), body=body)
             self.counts["replies"] += 1
         else:
-            source = body_findings.source_of(comment, self._extra)
+            source = body_findings.source_of(comment, self._own_bots)
             finding = next(iter(bots.parse_inline(source, comment.body).findings), None)
             event = events.AddThread(
                 **stamp,
@@ -161,15 +165,11 @@ class Importer:
             )
             self._opened.add((id, private))
             self.counts["threads"] += 1
-        edited = comment.last_edited_at and events.timestamp(comment.last_edited_at)
+        edited = comment.edited and events.timestamp(comment.edited)
         self._writer.add(replace(event, origin=origin, edited=edited, draft=private), private)
 
-    def _edit(self, known: Known, key: str, text: wire.Text, body: str, private: bool) -> None:
-        ours = (
-            self._ledger.comments.get(known.comment)
-            if known.comment in self._ledger.written
-            else None
-        )
+    def _edit(self, known: KnownComment, key: str, text: Text, body: str, private: bool) -> None:
+        ours = known.comment in self._ledger.written and self._ledger.comments.get(known.comment)
         body = wording.own_part(body, ours[1]) if ours else wording.unmarked(body)
         if body == known.text or text.version < known.version:
             return
@@ -178,7 +178,7 @@ class Importer:
         if text.version == known.version and (is_unknown or not text.version):
             return
         event = events.Edit(
-            **self._stamp(self._author(text), text.last_edited_at),
+            **self._stamp(self._author(text), text.edited),
             origin=self._ledger.origin(key, max(text.version, known.version + 1)),
             thread=known.thread,
             comment=known.comment,
@@ -191,7 +191,7 @@ class Importer:
         changes, was_resolved = self._ledger.observed(id)
         if resolved != was_resolved:
             origin = self._ledger.origin(key, changes + 1)
-            # Nobody on GitHub can see what was only said here, so that holds no thread open.
+            # Nobody on the forge can see what was only said here, so that holds no thread open.
             local = self._ledger.threads[id].seen if id in self._ledger.threads else ()
             event = events.Observe(
                 **self._stamp(by), origin=origin, thread=id, resolved=resolved, seen=(*seen, *local)
@@ -199,11 +199,10 @@ class Importer:
             self._writer.add(event, private=False)
             self.counts["status_changes"] += id in self._ledger.threads
 
-    def _round(self, review: wire.Review, at: datetime, request: wire.PullRequest) -> None:
-        key, verdict = key_of(review), _VERDICTS.get(review.state, "comment")
+    def _round(self, review: Review) -> None:
+        key, verdict, at = review.key, review.verdict, review.created
         origin = self._ledger.origin(key, 2 * review.version + (verdict == "dismissed"))
-        earlier = self._ledger.rounds.get(key)
-        if earlier and earlier.origin and earlier.origin.version >= origin.version:
+        if self._ledger.round_versions.get(key, -1) >= origin.version:
             return
         body = wording.unmarked(review.body)
         if key in self._sent:
@@ -211,12 +210,11 @@ class Importer:
                 return
             event = replace(ours, **self._stamp(ours.author, at), verdict=verdict)
         elif verdict == "comment" and (
-            self._is_from_a_clone(review)
-            or (review.viewer_did_author and wording.ids_in(review.body))
+            self._is_from_a_clone(review) or (review.is_mine and wording.ids_in(review.body))
         ):
             return  # It only carried threads that were named.
         elif body or verdict != "comment":
-            repo, head = self._ctx.repo, review.commit.oid if review.commit else None
+            repo, head = self._ctx.repo, review.commit
             tree = repo.objects.tree_id(head) if verdict != "comment" else None
             event = events.Submit(
                 **self._stamp(self._author(review), at),
@@ -224,7 +222,7 @@ class Importer:
                 verdict=verdict,
                 body=body,
                 head=head,
-                base=repo.merge_base(head, request.base_ref_oid) if head and tree else None,
+                base=repo.merge_base(head, self._request.base) if head and tree else None,
                 tree=tree,
             )
         else:
@@ -232,24 +230,21 @@ class Importer:
         self._writer.add(replace(event, origin=origin), private=False)
         self.counts["rounds"] += 1
 
-    def _buried(self, item: Buried) -> None:
+    def _body_finding(self, item: BodyFinding) -> None:
         container, finding = item.container, item.finding
         origin = self._ledger.origin(item.key, container.version)
         id = self._ledger.thread_id(item.key)
         if known := self._ledger.known.get((item.key, False)):
             self._edit(known, item.key, container, finding.body, private=False)
         else:
-            path = finding.path
             facts = {"url": container.url, "type": item.type, "line": str(finding.line or "")}
             event = events.AddThread(
-                **self._stamp(self._author(container), item.created),
+                **self._stamp(self._author(container), container.created),
                 origin=origin,
                 thread=id,
                 comment=imported_id("c", origin),
                 body=finding.body,
-                anchor=self._code.anchor_of_finding(item.commit, path, item.lines)
-                if path
-                else None,
+                anchor=self._code.anchor_of_finding(container.commit, finding),
                 source=item.source,
                 priority=bots.priority(finding if item.source != "human" else None, finding.body),
                 meta=facts,
@@ -261,10 +256,10 @@ class Importer:
         # What goes with an approval, or was dismissed, asks for nothing.
         is_settled = (
             item.type == body_findings.SUMMARY
-            and isinstance(container, wire.Review)
-            and container.state in ("APPROVED", "DISMISSED")
+            and isinstance(container, Review)
+            and container.verdict in ("approve", "dismissed")
         )
-        self._observe(id, item.key, is_settled, GITHUB, ())
+        self._observe(id, item.key, is_settled, self._forge_itself, ())
 
     def _missing(self, keys: Collection[tuple[str, bool]]) -> None:
         for key, private in sorted(keys):
@@ -272,22 +267,28 @@ class Importer:
             if not key.startswith("comment/"):
                 # A bot strikes a finding from its comment once it is dealt with.
                 if known.text is not None:
-                    self._observe(known.thread, key, True, GITHUB, ())
+                    self._observe(known.thread, key, True, self._forge_itself, ())
             elif known.is_listed and (known.comment, private) not in self._ledger.deleted:
                 self._delete(known, key, private)
                 self.counts["deletions"] += not private
 
-    def _delete(self, known: Known, key: str, private: bool) -> None:
+    def _delete(self, known: KnownComment, key: str, private: bool) -> None:
         origin = self._ledger.origin(key)
         event = events.Delete(
-            **self._stamp(GITHUB), origin=origin, thread=known.thread, comment=known.comment
+            **self._stamp(self._forge_itself),
+            origin=origin,
+            thread=known.thread,
+            comment=known.comment,
         )
         self._writer.add(event, private)
 
-    def _state(self, request: wire.PullRequest) -> None:
-        state, last = request.state.lower(), self._ledger.state
+    def _state(self) -> None:
+        state, last = self._request.state, self._ledger.state
         if state != last.id:
-            stamp, origin = self._stamp(GITHUB), self._ledger.origin(state, last.version + 1)
+            stamp, origin = (
+                self._stamp(self._forge_itself),
+                self._ledger.origin(state, last.version + 1),
+            )
             if state == "open":
                 self._writer.add(events.ReopenReview(**stamp, origin=origin), private=False)
                 return

@@ -3,28 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitreview.forge.github import wire
 from gitreview.model import events
 from gitreview.model.events import Author, Entry, Origin
 from gitreview.model.fold import fold, in_order
 from gitreview.model.ids import imported_id
 from gitreview.model.state import ThreadState
 
-SYSTEM = "github"
-_KINDS = {wire.Comment: "comment", wire.Review: "review", wire.Remark: "remark"}
 
-
-def key_of(text: wire.Text) -> str:
-    """The id of something's origin. Each kind is numbered apart on GitHub."""
-    return f"{_KINDS[type(text)]}/{text.full_database_id or text.id}"
-
-
-def thread_key(thread: wire.Thread) -> str:
-    return f"thread/{thread.id}"
-
-
-class Known(NamedTuple):
-    """One of GitHub's comments, as we hold it."""
+class KnownComment(NamedTuple):
+    """One of the forge's comments, as we hold it."""
 
     thread: str
     comment: str
@@ -32,23 +19,23 @@ class Known(NamedTuple):
     text: str | None
     """As last imported. None if we sent it."""
     is_listed: bool
-    """A read has shown it. Until then, its absence may only mean that GitHub is slow."""
+    """A read has shown it. Until then, its absence may only mean that the forge is slow."""
 
 
 class Ledger:
-    def __init__(self, host: str, entries: Sequence[Entry], review: str) -> None:
-        self.host = host
+    def __init__(self, system: str, host: str, entries: Sequence[Entry], review: str) -> None:
+        self._place = system, host
         self.review = fold(entries, review)
         self.threads = {t.id: t for t in (*self.review.threads, *self.review.departed)}
         self.comments = {c.id: (t, c) for t in self.threads.values() for c in t.comments}
-        self.known: dict[tuple[str, bool], Known] = {}
+        self.known: dict[tuple[str, bool], KnownComment] = {}
         """By origin id, and whether it is one of the caller's pending drafts."""
         self.deliveries: dict[str, events.Delivered] = {}
         """The latest, by subject."""
-        self.rounds: dict[str, events.Submit] = {}
-        """The imported ones, by origin id."""
+        self.round_versions: dict[str, int] = {}
+        """The latest that was imported, by origin id."""
         self.deleted: dict[tuple[str, bool], events.Delete] = {}
-        self.state = Origin(SYSTEM, host, "open")
+        self.state = self.origin("open")
         """How the pull request was last seen (open, closed, merged), after how many changes."""
         self.written: dict[str, str] = {}
         """The thread of every comment that was written here, deleted ones included."""
@@ -69,15 +56,18 @@ class Ledger:
             self._take(entry)
 
     def origin(self, key: str, version: int = 0) -> Origin:
-        return Origin(SYSTEM, self.host, key, version)
+        return Origin(*self._place, key, version)
 
     def thread_id(self, key: str) -> str:
-        """Our id for the thread that GitHub has under this origin id."""
+        """Our id for the thread that the forge has under this origin id."""
         id = imported_id("t", self.origin(key))
         return self._aliases.get(id, id)
 
+    def thread_at(self, key: str) -> ThreadState | None:
+        return self.threads.get(self.thread_id(key))
+
     def observed(self, thread: str) -> tuple[int, bool]:
-        """How often GitHub was seen to change its mind about a thread, and if it is resolved."""
+        """How often the forge was seen to change its mind about a thread, and if it is resolved."""
         return self._observed.get(thread, (0, False))
 
     def decider(self, thread: ThreadState) -> Author | None:
@@ -105,7 +95,9 @@ class Ledger:
                 self.people[login] = event.author.email
             if event.thread and event.subject != event.thread:
                 listed = event.fact("listed") is not None
-                self._know(event.remote, False, Known(thread, event.subject, 0, None, listed))
+                self._know(
+                    event.remote, False, KnownComment(thread, event.subject, 0, None, listed)
+                )
         elif origin is None:
             is_spoken = isinstance(event, events.AddThread | events.Reply | events.Decision)
             if is_spoken and not entry.private and (comment := getattr(event, "comment", None)):
@@ -116,23 +108,21 @@ class Ledger:
     def _take_import(self, event: events.Event, origin: Origin, thread: str, private: bool) -> None:
         match event:
             case events.AddThread() | events.Reply() | events.Edit():
-                self._know(origin, private, Known(thread, event.comment, 0, event.body, True))
+                self._know(
+                    origin, private, KnownComment(thread, event.comment, 0, event.body, True)
+                )
             case events.Observe() if origin.version > self.observed(thread)[0]:
                 self._observed[thread] = origin.version, event.resolved
             case events.Submit():
-                earlier = self.rounds.get(origin.id)
-                if (
-                    earlier is None
-                    or earlier.origin is None
-                    or origin.version > earlier.origin.version
-                ):
-                    self.rounds[origin.id] = event
+                self.round_versions[origin.id] = max(
+                    origin.version, self.round_versions.get(origin.id, 0)
+                )
             case events.CloseReview() | events.ReopenReview() if (
                 origin.version > self.state.version
             ):
                 self.state = origin
 
-    def _know(self, origin: Origin, private: bool, new: Known) -> None:
+    def _know(self, origin: Origin, private: bool, new: KnownComment) -> None:
         new = new._replace(version=origin.version)
         if old := self.known.get((origin.id, private)):
             # The comment that we sent lends its id to any import of it.
@@ -142,4 +132,4 @@ class Ledger:
         self.known[origin.id, private] = new
 
     def _is_ours(self, origin: Origin) -> bool:
-        return (origin.system, origin.host) == (SYSTEM, self.host)
+        return (origin.system, origin.host) == self._place

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from gitreview.forge import receipts, wording
 from gitreview.forge.bridge import Bridge
-from gitreview.forge.github import wire
-from gitreview.forge.ledger import key_of, thread_key
 from gitreview.forge.results import Item, Kind
+from gitreview.forge.snapshot import Comment, Thread
 from gitreview.model.errors import Refused
-from gitreview.model.events import Author, Entry, Outcome, Submit, thread_of
+from gitreview.model.events import Author, Entry, Outcome, Submit, bare_outcome, thread_of
 from gitreview.model.ids import derived_id
 from gitreview.model.state import CommentState, ThreadState
 
@@ -19,7 +18,7 @@ class Post(NamedTuple):
     comment: CommentState
 
     def text(self, on_its_lines: bool = True) -> str:
-        """A first comment that GitHub cannot show on its lines says which they are."""
+        """A first comment that the forge cannot show on its lines says which they are."""
         anchor, is_first = self.thread.anchor, self.comment is self.thread.comments[0]
         is_displaced = not on_its_lines and is_first and anchor and anchor.lines
         return wording.of_comment(self.comment, anchor if is_displaced else None)
@@ -29,14 +28,14 @@ class Post(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """What goes as one GitHub review: a round, or the threads that were named."""
+    """What goes as one review on the forge: a round, or the threads that were named."""
 
     id: str
     round: Submit | None
     openings: list[Post]
     replies: list[Post]
     was_dropped: bool = False
-    """GitHub took these threads on their lines once, and lost them as the review was submitted."""
+    """The forge took these threads on their lines once, and lost them on submitting."""
 
     def items(self) -> list[Item]:
         own = [post.item("thread") for post in self.openings]
@@ -51,25 +50,25 @@ class Change(NamedTuple):
     """An edit, a deletion or a change of status."""
 
     item: Item
-    comment: wire.Comment | None = None
+    comment: Comment | None = None
     local: CommentState | None = None
 
 
 class Outbox:
-    """Worked out afresh from each pull, so whatever reached GitHub meanwhile drops out."""
+    """Worked out afresh from each pull, so whatever reached the forge meanwhile drops out."""
 
     def __init__(self, bridge: Bridge, named: Collection[str]) -> None:
         self._ledger = ledger = bridge.ledger
         self._me = bridge.ctx.author
         self.remote = {
-            ledger.thread_id(thread_key(thread)): thread
-            for thread in bridge.snapshot.threads
-            if thread.public_comments
+            ledger.thread_id(t.key): t for t in bridge.snapshot.threads if t.public_comments
         }
         self._threads = [thread for thread in ledger.review.threads if not thread.private]
         posts = [post for thread in self._threads for post in self._unsent_in(thread)]
         held = {
-            p.comment.id: p for p in posts if p.thread.id not in named and self._is_earlier_talk(p)
+            p.comment.id: p
+            for p in posts
+            if p.thread.id not in named and self._was_said_before_sending(p)
         }
         self._unsent = {post.comment.id: post for post in posts if post.comment.id not in held}
         self.batches = self._batches(named)
@@ -115,8 +114,8 @@ class Outbox:
             # An outcome that was replaced before it went would contradict its successor.
             if not isinstance(comment.entry.event, Outcome) or comment.entry.event == latest
         ]
-        if latest and latest.comment and not latest.body and not self._is_disowned(thread, latest):
-            text = wording.bare(latest.outcome)
+        if latest and latest.comment and not latest.body and not self._is_withdrawn(thread, latest):
+            text = bare_outcome(latest.outcome)
             comments.append(CommentState(latest.comment, Entry("", latest), text))
         return [
             Post(thread, comment)
@@ -127,7 +126,7 @@ class Outbox:
             and comment.id not in self._ledger.deliveries
         ]
 
-    def _is_disowned(self, thread: ThreadState, outcome: Outcome) -> bool:
+    def _is_withdrawn(self, thread: ThreadState, outcome: Outcome) -> bool:
         """Whether an outcome lapsed by a reopening or by the caller's word, not another's reply."""
         later = (c for c in thread.comments if c.entry.event.clock > outcome.clock)
         return thread.outcome is None and (
@@ -135,8 +134,8 @@ class Outbox:
             or any(self._is_mine(comment.author) for comment in later)
         )
 
-    def _is_earlier_talk(self, post: Post) -> bool:
-        """What was said before someone else took the thread to GitHub was not said for GitHub."""
+    def _was_said_before_sending(self, post: Post) -> bool:
+        """What was said before someone else took the thread to the forge was not said for it."""
         taken, event = (
             self._ledger.first_sent.get(post.thread.opening.comment),
             post.comment.entry.event,
@@ -144,7 +143,7 @@ class Outbox:
         return (
             taken is not None
             and not self._is_mine(taken.author)
-            # A reply to the imported copy names the thread otherwise, and is for GitHub.
+            # A reply to the imported copy names the thread otherwise, and is for the forge.
             and thread_of(event) == post.thread.id
             and event.clock <= taken.clock
         )
@@ -192,12 +191,12 @@ class Outbox:
         return self._unsent[first.id]
 
     def _corrections(self) -> list[Change]:
-        """Edits and deletions of what the caller's account wrote on GitHub."""
+        """Edits and deletions of what the caller's account wrote on the forge."""
         ledger, changes = self._ledger, []
         for id, thread in self.remote.items():
             for remote in thread.public_comments:
-                known = ledger.known.get((key_of(remote), False))
-                if known is None or not remote.viewer_did_author:
+                known = ledger.known.get((remote.key, False))
+                if known is None or not remote.is_mine:
                     continue
                 deletion = ledger.deleted.get((known.comment, False))
                 if deletion and deletion.origin is None and self._is_mine(deletion.author):
@@ -211,10 +210,10 @@ class Outbox:
                     changes += self._edit(Post(*found), thread, remote)
         return changes
 
-    def _edit(self, post: Post, thread: wire.Thread, remote: wire.Comment) -> list[Change]:
-        text = post.text(on_its_lines=thread.subject_type != "FILE")
+    def _edit(self, post: Post, thread: Thread, remote: Comment) -> list[Change]:
+        text = post.text(on_its_lines=not thread.is_on_file)
         sent = self._ledger.deliveries.get(post.comment.id)
-        # GitHub may tidy a text, so what was sent is remembered and not only compared.
+        # The forge may tidy a text, so what was sent is remembered and not only compared.
         is_current = sent is not None and sent.remote.version >= remote.version
         digest = sent.fact("digest") if sent and is_current else None
         if text == wording.unmarked(remote.body) or digest == receipts.digest(post.comment.body):
@@ -223,7 +222,7 @@ class Outbox:
         return [Change(item, remote, post.comment)]
 
     def _resolutions(self, opened: Collection[str]) -> list[Change]:
-        """A pull has just recorded GitHub's own changes, so any difference left was made here."""
+        """A pull has just recorded the forge's own changes, so what differs was changed here."""
         return [
             Change(Item("resolve" if t.resolved else "unresolve", t.id, t.id, _file(t), ""))
             for t in self._threads
@@ -234,7 +233,7 @@ class Outbox:
 
 
 def _is_threadless(thread: ThreadState) -> bool:
-    """It is on GitHub, but inside a review's body or a conversation comment."""
+    """It is on the forge, but inside a review's body or a conversation comment."""
     remote = thread.comments[0].remote
     return remote is not None and not remote.id.startswith("comment/")
 

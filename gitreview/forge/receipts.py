@@ -1,9 +1,8 @@
-"""Record what has reached GitHub: when we send it, and again when a read shows its marker."""
+"""Record what has reached the forge: when we send it, and again when a read shows its marker."""
 
 from gitreview.forge import wording
-from gitreview.forge.github import wire
-from gitreview.forge.github.api import Snapshot
-from gitreview.forge.ledger import Ledger, key_of, thread_key
+from gitreview.forge.ledger import Ledger
+from gitreview.forge.snapshot import Comment, Remark, Review, Snapshot, Thread
 from gitreview.model.events import Delivered
 from gitreview.model.ids import derived_id
 from gitreview.workflow.core.writer import Writer
@@ -13,11 +12,6 @@ def digest(body: str) -> str:
     return derived_id("d", body)
 
 
-def part_key(container: wire.Text, subject: str) -> str:
-    """The origin id of one of several comments that went in one body."""
-    return f"{key_of(container)}/part/{subject}"
-
-
 class Receipts:
     def __init__(self, writer: Writer, ledger: Ledger) -> None:
         self._writer = writer
@@ -25,7 +19,7 @@ class Receipts:
         self._new: set[str] = set()
 
     def add(self, subject: str, key: str, version: int = 0, **facts: str | None) -> None:
-        """Note that a comment, a thread or a round is on GitHub under an origin id."""
+        """Note that a comment, a thread or a round is on the forge under an origin id."""
         ledger = self._ledger
         if subject in ledger.comments:
             thread: str | None = ledger.comments[subject][0].id
@@ -41,33 +35,33 @@ class Receipts:
         self._writer.add(event, private=False)
         self._new.add(subject)
 
-    def add_parts(self, container: wire.Review | wire.Remark) -> None:
+    def add_parts(self, container: Review | Remark) -> None:
         """Note everything that the marker of a review or a conversation comment names."""
         rounds = {round.event.round for round in self._ledger.review.rounds}
         for subject in filter(self._is_undelivered, wording.ids_in(container.body)):
             if subject in rounds:
-                self.add(subject, key_of(container), login=container.login)
+                self.add(subject, container.key, login=container.login)
             elif subject in self._ledger.written:
                 found = self._ledger.comments.get(subject)
                 sent = digest(found[1].body) if found else None
-                self.add(subject, part_key(container, subject), container.version, digest=sent)
+                self.add(subject, f"{container.key}/part/{subject}", container.version, digest=sent)
 
     def recover(self, snapshot: Snapshot) -> None:
         """Anyone can copy a marker, so only those in the caller's own account's text count."""
         for review in snapshot.reviews:
-            if review.viewer_did_author and not review.is_pending:
+            if review.is_mine and not review.is_pending:
                 self.add_parts(review)
         for remark in snapshot.remarks:
-            if remark.viewer_did_author:
+            if remark.is_mine:
                 self.add_parts(remark)
         for thread in snapshot.threads:
             for position, comment in enumerate(thread.public_comments):
                 subject = next(iter(wording.ids_in(comment.body)), "")
-                if comment.viewer_did_author and subject in self._ledger.written:
+                if comment.is_mine and subject in self._ledger.written:
                     self._confirm(subject, comment, thread if position == 0 else None)
 
-    def _confirm(self, subject: str, comment: wire.Comment, opens: wire.Thread | None) -> None:
-        ledger, key = self._ledger, key_of(comment)
+    def _confirm(self, subject: str, comment: Comment, opens: Thread | None) -> None:
+        ledger, key = self._ledger, comment.key
         earlier = ledger.deliveries.get(subject)
         if subject in self._new or (
             earlier and (earlier.remote.id != key or earlier.fact("listed"))
@@ -76,8 +70,8 @@ class Receipts:
         version, sent = (earlier.remote.version, earlier.fact("digest")) if earlier else (0, None)
         self.add(subject, key, version, listed="yes", digest=sent, login=comment.login)
         thread = ledger.written[subject]
-        if opens and ledger.thread_id(thread_key(opens)) != thread:
-            self.add(thread, thread_key(opens))
+        if opens and ledger.thread_id(opens.key) != thread:
+            self.add(thread, opens.key)
 
     def _is_undelivered(self, subject: str) -> bool:
         return subject not in self._ledger.deliveries and subject not in self._new

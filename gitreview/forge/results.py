@@ -1,4 +1,4 @@
-"""What the GitHub commands report. Encoded by msgspec, each is part of their JSON."""
+"""What the `pr` commands report. Encoded by msgspec, each is part of their JSON."""
 
 from typing import Literal
 
@@ -62,7 +62,7 @@ class Report(View, frozen=True):
     """On a dry run, what would be sent."""
     left: list[Item]
     kept_local: list[str]
-    """Ids of the caller's open threads that are not on GitHub, and were not asked for."""
+    """Ids of the caller's open threads that are not on the forge, and were not asked for."""
     warnings: list[str]
     dry_run: bool
     auto_skipped: list[Skip]

@@ -10,19 +10,17 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from gitreview.forge import receipts, reviewing, wording
+from gitreview.forge import reviewing, wording
 from gitreview.forge.bridge import Bridge
-from gitreview.forge.github import wire
-from gitreview.forge.github.client import Rejected, Uncertain
-from gitreview.forge.ledger import key_of
 from gitreview.forge.outbox import Batch, Change, Outbox, Post
-from gitreview.forge.receipts import Receipts
+from gitreview.forge.protocol import Rejected, Uncertain
+from gitreview.forge.receipts import digest
 from gitreview.forge.results import Item
+from gitreview.forge.snapshot import Review
 
 _ATTEMPTS = 3
 # Reads may lag behind a write that was applied.
 _SETTLE_SECONDS = 1.0
-_PENDING = "you have a pending review on GitHub: submit or discard it there"
 
 Step = tuple[list[Item], Callable[[], None]]
 
@@ -48,7 +46,7 @@ class Sender:
 
     def run(self) -> tuple[list[Item], list[Item]]:
         """What was sent, and what is left. A failure that stops everything is raised."""
-        while self._pass():
+        while self._send_ready():
             self._bridge.pull()
         outbox = Outbox(self._bridge, self._named)
         unsent = {_key(item) for item in outbox.items()} - self._done
@@ -61,8 +59,9 @@ class Sender:
             # A thread that could only go in a review's text has no status there.
             if key not in unsent and (item.kind != "resolve" or item.id in outbox.remote)
         ]
+        unseen = f"{self._bridge.forge.name} does not show it, or its thread"
         left = [
-            replace(item, reason=self._reasons.get(key, "GitHub does not show it, or its thread"))
+            replace(item, reason=self._reasons.get(key, unseen))
             for key, item in self._approved.items()
             if key in unsent
         ]
@@ -72,14 +71,15 @@ class Sender:
         key = _key(item)
         return key in self._approved and key not in self._done and key not in self._reasons
 
-    def _pass(self) -> bool:
-        """Take the steps that are ready. True if GitHub may have changed."""
+    def _send_ready(self) -> bool:
+        """Take the steps that are ready. True if the forge may have changed."""
         wrote = False
         for items, step in self._steps(Outbox(self._bridge, self._named)):
             keys = [_key(item) for item in items]
-            progress = f"Sending {len(self._done) + 1} of {len(self._approved)}"
-            self._bridge.api.client.notify(progress)
+            self._bridge.notify(f"Sending {len(self._done) + 1} of {len(self._approved)}")
             try:
+                if items[0].kind not in self._bridge.forge.can_send:
+                    raise Blocked(f"{self._bridge.forge.name} has no way to take it")
                 step()
             except (Blocked, Rejected) as error:
                 self._reasons |= dict.fromkeys(keys, str(error))
@@ -110,9 +110,9 @@ class Sender:
             if self._is_due(post.item("answer")):
                 by_author[post.thread.opening.author.login].append(post)
         for login, posts in by_author.items():
-            for digest in wording.digests(login, posts):
-                items = [Post(*answer).item("answer") for answer in digest.answers]
-                yield items, partial(self._answer, digest.text, items)
+            for part in wording.combined_answers(login, posts):
+                items = [Post(*answer).item("answer") for answer in part.answers]
+                yield items, partial(self._answer, part.text, items)
         for change in outbox.corrections:
             if self._is_due(change.item):
                 yield [change.item], partial(self._correct, change)
@@ -120,18 +120,20 @@ class Sender:
             if change.item.id in outbox.remote and self._is_due(change.item):
                 yield [change.item], partial(self._set_status, outbox, change.item)
 
-    def _own_pending(self, batch: Batch | None) -> wire.Review | None:
+    def _own_pending(self, batch: Batch | None) -> Review | None:
         """The pending review that an earlier run began for this batch. Any other of ours goes."""
         bridge = self._bridge
         if reviewing.is_users_own_draft(bridge):
-            raise Blocked(_PENDING)
+            raise Blocked(
+                f"you have a pending review on {bridge.forge.name}: submit or discard it there"
+            )
         pending = bridge.snapshot.pending
         if pending is None or pending.id in self._discarded:
             return None
-        is_current = pending.commit and pending.commit.oid == bridge.api.request.head_ref_oid
+        is_current = pending.commit == bridge.forge.request.head
         if batch and is_current and reviewing.is_beginning_of(batch, pending, bridge.snapshot):
             return pending
-        bridge.api.discard(pending)
+        bridge.forge.discard(pending)
         self._discarded.add(pending.id)
         return None
 
@@ -142,25 +144,27 @@ class Sender:
         self._own_pending(None)
         remote, comment = outbox.remote[post.thread.id], post.comment
         body = wording.marked(post.text(), comment.id)
-        number = self._bridge.api.reply(remote.public_comments[0], body)
-        self._record(comment.id, f"comment/{number}", 0, digest=receipts.digest(comment.body))
+        key = self._bridge.forge.reply(remote, body)
+        with self._bridge.recording() as receipts:
+            receipts.add(comment.id, key, digest=digest(comment.body))
 
     def _answer(self, text: str, items: Sequence[Item]) -> None:
-        remark = self._bridge.api.remark(wording.marked(text, *(item.id for item in items)))
+        remark = self._bridge.forge.remark(wording.marked(text, *(item.id for item in items)))
         reviewing.record(self._bridge, remark)
 
     def _correct(self, change: Change) -> None:
         assert change.comment
         if change.local is None:
-            self._bridge.api.delete(change.comment)
+            self._bridge.forge.delete(change.comment)
             return
-        marker = wording.ids_in(change.comment.body)
-        text = change.item.text
-        edited = self._bridge.api.edit(
+        marker, text = wording.ids_in(change.comment.body), change.item.text
+        new = self._bridge.forge.edit(
             change.comment, wording.marked(text, *marker) if marker else text
         )
-        digest = receipts.digest(change.local.body)
-        self._record(change.item.id, key_of(edited), edited.version, digest=digest, listed="yes")
+        with self._bridge.recording() as receipts:
+            receipts.add(
+                change.item.id, new.key, new.version, digest=digest(change.local.body), listed="yes"
+            )
 
     def _set_status(self, outbox: Outbox, item: Item) -> None:
         remote, resolved = outbox.remote[item.id], item.kind == "resolve"
@@ -169,10 +173,6 @@ class Sender:
             raise Blocked("its reply has not been posted")
         if resolved and self._bridge.ledger.threads[item.id].unseen:
             raise Blocked("it has a reply that you had not seen: read it, and resolve again")
-        if not (remote.viewer_can_resolve if resolved else remote.viewer_can_unresolve):
+        if not (remote.may_resolve if resolved else remote.may_unresolve):
             raise Blocked(f"your account has no permission to {item.kind} it")
-        self._bridge.api.set_resolved(remote, resolved)
-
-    def _record(self, subject: str, key: str, version: int, **facts: str) -> None:
-        with self._bridge.writing("Record what is on GitHub") as writer:
-            Receipts(writer, self._bridge.ledger).add(subject, key, version, **facts)
+        self._bridge.forge.set_resolved(remote, resolved)

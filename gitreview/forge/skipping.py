@@ -13,7 +13,7 @@ from gitreview.model.state import ThreadState
 from gitreview.store import queries
 from gitreview.workflow.core.writer import Writer
 
-# Nobody's own, so that no `pr push` takes it to GitHub.
+# Nobody's own, so that no `pr push` takes it to the forge.
 SKIPPER = Author("auto-skip", bot=True)
 _REASON_CHARS = 10_000
 

@@ -1,6 +1,6 @@
-"""The text that goes to GitHub, and the hidden markers by which we know it again.
+"""The text that goes to the forge, and the hidden markers by which we know it again.
 
-GitHub has no idempotency key. So each body ends with the ids of what it carries, and nothing is
+A forge has no idempotency key. So each body ends with the ids of what it carries, and nothing is
 sent before a fresh read has been searched for them.
 """
 
@@ -8,16 +8,15 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitreview.model.events import Anchor, Author, Outcome, OutcomeKind
+from gitreview.model.events import OUTCOME_LABELS, Anchor, Author, Outcome
 from gitreview.model.state import CommentState, ThreadState
 
-# GitHub takes 65,536 characters. The rest is room for labels and markers.
+# The strictest forge takes 65,536 characters. The rest is room for labels and markers.
 LONGEST = 60_000
 _LONGEST_PART = 55_000
 _MARKER = re.compile(r"<!-- gitreview: ([\w. -]+) -->\Z", re.ASCII)
 _AGENT_LABEL = re.compile(r"\n\n_Written by [^\n]*, an agent working for [^\n]*\._\Z")
 _PLACE = re.compile(r"\AOn `[^\n]*`( in the old version)?:\n\n")
-LABELS = {"addressed": "Addressed", "skipped": "Skipped", "not_addressed": "Not addressed"}
 _KINDS = {"outside_diff_comment": "outside diff", "review_summary": "review"}
 
 
@@ -47,7 +46,7 @@ def signed(text: str, author: Author) -> str:
 
 def _label(comment: CommentState) -> str | None:
     event = comment.entry.event
-    return LABELS[event.outcome] if isinstance(event, Outcome) else event.fact("label")
+    return OUTCOME_LABELS[event.outcome] if isinstance(event, Outcome) else event.fact("label")
 
 
 def _prefix(comment: CommentState) -> str:
@@ -58,23 +57,18 @@ def _prefix(comment: CommentState) -> str:
     return f"{_label(comment)}: " if is_refusal and not stands_alone else ""
 
 
-def bare(outcome: OutcomeKind) -> str:
-    """What stands for an outcome that has no text."""
-    return f"{LABELS[outcome]}."
-
-
 def _is_bare(comment: CommentState) -> bool:
     return comment.body == f"{_label(comment)}."
 
 
 def of_comment(comment: CommentState, displaced: Anchor | None = None) -> str:
-    """A comment's body. `displaced` is its anchor, where GitHub cannot show it on those lines."""
+    """A comment's body. `displaced` is its anchor, where the forge cannot show it on its lines."""
     where = f"On {place_of(displaced)}:\n\n" if displaced else ""
     return signed(cut(where + _prefix(comment) + comment.body), comment.author)
 
 
 def own_part(body: str, comment: CommentState) -> str:
-    """What `of_comment` was given, from a body that has since been edited on GitHub."""
+    """What `of_comment` was given, from a body that has since been edited on the forge."""
     text = _AGENT_LABEL.sub("", unmarked(body))
     if not _PLACE.match(comment.body):
         text = _PLACE.sub("", text, count=1)
@@ -87,15 +81,17 @@ def place_of(anchor: Anchor) -> str:
     return f"`{anchor.path}{lines}`" + (" in the old version" if anchor.side == "old" else "")
 
 
-class Digest(NamedTuple):
-    """One comment in the conversation that answers findings which have no thread on GitHub."""
+class CombinedAnswers(NamedTuple):
+    """One comment in the conversation that answers findings which have no thread on the forge."""
 
     text: str
     answers: list[tuple[ThreadState, CommentState]]
 
 
-def digests(login: str | None, answers: Sequence[tuple[ThreadState, CommentState]]) -> list[Digest]:
-    parts: list[Digest] = []
+def combined_answers(
+    login: str | None, answers: Sequence[tuple[ThreadState, CommentState]]
+) -> list[CombinedAnswers]:
+    parts: list[CombinedAnswers] = []
     for thread, comment in answers:
         block = "\n\n".join(_block(thread, comment))
         if (
@@ -103,12 +99,16 @@ def digests(login: str | None, answers: Sequence[tuple[ThreadState, CommentState
             or len(parts[-1].text) + len(block) + 20 * len(parts[-1].answers) > _LONGEST_PART
         ):
             mention = f"@{login}\n\n" if login else ""
-            parts.append(Digest(f"{mention}Answers to review comments that have no thread:", []))
-        parts[-1] = Digest(f"{parts[-1].text}\n\n{block}", [*parts[-1].answers, (thread, comment)])
+            parts.append(
+                CombinedAnswers(f"{mention}Answers to review comments that have no thread:", [])
+            )
+        parts[-1] = CombinedAnswers(
+            f"{parts[-1].text}\n\n{block}", [*parts[-1].answers, (thread, comment)]
+        )
     if len(parts) == 1:
         return parts
     return [
-        Digest(f"(Part {number}/{len(parts)})\n\n{part.text}", part.answers)
+        CombinedAnswers(f"(Part {number}/{len(parts)})\n\n{part.text}", part.answers)
         for number, part in enumerate(parts, 1)
     ]
 

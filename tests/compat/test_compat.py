@@ -9,7 +9,8 @@ from unittest import mock
 import pytest
 
 from gitreview.compat import coderabbit, fetching
-from gitreview.forge.github import locate, wire
+from gitreview.forge.github import locate
+from gitreview.forge.snapshot import Remark
 from gitreview.forge.wording import unmarked
 from gitreview.workflow.session import Session
 
@@ -325,7 +326,7 @@ def test_coderabbit_check(repo, pr):
 @pytest.mark.parametrize(("stated", "ago", "left"), [(40, 10, 30), (5, 10, 0), (9999, 0, 120)])
 def test_the_wait_allows_for_time_gone_by_and_is_capped(stated, ago, left):
     body = f"{LIMITED}More reviews will be available in {stated} minutes"
-    remark = wire.Remark(id="x", body=body, created_at=datetime.now(UTC) - timedelta(minutes=ago))
+    remark = Remark(id="x", body=body, created=datetime.now(UTC) - timedelta(minutes=ago))
     assert round(coderabbit.limit_in(remark).seconds_left / 60) == left
 
 

@@ -74,7 +74,7 @@ def test_an_error_names_the_file_the_line_and_the_cause(saved, data, cause):
 def test_inline_comments(saved, fails):
     text = 'Reviewing\r\n[{"Path": "lib\\\\cart.py", "line": "12", "body": "a\r\nb"}]'
     assert pulls.read_inline(saved(text.encode("utf-16"))) == [
-        pulls.Inline("lib/cart.py", 12, "a\nb")
+        pulls.InlineComment("lib/cart.py", 12, "a\nb")
     ]
     with fails("bad_handoff") as caught:
         pulls.read_inline(saved('[\n{"path": "a", "line": 1, "body": "x"},\n{"path": "a"}]'))

@@ -3,19 +3,19 @@
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gitreview.cli.render import pulls
-from gitreview.cli.settings import session
+from gitreview.cli.settings import service
 from gitreview.cli.terminal import notify, print_json, show, warn
-from gitreview.model.errors import NotFound, RemoteError, ReviewError
+from gitreview.model.errors import RemoteError, ReviewError
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
-    from gitreview.forge.github.api import PullApi
+    from gitreview.service.compat import NamedPull
 
 ReviewUrl = Annotated[
     str | None,
@@ -38,9 +38,9 @@ def reviews_fetch(url: ReviewUrl = None) -> None:
     Examples:
       git review reviews fetch
     """
-    from gitreview.compat import fetching
+    from gitreview.service import compat
 
-    _print(*fetching.fetch(session(), url, notify))
+    _print(*compat.fetch(service(), url, notify))
 
 
 def reviews_poll(url: ReviewUrl = None) -> None:
@@ -49,9 +49,9 @@ def reviews_poll(url: ReviewUrl = None) -> None:
     Examples:
       git review reviews poll
     """
-    from gitreview.compat import fetching
+    from gitreview.service import compat
 
-    _print(*fetching.poll(session(), url, notify))
+    _print(*compat.poll(service(), url, notify))
 
 
 def reviews_post(file: JsonPath) -> None:
@@ -63,12 +63,12 @@ def reviews_post(file: JsonPath) -> None:
     Examples:
       git review reviews post "$TMPDIR/claude/pr-7-reviews.json"
     """
-    from gitreview.compat import posting
+    from gitreview.service import compat
 
     command = f"  git review reviews post {safe(shlex.quote(file))}"
     retry = ["ACTION REQUIRED: not everything was posted. Run this again:", command]
     try:
-        tally = posting.post(session(), file, notify)
+        tally = compat.post(service(), file, notify)
     except RemoteError:
         show(retry)
         raise
@@ -87,10 +87,7 @@ def reviews_pending_fetch(
     Examples:
       git review reviews pending-fetch https://github.com/octo/shop/pull/7
     """
-    from gitreview.compat import pending
-
-    with _connect([url]) as api:
-        show([safe(str(pending.fetch(api)))])
+    show([safe(str(_pull(url).fetch_pending()))])
 
 
 def reviews_pending_update(
@@ -104,9 +101,9 @@ def reviews_pending_update(
     Examples:
       git review reviews pending-update "$FILE" --submit
     """
-    from gitreview.compat import pending
+    from gitreview.service import compat
 
-    updated, action = pending.update(file, submit, notify)
+    updated, action = compat.update_pending(file, submit, notify)
     if submit and action is None:
         warn("the file has no metadata.submit_action, so the review stays pending")
     sys.stderr.write(f"Updated {updated} comment{'s' * (updated != 1)}.\n")
@@ -120,10 +117,7 @@ def pr_diff(target: Target) -> None:
     Examples:
       git review pr diff octo/shop 7
     """
-    from gitreview.compat import pulls as tools
-
-    with _connect(target) as api:
-        _print(*tools.diff(api))
+    _print(*_pull(*target).diff())
 
 
 def pr_claude_md(target: Target) -> None:
@@ -132,13 +126,7 @@ def pr_claude_md(target: Target) -> None:
     Examples:
       git review pr claude-md 7
     """
-    from gitreview.compat import pulls as tools
-
-    repo = None
-    with suppress(NotFound):
-        repo = session().repo
-    with _connect(target) as api:
-        show(map(safe, tools.claude_md(api, repo).splitlines() or [""]))
+    show(map(safe, _pull(*target).claude_md().splitlines() or [""]))
 
 
 def pr_post_comment(
@@ -154,15 +142,14 @@ def pr_post_comment(
     Examples:
       git review pr post-comment octo/shop 7 "$SHA" findings.json
     """
-    from gitreview.compat import pulls as tools
+    from gitreview.service import compat
 
-    comments = tools.read_inline(file)
+    comments = compat.read_inline(file)
     places = [{"path": comment.path, "line": comment.line} for comment in comments]
     result = {"status": "success", "comment_count": len(comments), "posted": places, "failed": []}
     try:
         if comments:
-            with _connect([repository, number]) as api:
-                tools.post_comments(api, commit, comments)
+            _pull(repository, number).post_comments(commit, comments)
     except RemoteError as error:
         print_json(
             result | {"status": "failed", "posted": [], "failed": places, "error": str(error)}
@@ -186,10 +173,8 @@ def coderabbit_check(repository: OwnerRepo, number: Number) -> None:
     Examples:
       git review coderabbit check octo/shop 7
     """
-    from gitreview.compat import coderabbit as bot
-
-    with _errors_on_stdout(), _connect([repository, number]) as api:
-        print_json(bot.check(api))
+    with _errors_on_stdout():
+        print_json(_pull(repository, number).check_coderabbit())
 
 
 def coderabbit_trigger(
@@ -204,11 +189,8 @@ def coderabbit_trigger(
     Examples:
       git review coderabbit trigger octo/shop 7 --wait 330
     """
-    from gitreview.compat import coderabbit as bot
-
-    with _errors_on_stdout(), _connect([repository, number]) as api:
-        api.client.notify = lambda message: typer.echo(safe(message))
-        bot.trigger(api, wait)
+    with _errors_on_stdout():
+        _pull(repository, number).trigger_coderabbit(wait, lambda line: typer.echo(safe(line)))
     show(["CodeRabbit has started its review."])
 
 
@@ -223,21 +205,12 @@ def _warn_all(warnings: list[str]) -> None:
         warn(message)
 
 
-@contextmanager
-def _connect(words: list[str]) -> Iterator["PullApi"]:
-    """A URL or a repository's name needs no checkout. A number alone does."""
-    from gitreview.forge.github import locate
+def _pull(*words: str) -> "NamedPull":
+    from gitreview.service.compat import NamedPull
 
     if len(words) > 2:
         raise typer.BadParameter("give OWNER/REPO and a number, a URL, or a number.")
-    given = "#".join(words)
-    pull = locate.named_pull(given)
-    with (
-        locate.connect(pull, notify)
-        if pull
-        else locate.find(session().repo, given, None, notify) as api
-    ):
-        yield api
+    return NamedPull("#".join(words), service, notify)
 
 
 @contextmanager

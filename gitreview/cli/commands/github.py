@@ -1,19 +1,17 @@
-"""Sync with a pull request on GitHub. The bridge loads late, as httpx is slow to import."""
+"""Sync with a pull request on GitHub."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from gitreview.cli.render import pulls
-from gitreview.cli.settings import session, settings
+from gitreview.cli.render import pulls as render
+from gitreview.cli.settings import service, settings
 from gitreview.cli.terminal import emit, notify, print_json, warn
 from gitreview.model.errors import Refused
 from gitreview.model.safety import safe
+from gitreview.service import pulls
 from gitreview.service.inputs import read_text
-
-if TYPE_CHECKING:
-    from gitreview.forge.results import Report
 
 PullRequest = Annotated[
     str | None,
@@ -46,9 +44,7 @@ def pr_pull(pr: PullRequest = None) -> None:
       git review pr pull
       git review pr pull https://github.com/octo/shop/pull/7
     """
-    from gitreview.forge import sync
-
-    _report(sync.pull(session(), pr, notify))
+    _report(pulls.pull(service(), pr, notify))
 
 
 def pr_push(
@@ -63,9 +59,8 @@ def pr_push(
       git review pr push
       git review pr push --thread t_k3x9 --yes
     """
-    from gitreview.forge import sync
 
-    def confirm(plan: "Report") -> bool:
+    def confirm(plan: pulls.Report) -> bool:
         if yes or dry_run or not plan.sent:
             return not dry_run
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
@@ -75,14 +70,14 @@ def pr_push(
                 "See them with `--dry-run`, and send them with `--yes`.",
             )
         notify("")
-        sys.stderr.writelines(f"{line}\n" for line in pulls.preview(plan))
+        sys.stderr.writelines(f"{line}\n" for line in render.preview(plan))
         for message in plan.warnings:
             warn(message)
         if not typer.confirm("Send?", err=True):
             raise Refused("declined", "nothing was sent", "It all stays here for a later push.")
         return True
 
-    _report(sync.push(session(), pr, threads or (), confirm, notify))
+    _report(pulls.push(service(), pr, threads or (), confirm, notify))
 
 
 def pr_sync(
@@ -106,9 +101,7 @@ def pr_checkout(pr: PullRequest = None) -> None:
     Examples:
       git review pr checkout 7
     """
-    from gitreview.forge import sync
-
-    report, is_current = sync.checkout(session(), pr, notify)
+    report, is_current = pulls.checkout(service(), pr, notify)
     _report(report)
     raise typer.Exit(0 if is_current else 1)
 
@@ -123,12 +116,9 @@ def pr_parse(
     Examples:
       git review pr parse --author coderabbitai review.md
     """
-    from gitreview.forge import body_findings, bots
-
-    source = bots.source_of(author, None, body_findings.own_bots())
+    source, parsed = pulls.parse(author, read_text(file), inline=inline)
     if source == "human":
         warn(f"'{safe(author)}' is no known bot, so its markup is not read")
-    parsed = (bots.parse_inline if inline else bots.parse_body)(source, read_text(file))
     for short in parsed.shortfalls:
         warn(f"'{short.section}' states {short.stated}, but {short.found} could be read:")
         sys.stderr.writelines(f"    {safe(line)}\n" for line in short.raw.splitlines())
@@ -136,9 +126,9 @@ def pr_parse(
     print_json([{name: getattr(found, name) for name in fields} for found in parsed.findings])
 
 
-def _report(report: "Report") -> None:
+def _report(report: pulls.Report) -> None:
     notify("")
-    emit(report, lambda: pulls.report(report))
+    emit(report, lambda: render.report(report))
     for message in () if settings.json else report.warnings:
         warn(message)
     if report.left:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.render import history as render
-from gitreview.cli.settings import service, session, settings
+from gitreview.cli.settings import service, settings
 from gitreview.cli.terminal import emit, notify, warn
 from gitreview.model.errors import InvalidInput, NotFound
 from gitreview.service import history
@@ -205,9 +205,9 @@ def reviews_store(
     Examples:
       git review reviews store "$TMPDIR/claude/pr-7-reviews.json"
     """
-    from gitreview.compat.storing import store
+    from gitreview.service.compat import store
 
-    receipt = store(session(), file)
+    receipt = store(service(), file)
     sys.stderr.writelines(f"{line}\n" for line in render.stored(receipt))
     emit(receipt, list)
 

@@ -10,7 +10,7 @@ from gitreview.display.words import count, duration, when
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
-    from gitreview.compat.storing import Receipt
+    from gitreview.service.compat import Receipt
     from gitreview.service.history import Contents, Hit, Imported, Report, Uptake
 
 _CELL = 60

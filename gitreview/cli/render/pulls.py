@@ -1,15 +1,12 @@
 """Reports on a pull request."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from gitreview.cli.render.layout import first_line, joined
 from gitreview.cli.terminal import paint
 from gitreview.display.words import count
 from gitreview.model.safety import safe
-
-if TYPE_CHECKING:
-    from gitreview.forge.results import Item, Report
+from gitreview.service.pulls import Item, Report
 
 _COUNTS = {
     "replied_only": "Replied only",
@@ -24,7 +21,7 @@ _COUNTS = {
 }
 
 
-def report(result: "Report") -> Iterator[str]:
+def report(result: Report) -> Iterator[str]:
     pull, got = result.pull, result.received
     name = paint(f"{pull.repository}#{pull.number}", "bold")
     yield joined(name, safe(pull.title), None if pull.state == "open" else pull.state)
@@ -60,14 +57,14 @@ def report(result: "Report") -> Iterator[str]:
         yield f"{threads} of yours not sent. `--thread {result.kept_local[0]}` would send one."
 
 
-def preview(plan: "Report") -> Iterator[str]:
+def preview(plan: Report) -> Iterator[str]:
     yield f"To be sent to {safe(plan.pull.url)}:" if plan.sent else "Nothing to send."
     for item in plan.sent:
         yield f"  {_heading(item)}"
         yield from (f"      {safe(line)}".rstrip() for line in item.text.splitlines())
 
 
-def _heading(item: "Item") -> str:
+def _heading(item: Item) -> str:
     verdict = item.verdict and item.verdict.replace("_", " ")
     return joined(
         paint(item.kind, "bold"),

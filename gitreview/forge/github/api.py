@@ -1,229 +1,246 @@
-"""The calls that we make about one pull request."""
+"""GitHub as a `Forge`: the calls that we make about one pull request."""
 
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, TypeVar, get_args
 
-import msgspec
-
-from gitreview.forge.github import wire
-from gitreview.forge.github.client import Client, Rejected, Uncertain
+from gitreview.forge import wording
+from gitreview.forge.github import remotes, wire
+from gitreview.forge.github.client import Client
+from gitreview.forge.protocol import Position, Rejected
+from gitreview.forge.results import Kind
+from gitreview.forge.snapshot import (
+    Comment,
+    Remark,
+    Request,
+    Review,
+    Snapshot,
+    Thread,
+    pending_comments,
+)
+from gitreview.git.repository import Repository
+from gitreview.model import origins
 from gitreview.model.events import Pull
 
 T = TypeVar("T")
+Node = dict[str, Any]
 
 _PAGE = 100
-_PULL = """query Pull($o: String!, $r: String!, $n: Int!) { repository(owner: $o, name: $r) {
-    nameWithOwner pullRequest(number: $n) {
-        id url title state viewerDidAuthor baseRefName baseRefOid headRefName headRefOid
-        changedFiles headRepository { nameWithOwner } } } }"""
-_FOR_BRANCH = """query PullForBranch($o: String!, $r: String!, $b: String!, $after: String) {
-    repository(owner: $o, name: $r) {
-        pullRequests(headRefName: $b, states: [OPEN], first: 50, after: $after) {
-            pageInfo { ...Page } nodes { number headRepositoryOwner { login } } } } }"""
-_PARENT = """query Parent($o: String!, $r: String!) {
-    repository(owner: $o, name: $r) { parent { nameWithOwner } } }"""
+_IN_REPOSITORY = "query %s($o: String!, $r: String!%s) { repository(owner: $o, name: $r) { %s } }"
+_PULL = _IN_REPOSITORY % (
+    "Pull",
+    ", $n: Int!",
+    "nameWithOwner pullRequest(number: $n) {...Request}",
+)
+_PARENT = _IN_REPOSITORY % ("Parent", "", "parent { nameWithOwner }")
+_FOR_BRANCH = _IN_REPOSITORY % (
+    "PullForBranch",
+    ", $b: String!, $after: String",
+    """pullRequests(headRefName: $b, states: [OPEN], first: 50, after: $after) {
+        pageInfo { ...Page } nodes { number isCrossRepository headRepositoryOwner { login } } }""",
+)
 _LIST = """query %s($id: ID!, $first: Int!, $after: String) { node(id: $id) { ... on %s {
     %s(first: $first, after: $after) { pageInfo { ...Page } nodes { ...%s } } } } }"""
 
 
-class Snapshot(NamedTuple):
-    """A pull request as it was read, every page of it."""
-
-    request: wire.PullRequest
-    threads: list[wire.Thread]
-    reviews: list[wire.Review]
-    remarks: list[wire.Remark]
-    is_whole: bool
-    """GitHub left no gap in any list, so whatever is absent has been deleted."""
-
-    @property
-    def pending(self) -> wire.Review | None:
-        """The caller's own unsubmitted review."""
-        mine = [review for review in self.reviews if review.is_pending and review.viewer_did_author]
-        return mine[-1] if mine else None
-
-
-class _Candidate(wire.Wire):
-    number: int
-    head_repository_owner: wire.Actor | None = None
-
-
 def open_pulls(client: Client, repository: str, branch: str) -> Iterator[tuple[int, str]]:
-    """The open pull requests from branches of this name: number, and whose branch it is."""
-    after = None
-    while True:
-        data = _call(client, _FOR_BRANCH, **_owner_and_name(repository), b=branch, after=after)
-        page = _at(data, wire.Page[_Candidate], "repository", "pullRequests")
-        for found in page.nodes or ():
-            if found and found.head_repository_owner:
-                yield found.number, found.head_repository_owner.login
-        if not page.page_info.has_next_page:
-            return
-        after = page.page_info.end_cursor
+    """The open pull requests from branches of this name: number, and whose branch it is.
+
+    The repository's own branches go by the owner that was asked for, who may since have changed.
+    """
+    names, path = _owner_and_name(repository), ("repository", "pullRequests")
+    for node in _nodes(client, _FOR_BRANCH, path, None, **names, b=branch):
+        if node and node.get("headRepositoryOwner"):
+            is_fork = _at(client, node, bool, "isCrossRepository")
+            owner = _at(client, node, str, "headRepositoryOwner", "login")
+            yield _at(client, node, int, "number"), owner if is_fork else names["o"]
 
 
 def parent_of(client: Client, repository: str) -> str | None:
     try:
         data = _call(client, _PARENT, **_owner_and_name(repository))
-        return _at(data, wire.Repository, "repository", "parent").name_with_owner
+        return _at(client, data, str, "repository", "parent", "nameWithOwner")
     except Rejected:
         return None
 
 
-class PullApi:
-    """Making one finds the pull request, under its repository's present name."""
+class GitHubPull:
+    name = "GitHub"
+    system = origins.GITHUB
+    can_send: Collection[Kind] = get_args(Kind)
 
     def __init__(self, client: Client, asked: Pull) -> None:
         self.client = client
         self.asked = self.pull = asked
         self.request = self._read_request()
+        self.head_ref = f"refs/pull/{asked.number}/head"
+        self.clone_url = f"https://{asked.host}/{self.pull.repository}.git"
+        self.path = f"/repos/{self.pull.repository}/pulls/{asked.number}"
         self._is_fresh = True
         self._gaps = 0
 
-    @property
-    def path(self) -> str:
-        return f"/repos/{self.pull.repository}/pulls/{self.pull.number}"
+    def remote_of(self, repo: Repository, repository: str) -> str | None:
+        earlier = [self.asked.repository] if repository == self.pull.repository else []
+        return remotes.name_for(repo, self.pull.host, repository, *earlier)
 
-    def _read_request(self) -> wire.PullRequest:
+    def _read_request(self) -> Request:
         names = _owner_and_name(self.pull.repository)
         data = _call(self.client, _PULL, **names, n=self.pull.number)
-        name = _at(data, wire.Repository, "repository").name_with_owner
+        name = _at(self.client, data, str, "repository", "nameWithOwner")
         self.pull = Pull(self.pull.host, name, self.pull.number)
-        return _at(data, wire.PullRequest, "repository", "pullRequest")
+        return self._neutral(data, Request, "repository", "pullRequest")
 
     def snapshot(self) -> Snapshot:
         if not self._is_fresh:
             self.request = self._read_request()
         self._is_fresh, self._gaps = False, 0
-        return Snapshot(
-            self.request, self.threads(), self.reviews(), self.remarks(), not self._gaps
+        return Snapshot(self.threads(), self.reviews(), self.remarks(), not self._gaps)
+
+    def threads(self) -> list[Thread]:
+        return [self._thread(node) for node in self._list("Threads", "reviewThreads", "Thread")]
+
+    def _thread(self, node: Node) -> Thread:
+        query = _LIST % ("MoreComments", "PullRequestReviewThread", "comments", "Comment")
+        begun = _at(self.client, node, wire.Page, "comments")
+        found = _nodes(
+            self.client, query, ("node", "comments"), begun, id=node.get("id"), first=_PAGE
         )
+        comments = [wire.neutral_fields(comment) for comment in self._without_gaps(found)]
+        return self._neutral(node | {"comments": comments}, Thread)
 
-    def threads(self) -> list[wire.Thread]:
-        threads = self._list("Threads", "reviewThreads", wire.Page[wire.Thread], "Thread")
-        for thread in threads:
-            first = thread.comments
-            self._gaps += first.nodes is None or None in first.nodes
-            if first.page_info.has_next_page:
-                query = _LIST % ("MoreComments", "PullRequestReviewThread", "comments", "Comment")
-                kind = wire.Page[wire.Comment]
-                more = self._pages(query, thread.id, "comments", kind, first.page_info.end_cursor)
-                first.nodes = [*thread.all_comments, *more]
-        return threads
+    def reviews(self) -> list[Review]:
+        return [self._neutral(node, Review) for node in self._list("Reviews", "reviews", "Review")]
 
-    def reviews(self) -> list[wire.Review]:
-        return self._list("Reviews", "reviews", wire.Page[wire.Review], "Review")
-
-    def remarks(self) -> list[wire.Remark]:
-        return self._list("Conversation", "comments", wire.Page[wire.Remark], "Remark")
+    def remarks(self) -> list[Remark]:
+        return [self._neutral(n, Remark) for n in self._list("Conversation", "comments", "Remark")]
 
     def files(self) -> list[wire.File]:
         pages = self.client.pages(f"{self.path}/files", list[wire.File])
         return [file for page in pages for file in page]
 
-    def reply(self, root: wire.Comment, body: str) -> int:
+    def reply(self, thread: Thread, body: str) -> str:
         """By REST, which fails while a review is pending, where GraphQL would hide the reply."""
-        path = f"{self.path}/comments/{root.number}/replies"
-        return self.client.post(path, {"body": body}, wire.Created).id
+        path = f"{self.path}/comments/{thread.public_comments[0].number}/replies"
+        return f"{Comment.KIND}/{self.client.create(path, {'body': body})}"
 
-    def remark(self, body: str) -> wire.Remark:
+    def remark(self, body: str) -> Remark:
         selection = "commentEdge { node { ...Remark } }"
         data = self._mutate("addComment", selection, subjectId=self.request.id, body=body)
-        return _at(data, wire.Remark, "commentEdge", "node")
+        return self._neutral(data, Remark, "commentEdge", "node")
 
-    def edit(self, comment: wire.Comment, body: str) -> wire.Comment:
+    def edit(self, comment: Comment, body: str) -> Comment:
         field = "pullRequestReviewComment"
         inputs = {"pullRequestReviewCommentId": comment.id, "body": body}
         data = self._mutate("updatePullRequestReviewComment", f"{field} {{ ...Comment }}", **inputs)
-        return _at(data, wire.Comment, field)
+        return self._neutral(data, Comment, field)
 
-    def delete(self, comment: wire.Comment) -> None:
+    def delete(self, comment: Comment) -> None:
         self._mutate("deletePullRequestReviewComment", "clientMutationId", id=comment.id)
 
-    def set_resolved(self, thread: wire.Thread, resolved: bool) -> None:
+    def set_resolved(self, thread: Thread, resolved: bool) -> None:
         name = "resolveReviewThread" if resolved else "unresolveReviewThread"
-        _at(self._mutate(name, "thread { id }", threadId=thread.id), wire.Node, "thread")
+        _at(self.client, self._mutate(name, "thread { id }", threadId=thread.id), Node, "thread")
 
-    def begin_review(self, body: str, threads: list[dict[str, Any]]) -> wire.Review:
-        """Make a pending review of the present head."""
-        inputs = {"pullRequestId": self.request.id, "commitOID": self.request.head_ref_oid}
-        selection = "pullRequestReview { ...Review }"
-        data = self._mutate("addPullRequestReview", selection, **inputs, body=body, threads=threads)
-        return _at(data, wire.Review, "pullRequestReview")
+    def begin_review(self, body: str, threads: Sequence[tuple[Position, str]]) -> Review:
+        inputs = {"pullRequestId": self.request.id, "commitOID": self.request.head, "body": body}
+        rows = [_thread_input(*thread) for thread in threads]
+        try:
+            return self._mutate_review("addPullRequestReview", **inputs, threads=rows)
+        except Rejected:
+            if not threads:
+                raise
+        # One bad line fails them all, and may leave the review behind. There was no pending one
+        # a moment ago, so one that has our text or holds nothing is new.
+        for review in (review for review in self.reviews() if review.is_pending):
+            if wording.ids_in(review.body) == wording.ids_in(body):
+                return review
+            if not review.body and not pending_comments(self.threads()):
+                self.discard(review)
+        return self.begin_review(body, [])
 
-    def add_thread(self, review: wire.Review, thread: dict[str, Any]) -> None:
-        self._mutate(
-            "addPullRequestReviewThread", "thread { id }", pullRequestReviewId=review.id, **thread
+    def add_to_review(self, review: Review, at: Position | Thread, body: str) -> None:
+        inputs = {"pullRequestReviewId": review.id}
+        if isinstance(at, Thread):
+            inputs |= {"pullRequestReviewThreadId": at.id, "body": body}
+            self._mutate("addPullRequestReviewThreadReply", "comment { id }", **inputs)
+        else:
+            inputs |= _thread_input(at, body) | {"subjectType": "LINE" if at.lines else "FILE"}
+            self._mutate("addPullRequestReviewThread", "thread { id }", **inputs)
+
+    def submit(self, review: Review, verdict: str, body: str | None) -> Review:
+        inputs = {"event": verdict.upper()} | ({"body": body} if body else {})
+        return self._mutate_review(
+            "submitPullRequestReview", pullRequestReviewId=review.id, **inputs
         )
 
-    def add_reply(self, review: wire.Review, thread: wire.Thread, body: str) -> None:
-        inputs = {"pullRequestReviewId": review.id, "pullRequestReviewThreadId": thread.id}
-        self._mutate("addPullRequestReviewThreadReply", "comment { id }", **inputs, body=body)
-
-    def submit(self, review: wire.Review, event: str, body: str | None) -> wire.Review:
-        inputs = {"pullRequestReviewId": review.id, "event": event} | (
-            {"body": body} if body else {}
-        )
-        data = self._mutate("submitPullRequestReview", "pullRequestReview { ...Review }", **inputs)
-        return _at(data, wire.Review, "pullRequestReview")
-
-    def discard(self, review: wire.Review) -> None:
+    def discard(self, review: Review) -> None:
         self._mutate("deletePullRequestReview", "clientMutationId", pullRequestReviewId=review.id)
 
-    def _mutate(self, name: str, selection: str, **inputs: object) -> dict[str, Any]:
+    def _mutate_review(self, name: str, **inputs: object) -> Review:
+        data = self._mutate(name, "pullRequestReview { ...Review }", **inputs)
+        return self._neutral(data, Review, "pullRequestReview")
+
+    def _mutate(self, name: str, selection: str, **inputs: object) -> Node:
         title = name[0].upper() + name[1:]
         document = f"mutation {title}($i: {title}Input!) {{ {name}(input: $i) {{ {selection} }} }}"
-        return _at(_call(self.client, document, i=inputs), dict[str, Any], name)
+        return _at(self.client, _call(self.client, document, i=inputs), Node, name)
 
-    def _list(self, name: str, field: str, kind: type[wire.Page[T]], fragment: str) -> list[T]:
+    def _list(self, name: str, field: str, fragment: str) -> list[Node]:
         query = _LIST % (name, "PullRequest", field, fragment)
-        return self._pages(query, self.request.id, field, kind, None)
+        found = _nodes(self.client, query, ("node", field), id=self.request.id, first=_PAGE)
+        return self._without_gaps(found)
 
-    def _pages(
-        self, query: str, id: str, field: str, kind: type[wire.Page[T]], after: str | None
-    ) -> list[T]:
-        found: list[T] = []
-        while True:
-            page = _at(
-                _call(self.client, query, id=id, first=_PAGE, after=after), kind, "node", field
-            )
-            self._gaps += page.nodes is None or None in page.nodes
-            found += filter(None, page.nodes or ())
-            if not page.page_info.has_next_page:
-                return found
-            if page.page_info.end_cursor in (None, after):
-                raise _unusable("a page that leads nowhere")
-            after = page.page_info.end_cursor
-            self.client.notify(
-                f"Reading {self.pull.repository}#{self.pull.number}: {len(found)} {field}"
-            )
+    def _without_gaps(self, nodes: list[Node | None]) -> list[Node]:
+        self._gaps += None in nodes
+        return list(filter(None, nodes))
+
+    def _neutral(self, data: Node, kind: type[T], *path: str) -> T:
+        return self.client.decode(wire.neutral_fields(_at(self.client, data, Node, *path)), kind)
 
 
-def _call(client: Client, operation: str, **variables: Any) -> dict[str, Any]:
+def _nodes(
+    client: Client, query: str, path: Sequence[str], page: wire.Page | None = None, **variables: Any
+) -> list[Node | None]:
+    """Every page of a list, of which the first may be at hand. None stands for a gap."""
+    found: list[Node | None] = []
+    after = None
+    while True:
+        page = page or _at(client, _call(client, query, **variables, after=after), wire.Page, *path)
+        found += [None] if page.nodes is None else page.nodes
+        if not page.page_info.has_next_page:
+            return found
+        if page.page_info.end_cursor in (None, after):
+            raise client.uncertain("a page that leads nowhere")
+        after, page = page.page_info.end_cursor, None
+        client.notify(f"Reading from {client.host}: {len(found)} {path[-1]}")
+
+
+def _call(client: Client, operation: str, **variables: Any) -> Node:
     """Send an operation with just the fragments that it uses."""
     parts = [operation]
     for part in parts:
         for name in re.findall(r"\.\.\.(\w+)", part):
-            if wire.FRAGMENTS[name] not in parts:
-                parts.append(wire.FRAGMENTS[name])
-    return client.graphql("\n".join(parts), dict[str, Any], **variables)
+            if (fragment := f"fragment {name} on {wire.FRAGMENTS[name]}") not in parts:
+                parts.append(fragment)
+    return client.graphql("\n".join(parts), variables)
 
 
-def _at(data: Any, kind: type[T], *path: str) -> T:
+def _at(client: Client, data: Any, kind: type[T], *path: str) -> T:
     for key in path:
         data = data.get(key) if isinstance(data, dict) else None
         if data is None:
             hint = "Check the name and number, and what the token may do."
             raise Rejected("github_not_found", f"GitHub gave no {key}", hint)
-    try:
-        return msgspec.convert(data, kind)
-    except msgspec.ValidationError as error:
-        raise _unusable(str(error)) from None
+    return client.decode(data, kind)
 
 
-def _unusable(what: str) -> Uncertain:
-    return Uncertain("github_failed", f"GitHub gave no usable answer ({what})", "Try again.")
+def _thread_input(at: Position, body: str) -> dict[str, Any]:
+    thread: dict[str, Any] = {"path": at.path, "body": body}
+    if at.lines:
+        thread |= {"line": at.lines[1], "side": wire.SIDES[at.side]}
+    if at.lines and at.lines[0] != at.lines[1]:
+        thread |= {"startLine": at.lines[0], "startSide": wire.SIDES[at.side]}
+    return thread
 
 
 def _owner_and_name(repository: str) -> dict[str, str]:

@@ -1,173 +1,71 @@
-"""GitHub's answers as types, and the GraphQL fragments that select them."""
+"""What we select of GitHub's objects, under the names that the neutral types give it."""
 
-from datetime import datetime
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Any
 
-from msgspec import Meta, Struct
+from msgspec import Struct, field
 
-from gitreview.model.events import ObjectId
+from gitreview.forge.snapshot import ChangedFile
 
-T = TypeVar("T")
-Moment = Annotated[datetime, Meta(tz=True)]
-DiffSide = Literal["LEFT", "RIGHT"]
+SIDES = {"old": "LEFT", "new": "RIGHT"}
+STATES = {
+    "comment": "COMMENTED",
+    "approve": "APPROVED",
+    "request_changes": "CHANGES_REQUESTED",
+    "dismissed": "DISMISSED",
+}
+_NEUTRAL_WORDS = {theirs: ours for ours, theirs in (SIDES | STATES).items()}
 
+_TEXT = """id number: fullDatabaseId url body created: createdAt edited: lastEditedAt
+    is_mine: viewerDidAuthor login: author { login } account: author { __typename }"""
 FRAGMENTS = {
-    "Page": "fragment Page on PageInfo { hasNextPage endCursor }",
-    "Comment": """fragment Comment on PullRequestReviewComment {
-        id fullDatabaseId url body state createdAt lastEditedAt viewerDidAuthor
-        author { __typename login } diffHunk originalCommit { oid } pullRequestReview { id } }""",
-    "Thread": """fragment Thread on PullRequestReviewThread {
-        id path subjectType diffSide startDiffSide line startLine originalLine originalStartLine
-        isOutdated isResolved resolvedBy { login } viewerCanResolve viewerCanUnresolve
+    "Page": "PageInfo { hasNextPage endCursor }",
+    "Remark": f"IssueComment {{ {_TEXT} }}",
+    "Review": f"PullRequestReview {{ {_TEXT} state submittedAt commit {{ oid }} }}",
+    "Comment": f"""PullRequestReviewComment {{ {_TEXT} state hunk: diffHunk
+        commit: originalCommit {{ oid }} review_id: pullRequestReview {{ id }} }}""",
+    "Thread": """PullRequestReviewThread { id path subjectType diffSide startDiffSide line
+        start_line: startLine original_line: originalLine original_start_line: originalStartLine
+        is_outdated: isOutdated is_resolved: isResolved resolver: resolvedBy { login }
+        may_resolve: viewerCanResolve may_unresolve: viewerCanUnresolve
         comments(first: 50) { pageInfo { ...Page } nodes { ...Comment } } }""",
-    "Review": """fragment Review on PullRequestReview {
-        id fullDatabaseId url state body submittedAt lastEditedAt viewerDidAuthor
-        author { __typename login } commit { oid } }""",
-    "Remark": """fragment Remark on IssueComment {
-        id fullDatabaseId url body createdAt lastEditedAt viewerDidAuthor
-        author { __typename login } }""",
+    "Request": """PullRequest { id url title state is_mine: viewerDidAuthor
+        base_branch: baseRefName base: baseRefOid head_branch: headRefName head: headRefOid
+        changed_files: changedFiles head_repository: headRepository { nameWithOwner } }""",
 }
 
 
-class Wire(Struct, rename="camel", kw_only=True):
-    pass
+def neutral_fields(node: dict[str, Any]) -> dict[str, Any]:
+    """An object of which one field was selected stands for that field. Enums become our words."""
+    fields = {
+        name: next(iter(value.values())) if isinstance(value, dict) and len(value) == 1 else value
+        for name, value in node.items()
+    }
+    state = str(node.get("state"))
+    return fields | {
+        "created": node.get("submittedAt") or node.get("created"),
+        "is_bot": fields.get("account") and fields["account"] == "Bot",
+        "is_pending": state == "PENDING",
+        "is_on_file": node.get("subjectType") == "FILE",
+        "side": _NEUTRAL_WORDS.get(str(node.get("diffSide")), "new"),
+        "start_side": _NEUTRAL_WORDS.get(str(node.get("startDiffSide"))),
+        "state": state.lower(),
+        "verdict": _NEUTRAL_WORDS.get(state, "comment"),
+    }
 
 
-class Node(Wire):
-    id: str
-
-
-class Commit(Wire):
-    oid: ObjectId
-
-
-class Actor(Wire, rename={"kind": "__typename"}):
-    login: str
-    kind: str = "User"
-
-
-class PageInfo(Wire):
+class PageInfo(Struct, rename="camel"):
     has_next_page: bool
     end_cursor: str | None = None
 
 
-class Page(Wire, Generic[T]):
+class Page(Struct, rename="camel"):
     page_info: PageInfo
-    nodes: list[T | None] | None = None
+    nodes: list[dict[str, Any] | None] | None = None
 
 
-class Text(Wire, kw_only=True):
-    """Something that somebody wrote."""
-
-    id: str
-    full_database_id: str | None = None
-    url: str = ""
-    body: str = ""
-    last_edited_at: Moment | None = None
-    viewer_did_author: bool = False
-    author: Actor | None = None
-
-    @property
-    def number(self) -> int | None:
-        """Its id in the REST API."""
-        digits = self.full_database_id or ""
-        return int(digits) if digits.isdecimal() else None
-
-    @property
-    def login(self) -> str | None:
-        return self.author.login if self.author else None
-
-    @property
-    def version(self) -> int:
-        return max(0, int(self.last_edited_at.timestamp())) if self.last_edited_at else 0
-
-
-class Remark(Text, kw_only=True):
-    """A comment in the pull request's conversation."""
-
-    created_at: Moment
-
-
-class Comment(Text, kw_only=True):
-    """A comment in a thread."""
-
-    created_at: Moment
-    state: str = "SUBMITTED"
-    diff_hunk: str = ""
-    original_commit: Commit | None = None
-    pull_request_review: Node | None = None
-
-    @property
-    def is_pending(self) -> bool:
-        return self.state == "PENDING"
-
-
-class Review(Text, kw_only=True):
-    state: str
-    submitted_at: Moment | None = None
-    commit: Commit | None = None
-
-    @property
-    def is_pending(self) -> bool:
-        return self.state == "PENDING"
-
-
-class Thread(Wire, kw_only=True):
-    id: str
-    path: str
-    subject_type: str = "LINE"
-    diff_side: DiffSide | None = None
-    start_diff_side: DiffSide | None = None
-    line: int | None = None
-    start_line: int | None = None
-    original_line: int | None = None
-    original_start_line: int | None = None
-    is_outdated: bool = False
-    is_resolved: bool = False
-    resolved_by: Actor | None = None
-    viewer_can_resolve: bool = True
-    viewer_can_unresolve: bool = True
-    comments: Page[Comment]
-
-    @property
-    def all_comments(self) -> list[Comment]:
-        return [comment for comment in self.comments.nodes or () if comment]
-
-    @property
-    def public_comments(self) -> list[Comment]:
-        return [comment for comment in self.all_comments if not comment.is_pending]
-
-
-class Repository(Wire):
-    name_with_owner: str
-
-
-class PullRequest(Wire, kw_only=True):
-    id: str
-    url: str
-    title: str
-    state: Literal["OPEN", "CLOSED", "MERGED"]
-    viewer_did_author: bool
-    base_ref_name: str
-    base_ref_oid: ObjectId
-    head_ref_name: str
-    head_ref_oid: ObjectId
-    changed_files: int
-    head_repository: Repository | None = None
-
-
-class File(Struct):
-    """A changed file, from the REST API."""
-
-    filename: str
+class File(ChangedFile, kw_only=True):
+    path: str = field(name="filename")
+    old_path: str | None = field(name="previous_filename", default=None)
     status: str
     additions: int
     deletions: int
-    patch: str = ""
-    previous_filename: str | None = None
-
-
-class Created(Struct):
-    """What the REST API answers to a write."""
-
-    id: int
