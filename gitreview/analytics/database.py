@@ -11,6 +11,7 @@ from gitreview.analytics import location, schema, updating
 from gitreview.model.errors import InvalidInput, RepositoryError, ReviewError
 from gitreview.model.events import now
 from gitreview.model.views import View
+from gitreview.store import sqlite
 from gitreview.workflow.core.context import Context
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ class History:
                 raise
         with closing(schema.connect(":memory:")) as db:
             with suppress(sqlite3.Error), closing(read_only(self.file)) as source:
-                source.backup(db)
+                sqlite.copy(source, db)
             updating.catch_up(db, self.ctx.store)
             return question(db)
 
@@ -129,7 +130,7 @@ def copy_of(file: Path) -> Iterator[sqlite3.Connection]:
         with closing(schema.connect(":memory:")) as db:
             if file.exists():
                 with closing(read_only(file)) as source:
-                    source.backup(db)
+                    sqlite.copy(source, db)
             with schema.transaction(db):
                 if not schema.state(db):
                     schema.start_over(db)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import msgspec
 
+from gitreview.store import sqlite
+
 # Raise this whenever a derived table, or the way that it is filled, changes.
 VERSION = "2"
 ANY = "(SELECT value FROM json_each(?))"
@@ -87,7 +89,7 @@ _DERIVED_INDEXES = (
 
 
 def connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
-    db = sqlite3.connect(target, uri=uri, timeout=60, isolation_level=None)
+    db = sqlite.Connection(target, 60, uri=uri)
     db.text_factory = lambda data: data.decode(errors="replace")
     return db
 

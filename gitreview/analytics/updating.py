@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
 from typing import TypeVar
 
 from gitreview.analytics import finding_rows, passes, schema, threads
@@ -10,7 +9,7 @@ from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Stored
 from gitreview.model.state import ReviewState
 from gitreview.store.index.database import Index, Located
-from gitreview.store.index.indexer import Progress
+from gitreview.store.progress import Progress, batches
 from gitreview.store.store import Store
 
 T = TypeVar("T")
@@ -118,11 +117,4 @@ class _Update(dict[str, ReviewState]):
 
 
 def _batches(items: Iterable[T], noun: str, progress: Progress | None) -> Iterator[list[T]]:
-    stream, done = iter(items), 0
-    while batch := list(islice(stream, _BATCH)):
-        if progress and done:
-            progress(f"Updating the history's {noun}", done)
-        done += len(batch)
-        yield batch
-    if progress and done > _BATCH:
-        progress("", 0)
+    return batches(items, f"Updating the history's {noun}", progress, size=_BATCH)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitreview.git.objects import Objects
-from gitreview.git.process import DURABLE, FRUGAL, ROOMY_HEAP, Git
+from gitreview.git.process import DURABLE, FRUGAL, ROOMY_HEAP, Git, finish, output_of
 from gitreview.model import paths
 from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Author
@@ -45,7 +45,7 @@ def tree_changes(
         )
 
 
-def write_commit(
+def start_commit(
     git: Git,
     parent: str | None,
     author: Author,
@@ -54,12 +54,11 @@ def write_commit(
     files: Iterable[tuple[bytes, bytes]] = (),
     entries: Iterable[TreeEntry] = (),
     removed: Iterable[bytes] = (),
-    meanwhile: Callable[[], None] | None = None,
-) -> str:
-    """Write and flush a commit that changes its parent's tree. No ref moves.
+) -> Callable[[], str]:
+    """Have git write and flush a commit that changes its parent's tree. No ref moves.
 
-    `git fast-import` packs a large batch and leaves a small one loose, and unlike libgit2
-    it obeys `core.sharedRepository`. `meanwhile` is called while it works.
+    What is returned waits for the commit's id. `git fast-import` packs a large batch and leaves
+    a small one loose, and unlike libgit2 it obeys `core.sharedRepository`.
     """
     script = [
         b"commit %s\nmark :1\n" % _SCRATCH_REF,
@@ -76,23 +75,25 @@ def write_commit(
             b"M %s inline %s\n%s" % (FILE_MODE.encode(), paths.quote(path), _data(content))
         )
     # Resetting the ref to nothing keeps fast-import from writing it.
-    script.append(b"\nget-mark :1\nreset %s\n\ndone\n" % _SCRATCH_REF)
-    if meanwhile is None:
-        return git.run(*DURABLE, *_IMPORT, stdin=b"".join(script), env=ROOMY_HEAP).decode().strip()
+    script.append(b"\nget-mark :1\nreset %s\n\n" % _SCRATCH_REF)
+    return _start_import(git, script)
+
+
+def _start_import(git: Git, script: Iterable[bytes]) -> Callable[[], str]:
     import tempfile
 
+    # From a file, as git would wait for us to fill a pipe.
     with tempfile.TemporaryFile() as file:
-        file.writelines(script)
+        file.writelines((*script, b"done\n"))
         file.seek(0)
-        with git.stream(*DURABLE, *_IMPORT, stdin=file, env=ROOMY_HEAP) as output:
-            meanwhile()
-            return output.read().decode().strip()
+        process = git.start(*DURABLE, *_IMPORT, stdin=file, env=ROOMY_HEAP)
+    return lambda: output_of(finish(process)).decode().strip()
 
 
 def write_small_commit(
     objects: Objects, parent: str | None, author: Author, message: str, files: Mapping[bytes, bytes]
 ) -> str | None:
-    """As `write_commit`, in a fifth of the time. None if libgit2 cannot: git may yet be able to."""
+    """As `start_commit`, in a fifth of the time. None if libgit2 cannot: git may yet be able to."""
     by = _signature(author)
     rest = b"author %s\ncommitter %s\n\n%s\n" % (by, by, message.encode())
     with suppress(RepositoryError, OSError, ValueError):
@@ -110,5 +111,4 @@ def _data(content: bytes) -> bytes:
 
 
 def write_blobs(git: Git, contents: Iterable[bytes]) -> None:
-    script = b"".join(b"blob\n" + _data(content) for content in contents)
-    git.run(*_IMPORT, stdin=script + b"done\n", env=ROOMY_HEAP)
+    _start_import(git, (b"blob\n" + _data(content) for content in contents))()

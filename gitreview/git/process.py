@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import IO
 
 from gitreview.model.errors import RepositoryError
@@ -20,6 +21,7 @@ FRUGAL = ("-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=128m"
 ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 Result = subprocess.CompletedProcess[bytes]
+Env = Mapping[str, str] | None
 
 
 class Git:
@@ -29,28 +31,31 @@ class Git:
         self.folder = folder
         self.env = dict(env)
 
-    def attempt(
-        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
-    ) -> Result:
+    def start(
+        self, *args: str, stdin: IO[bytes] | int, stderr: int = PIPE, env: Env = None
+    ) -> "subprocess.Popen[bytes]":
         try:
-            return subprocess.run(
+            return subprocess.Popen(
                 ["git", *args],
                 cwd=self.folder,
                 env={**self.env, **_FIXED, **(env or {})},
-                input=stdin,
-                capture_output=True,
-                check=False,
+                stdin=stdin,
+                stdout=PIPE,
+                stderr=stderr,
+                bufsize=1 << 16,
             )
         except FileNotFoundError as error:
             raise RepositoryError(
                 "git_missing", "the git program was not found", "Install git 2.39 or later."
             ) from error
 
-    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        result = self.attempt(*args, stdin=stdin, env=env)
-        if result.returncode:
-            raise failure(result)
-        return result.stdout
+    def attempt(self, *args: str, stdin: bytes | IO[bytes] = b"", env: Env = None) -> Result:
+        if isinstance(stdin, bytes):
+            return finish(self.start(*args, stdin=PIPE, env=env), stdin)
+        return finish(self.start(*args, stdin=stdin, env=env))
+
+    def run(self, *args: str, stdin: bytes = b"", env: Env = None) -> bytes:
+        return output_of(self.attempt(*args, stdin=stdin, env=env))
 
     def answer(self, *args: str) -> str | None:
         """The output of a question that git may have no answer to."""
@@ -67,24 +72,32 @@ class Git:
 
     @contextmanager
     def stream(
-        self, *args: str, stdin: IO[bytes] | None = None, env: Mapping[str, str] | None = None
+        self, *args: str, stdin: IO[bytes] | None = None, env: Env = None
     ) -> Iterator[IO[bytes]]:
-        with subprocess.Popen(
-            ["git", *args],
-            cwd=self.folder,
-            env={**self.env, **_FIXED, **(env or {})},
-            stdin=stdin or subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            bufsize=1 << 16,
-        ) as process:
+        with self.start(*args, stdin=stdin or DEVNULL, stderr=DEVNULL, env=env) as process:
             assert process.stdout
             yield process.stdout
         if process.returncode:
             # A second pipe could fill up and block git, so the cause takes a second run.
             if stdin:
                 stdin.seek(0)
-            raise failure(self.attempt(*args, stdin=stdin.read() if stdin else b""))
+            raise failure(self.attempt(*args, stdin=stdin.read() if stdin else b"", env=env))
+
+
+def finish(process: "subprocess.Popen[bytes]", stdin: bytes | None = None) -> Result:
+    with process:
+        try:
+            output, errors = process.communicate(stdin)
+        finally:
+            # If we were interrupted. On this signal git removes its own locks.
+            process.terminate()
+    return Result(process.args, process.returncode, output, errors)
+
+
+def output_of(result: Result) -> bytes:
+    if result.returncode:
+        raise failure(result)
+    return result.stdout
 
 
 def detached_environment() -> dict[str, str]:

@@ -3,9 +3,12 @@
 import os
 import sys
 from collections.abc import Collection
+from typing import NamedTuple
 
+from gitreview.git import locks
 from gitreview.git.process import DURABLE, Result, complaint
 from gitreview.git.repository import Repository
+from gitreview.git.retrying import attempts
 from gitreview.model.errors import RemoteError
 
 _QUIET_FETCH = (
@@ -19,15 +22,28 @@ _QUIET_FETCH = (
 )
 
 
-def fetch(repo: Repository, remote: str, refspec: str) -> Result:
-    """Fetch one refspec, pruning what the remote no longer has."""
+class Update(NamedTuple):
+    commit: str
+    replacing: str | None = None
+    """The tip that it may replace by force."""
+
+
+def fetch(repo: Repository, remote: str, refspec: str) -> None:
+    """Fetch a refspec of the form `+REF*:COPY*`, pruning what the remote no longer has."""
     unfiltered = ["--no-filter"] if remote in _promisors(repo) else []
-    return repo.git.attempt(
-        *_QUIET_FETCH,
-        *unfiltered,
-        # No refmap: a configured `+refs/notes/*:refs/notes/*` would overwrite the local ref.
-        *("--prune", "--refmap=", "--", remote, refspec),
-        env=_prompting(),
+    # No refmap: a configured `+refs/notes/*:refs/notes/*` would overwrite the local ref.
+    command = (*_QUIET_FETCH, *unfiltered, "--prune", "--refmap=", "--", remote, refspec)
+    note = f"fetch {refspec.partition(':')[2].removesuffix('*')} {locks.ANY_ID}"
+    for _ in attempts(locks.PATIENCE_SECONDS, longest_pause=0.4):
+        result = locks.attempt(repo.git, repo.common_dir, note, *command, env=_prompting())
+        if not result.returncode:
+            return
+        if not (locks.is_contention(result) or b"cannot lock ref" in result.stderr):
+            break
+    raise RemoteError(
+        "remote_unreachable",
+        f"could not fetch from '{remote}': {complaint(result)}",
+        f"Check the address and your access with `git ls-remote {remote}`.",
     )
 
 
@@ -42,18 +58,16 @@ def fetch_commits(repo: Repository, source: str, refspec: str) -> Result:
     return repo.git.attempt(*_QUIET_FETCH, "--refmap=", "--", source, refspec, env=_prompting())
 
 
-def push(
-    repo: Repository, remote: str, commit: str, ref: str, replacing: str | None = None
-) -> Result:
-    """Push one commit, by force only over the tip `replacing`.
-
-    Hooks are skipped: ours would call itself.
-    """
-    return repo.git.attempt(
+def push(repo: Repository, remote: str, ref: str, tracking_ref: str, update: Update) -> Result:
+    """Hooks are skipped: ours would call itself."""
+    return locks.attempt(
+        repo.git,
+        repo.common_dir,
+        f"push {tracking_ref} {update.commit}",
         *("-c", f"remote.{remote}.mirror=false"),
         *("push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"),
-        *([] if replacing is None else [f"--force-with-lease={ref}:{replacing}"]),
-        *("--", remote, f"{commit}:{ref}"),
+        *([] if update.replacing is None else [f"--force-with-lease={ref}:{update.replacing}"]),
+        *("--", remote, f"{update.commit}:{ref}"),
         env=_prompting(),
     )
 
@@ -73,14 +87,6 @@ def fetch_missing(repo: Repository, ids: Collection[str]) -> None:
 
 def is_partial(repo: Repository) -> bool:
     return bool(_promisors(repo))
-
-
-def unreachable(remote: str, result: Result) -> RemoteError:
-    return RemoteError(
-        "remote_unreachable",
-        f"could not fetch from '{remote}': {complaint(result)}",
-        f"Check the address and your access with `git ls-remote {remote}`.",
-    )
 
 
 def declined(remote: str, result: Result) -> RemoteError:

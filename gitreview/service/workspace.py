@@ -12,7 +12,7 @@ from gitreview.model import views
 from gitreview.model.events import OutcomeKind, Priority, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import Party
-from gitreview.store.index.indexer import Progress
+from gitreview.store.progress import Progress
 from gitreview.workflow.core import active
 from gitreview.workflow.core.context import Options
 from gitreview.workflow.session import Session

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from gitreview.model.errors import RepositoryError
+from gitreview.store import sqlite
 from gitreview.store.files import replace_file
 
 _LOCK_SECONDS = 300
@@ -34,7 +35,7 @@ class Folder:
         is_new = not file.exists()
         if is_new:
             self.create()
-        connection = sqlite3.connect(file, timeout=timeout, isolation_level=None)
+        connection = sqlite.Connection(file, timeout)
         if is_new:
             self._share(file)
         return connection

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from gitreview.git.commits import (
     FILE_MODE,
     TreeEntry,
+    start_commit,
     tree_changes,
-    write_commit,
     write_small_commit,
 )
 from gitreview.git.objects import Objects
@@ -137,32 +137,17 @@ class Notes:
             folder, rest = folder + rest[:2] + b"/", rest[2:]
         return found
 
-    def add(
-        self,
-        parent: str | None,
-        events: Mapping[str, bytes],
-        author: Author,
-        message: str,
-        meanwhile: Callable[[], None] | None = None,
-    ) -> str:
-        """Commit new events, given by id. `meanwhile` is called if git will be busy with them."""
-        is_many = len(events) >= _MANY
+    def start_adding(
+        self, parent: str | None, events: Mapping[str, bytes], author: Author, message: str
+    ) -> Callable[[], str]:
+        """Commit new events, given by id. What is returned waits for the commit's id."""
         layout = _Layout(self.objects, parent)
-        # No note can be on a blob that is only now made, so a large batch reads no leaf.
-        places = ((layout.place(id, is_new=is_many), id) for id in sorted(events))
-        files = {path: events[id] for path, id in places if path}
+        place = layout.place_new if len(events) >= _MANY else layout.place
+        files = {path: events[id] for id in sorted(events) if (path := place(id))}
         is_small = len(files) <= _FEW and not self._owner.is_shared
-        made = (
-            write_small_commit(self.objects, parent, author, message, files) if is_small else None
-        )
-        return made or write_commit(
-            self.git,
-            parent,
-            author,
-            message,
-            files=files.items(),
-            meanwhile=meanwhile if is_many else None,
-        )
+        if made := is_small and write_small_commit(self.objects, parent, author, message, files):
+            return lambda: made
+        return start_commit(self.git, parent, author, message, files=files.items())
 
     def unite(
         self,
@@ -185,13 +170,13 @@ class Notes:
                 entries.append(TreeEntry(path, FILE_MODE, id))
         if not entries and not removed:
             return parent
-        return write_commit(self.git, parent, MERGER, message, entries=entries, removed=removed)
+        return start_commit(self.git, parent, MERGER, message, entries=entries, removed=removed)()
 
     def flattened(self, tip: str, parent: str | None, purged: Collection[str]) -> str:
         """A tip's tree, less the purged events, as one commit on `parent` or with no history."""
         tree = self.objects.tree_id(self.unite(tip, (), MESSAGE, purged=purged))
         root = TreeEntry(b"", "040000", tree or "")
-        return write_commit(self.git, parent, MERGER, MESSAGE, entries=[root])
+        return start_commit(self.git, parent, MERGER, MESSAGE, entries=[root])()
 
 
 class _Layout:
@@ -227,15 +212,22 @@ class _Layout:
             self._known[path] = ("blob", "")
         return usable
 
-    def place(self, id: str, is_new: bool = False) -> bytes | None:
+    def place(self, id: str) -> bytes | None:
         """`ab/cd/rest`, or shallower where a foreign entry is in the way. None: already there."""
+        return self._first(id, self._is_free)
+
+    def place_new(self, id: str) -> bytes | None:
+        """Reads no leaf, since no note can be on a blob that is only now made."""
+        return self._first(id, self._has_way)
+
+    def _first(self, id: str, fits: Callable[[bytes], bool]) -> bytes | None:
         name = id.encode()
         for path in (
             b"%s/%s/%s" % (name[:2], name[2:4], name[4:]),
             b"%s/%s" % (name[:2], name[2:]),
             name,
         ):
-            if self._has_way(path) if is_new else self._is_free(path):
+            if fits(path):
                 return path
             if self._at(path) == ("blob", id):
                 return None

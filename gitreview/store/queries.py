@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 
@@ -11,10 +11,10 @@ from gitreview.model.fold import fold, fold_threads
 from gitreview.model.state import Phase, ReviewState, ThreadState
 from gitreview.store.index.database import Index, Located
 from gitreview.store.index.keys import line_key
+from gitreview.store.progress import batches
 from gitreview.store.store import Store
 
 _BATCH = 10_000
-_NOTICEABLE = 500
 
 
 class Summary(msgspec.Struct, array_like=True):
@@ -135,6 +135,11 @@ def summarise(review: ReviewState) -> Summary:
     )
 
 
+def _summary(id: str, review: ReviewState) -> Summary | None:
+    is_real = review.id == id and review.phase != "deleted" and review.created
+    return summarise(review) if is_real else None
+
+
 def summaries(store: Store, ids: Collection[str] | None = None) -> list[Summary]:
     """These reviews or all, less the deleted. Linked reviews count once."""
     wanted = store.query(Index.reviews) if ids is None else ids
@@ -145,14 +150,9 @@ def summaries(store: Store, ids: Collection[str] | None = None) -> list[Summary]
         known = {id: decoder.decode(data) for id, data in cached.items()}
     except msgspec.DecodeError:
         store.rebuild_index()
-    fresh: dict[str, Summary | None] = {}
-    for id, review in load_reviews(store, (id for id in wanted if id not in known)):
-        is_real = review.id == id and review.phase != "deleted" and review.created
-        fresh[id] = summarise(review) if is_real else None
-        if store.progress and len(fresh) % _NOTICEABLE == 0:
-            store.progress("Summing up reviews", len(fresh))
-    if store.progress and len(fresh) >= _NOTICEABLE:
-        store.progress("", 0)
+    reviews = load_reviews(store, (id for id in wanted if id not in known))
+    made = ((id, _summary(id, review)) for id, review in reviews)
+    fresh = dict(chain.from_iterable(batches(made, "Summing up reviews", store.progress, size=500)))
     if fresh:
         rows = [(id, msgspec.json.encode(summary)) for id, summary in fresh.items()]
         store.cache(lambda index: index.save_summaries(rows))

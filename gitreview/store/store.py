@@ -2,27 +2,29 @@
 
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from typing import TypeVar
 
 from gitreview.git.objects import blob_id
 from gitreview.git.refs import swap_refs
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
+from gitreview.git.retrying import attempts
 from gitreview.model.errors import InvalidInput, RepositoryError
 from gitreview.model.events import Author, Entry, Event, decode, encode
 from gitreview.store.folder import Folder
 from gitreview.store.index.database import Index, Located
-from gitreview.store.index.indexer import Indexer, Progress
+from gitreview.store.index.indexer import Indexer
 from gitreview.store.log import SharedLog, Tips
 from gitreview.store.private import PrivateStore
+from gitreview.store.progress import Progress
 
 T = TypeVar("T")
 
 _CONTENTION_SECONDS = 20
-_HALF = "half-written"
+_HALF_WRITTEN = "half-written"
 # About one write in this many asks git whether it is time to pack.
 _MAINTENANCE_ODDS = 32
 
@@ -114,85 +116,94 @@ class Store:
         shared_events, shared_data = _by_id(shared)
         private_events, private_data = _by_id(private)
         self.private.keep(blobs)
-        earlier = self._private_tip
-        if private_data:
+        if private:
             self.private.create()
-            later = self.private.notes.add(earlier, private_data, author, message)
-            if shared_data:
-                self.folder.replace(_HALF, f"{min(shared_data)} {later} {earlier or ''}".encode())
+            earlier = self._private_tip
+            later = self.private.notes.start_adding(earlier, private_data, author, message)()
+            if shared:
+                note = f"{min(shared_data)} {later} {earlier or ''}"
+                self.folder.replace(_HALF_WRITTEN, note.encode())
             self._move_private(later)
-            self._indexer.expect(earlier, self._private_tip, private_events)
-
-        def commit() -> str:
-            new = self.log.notes.add(self.tips.ref, shared_data, author, message, index_early)
-            self._indexer.expect(self.tips.ref, new, shared_events)
-            return new
-
+            self._indexer.record("private", earlier, private_events, lambda: later)
         try:
-            if shared_data:
-                with self._indexer.anticipating(shared_events) as index_early:
-                    self._advance(commit)
+            if shared:
+                commit = self.log.notes.start_adding(self.tips.ref, shared_data, author, message)
+                land = lru_cache(lambda: self._land(commit(), shared_data, message))
+                self._indexer.record("shared", self.tips.ref, shared_events, land)
+                land()
         finally:
-            if shared_data and private_data:
-                self._settle_half()
+            if shared and private:
+                self._undo_half_write()
         self._grew = True
-        self._reflect()
+        self._update_index()
 
-    def absorb(self, remote: str, *, squash: bool = False) -> int:
-        """Unite a remote's last fetched tip with ours, inside `writing()`. Counts new events.
+    def _land(self, commit: str, events: Collection[str], message: str) -> str:
+        """Move to a commit on our tip. If plain git moves the ref first, add its events there."""
+        parent, unite = self.tips.ref, self.log.notes.unite
+        self._advance(lambda tip: unite(tip, events, message) if tip and tip != parent else commit)
+        return commit
 
-        Afterwards our tip descends from the remote's: by one commit at most, with `squash`.
-        """
+    def absorb(self, remote: str) -> int:
+        """Unite a remote's last fetched tip with ours, inside `writing()`. Counts new events."""
+        ours, theirs = self.tips.ref, self.tips.remotes.get(remote)
+        if theirs is None or (ours and self._includes(ours, theirs)):
+            self._update_index({f"remote/{remote}": theirs})
+            return 0
+        return self.squash_onto(remote)
+
+    def _includes(self, ours: str, theirs: str) -> bool:
+        if not self.repo.is_ancestor(theirs, ours):
+            return False
+        return self.log.notes.compare(ours, theirs)[1].events <= self.query(Index.purged)
+
+    def squash_onto(self, remote: str) -> int:
+        """As `absorb`, and our tip is then at most one commit ahead of the remote's."""
         theirs = self.tips.remotes.get(remote)
         received: set[str] = set()
         purged = self.query(Index.purged)
 
-        def union() -> str | None:
-            ours = self.tips.ref
+        def union(ours: str | None) -> str | None:
             if theirs is None:
-                return self.log.notes.flattened(ours, None, purged) if squash and ours else None
+                return ours and self.log.notes.flattened(ours, None, purged)
             only_ours, only_theirs = self.log.notes.compare(ours, theirs)
             if only_ours.events:
                 fetch_missing(self.repo, only_theirs.events)
                 purged.update(self.log.notes.purged_by(only_theirs.events))
             received.update(only_theirs.events - purged)
-            if ours and not squash and not received and self.repo.is_ancestor(theirs, ours):
-                return ours
             return self.log.rebased(ours or theirs, theirs, only_theirs, only_ours, purged)
 
         self._advance(union)
-        self._reflect({f"remote/{remote}": theirs})
+        self._update_index({f"remote/{remote}": theirs})
         return len(received)
 
     def replace_history(self, build: Callable[[str], str]) -> None:
         """Inside `writing()`, move to a commit made from our tip that need not descend from it."""
-        self._advance(lambda: self.tips.ref and build(self.tips.ref))
-        self._reflect()
+        self._advance(lambda tip: tip and build(tip))
+        self._update_index()
 
     def replace_private_history(self, purged: Collection[str]) -> None:
         if self._private_tip and any(map(self.private.has, purged)):
             self._move_private(self.private.notes.flattened(self._private_tip, None, purged))
-            self._reflect()
+            self._update_index()
 
-    def _advance(self, build: Callable[[], str | None]) -> None:
+    def _advance(self, build: Callable[[str | None], str | None]) -> None:
         """Move the shared ref to a commit built on it, again if plain git moves it meanwhile."""
-        deadline = time.monotonic() + _CONTENTION_SECONDS
-        while new := build():
-            if moved := self.log.move(self.tips, new):
+        for _ in attempts(_CONTENTION_SECONDS):
+            new = build(self.tips.ref)
+            if moved := (self.log.move(self.tips, new) if new else self.tips):
                 self.tips = moved
                 return
-            if time.monotonic() > deadline:
-                raise RepositoryError(
-                    "ref_busy",
-                    f"another program keeps moving {self.log.ref}",
-                    "Try again when it has finished.",
-                )
             self._read_tips()
             self._restore()
+        raise RepositoryError(
+            "ref_busy",
+            f"another program keeps moving {self.log.ref}",
+            "Try again when it has finished.",
+        )
 
-    def _settle_half(self) -> None:
+    def _undo_half_write(self) -> None:
         """A write to both stores moves two refs. If the shared one never moved, undo the other."""
-        file = self.folder.path / _HALF
+        file = self.folder.path / _HALF_WRITTEN
         with suppress(FileNotFoundError, ValueError):
             shared, later, *earlier = file.read_text().split()
             if self._private_tip == later and not self.log.notes.paths_of(self.tips.ref, shared):
@@ -225,7 +236,7 @@ class Store:
             and self.tips.ref == self.tips.kept == recorded.get("shared")
             and self._private_tip == recorded.get("private")
             and not self._unmerged(recorded)
-            and not (self.folder.path / _HALF).exists()
+            and not (self.folder.path / _HALF_WRITTEN).exists()
         )
 
     def _catch_up(self, except_remote: str | None = None) -> None:
@@ -237,8 +248,8 @@ class Store:
             self._catch_up_in_memory()
             return
         self._restore()
-        self._settle_half()
-        self._reflect()
+        self._undo_half_write()
+        self._update_index()
         for remote in self._unmerged(self.query(Index.tips)):
             # What a remote sent must not block work here. An explicit fetch reports the cause.
             with suppress(RepositoryError):
@@ -253,15 +264,17 @@ class Store:
             others = [self.tips.kept, *map(self.tips.remotes.get, self.log.enrolled())]
             with self._indexer.index.transaction():
                 for tip in filter(None, others):
-                    self._indexer.take(self.log.notes.compare(self.tips.ref, tip)[1].events, False)
+                    self._indexer.take(
+                        "shared", self.log.notes.compare(self.tips.ref, tip)[1].events
+                    )
 
-        self._indexer.mending(work)
+        self._indexer.with_repairs(work)
 
     def _restore(self) -> None:
         if self.tips.ref != self.tips.kept:
-            self._advance(lambda: self.log.restored(self.tips))
+            self._advance(lambda _: self.log.restored(self.tips))
 
-    def _reflect(self, merged: Mapping[str, str | None] | None = None) -> None:
+    def _update_index(self, merged: Mapping[str, str | None] | None = None) -> None:
         """Bring the index up to our tips, and note which remote tips they take in."""
 
         def work() -> None:
@@ -269,7 +282,7 @@ class Store:
             for name, tip in (merged or {}).items():
                 self._indexer.index.set_tip(name, tip)
 
-        self._indexer.mending(work)
+        self._indexer.with_repairs(work)
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -287,7 +300,7 @@ class Store:
                 try:
                     stack.enter_context(self._lock())
                 except RepositoryError:
-                    self._indexer.leave_disk()
+                    self._indexer.move_to_memory()
             yield
 
     def _maintain(self) -> None:

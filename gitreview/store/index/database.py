@@ -1,13 +1,14 @@
-"""A SQLite cache that finds events. The notes are the truth, and can always refill it."""
+"""The index's tables, and every query on them."""
 
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from gitreview.model.events import Event, Purge
+from gitreview.store import sqlite
 from gitreview.store.index.keys import Row, keys_of, row_of
 
 # Raise this whenever the schema changes, or the set of events that can be read does.
@@ -43,6 +44,7 @@ COMMIT;
 """
 _ANY = "(SELECT value FROM json_each(?))"
 
+Tree = Literal["shared", "private"]
 Located = tuple[str, bool]
 """An event's id, and whether the private store holds it."""
 
@@ -72,7 +74,7 @@ class Index:
 
     def in_memory(self) -> "Index":
         copy = sqlite3.connect(":memory:", isolation_level=None)
-        self._db.backup(copy)
+        sqlite.copy(self._db, copy)
         return Index(copy)
 
     @contextmanager
@@ -96,7 +98,7 @@ class Index:
         if tip:
             self._db.execute("INSERT INTO trees VALUES (?, ?)", (name, tip))
 
-    def add(self, batches: Iterable[Iterable[tuple[str, Event | str]]], private: bool) -> None:
+    def add(self, tree: Tree, batches: Iterable[Iterable[tuple[str, Event | str]]]) -> None:
         """Record events, and for each unreadable one its flaw."""
         has_summaries = self._column("SELECT 1 FROM summaries LIMIT 1")
         # An index is made far faster by sorting than row by row.
@@ -104,7 +106,7 @@ class Index:
         for name in _INDEXES if is_first else ():
             self._db.execute(f"DROP INDEX {name}")
         for batch in batches:
-            rows = self._insert(batch, int(private))
+            rows = self._insert(batch, int(tree == "private"))
             if has_summaries and rows:
                 self._forget_summaries({row[3] for row in rows}, {row[4] for row in rows} - {None})
         for statement in _MAKE_INDEXES if is_first else ():
@@ -115,17 +117,17 @@ class Index:
 
     def _insert(self, events: Iterable[tuple[str, Event | str]], private: int) -> list[Row]:
         rows, flaws, purges = [], [], []
-        leads: list[tuple[str, str, str]] = []
+        keys: list[tuple[str, str, str]] = []
         for id, event in events:
             if isinstance(event, str):
                 flaws.append((bytes.fromhex(id), private, event))
                 continue
             rows.append(row_of(id, private, event))
-            leads += keys_of(event)
+            keys += keys_of(event)
             if type(event) is Purge:
                 purges += [(bytes.fromhex(id),) for id in event.events]
         self._db.executemany("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", rows)
-        self._db.executemany("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", leads)
+        self._db.executemany("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", keys)
         self._db.executemany("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", flaws)
         self._db.executemany("INSERT OR IGNORE INTO purged VALUES (?)", purges)
         return rows

@@ -1,9 +1,8 @@
 """Keep the index equal to the notes trees, and replace it when it fails."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from gitreview.git.remote import fetch_missing
@@ -11,17 +10,13 @@ from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Entry, Event
 from gitreview.model.ids import derived_id
 from gitreview.store.folder import Folder
-from gitreview.store.index.database import Index, StaleIndex
+from gitreview.store.index.database import Index, Located, StaleIndex, Tree
 from gitreview.store.log import DEFAULT_REF, SharedLog
 from gitreview.store.notes import Notes, Reading
 from gitreview.store.private import PrivateStore
+from gitreview.store.progress import Progress, batches
 
 T = TypeVar("T")
-Progress = Callable[[str, int], None]
-"""Told what long work is under way, and how many events it has got through: 0 at its end."""
-
-_BATCH = 250
-_NOTICEABLE = 10_000
 
 
 class Indexer:
@@ -35,8 +30,7 @@ class Indexer:
         self._file = f"{'index' if log.ref == DEFAULT_REF else derived_id('index', log.ref)}.sqlite"
         self._index: Index | None = None
         self._in_memory = False
-        self._written: dict[tuple[str | None, str | None], Mapping[str, Event]] = {}
-        self._anticipated: Mapping[str, Event] | None = None
+        self._written: dict[str, Event] = {}
 
     @property
     def index(self) -> Index:
@@ -64,15 +58,14 @@ class Indexer:
             return None
 
     def discard(self) -> None:
-        """Start again from nothing. The caller holds the lock, or has left the disk."""
+        """Start again from nothing. The caller holds the lock, or has moved to memory."""
         self.close()
-        self._anticipated = None
         if self._in_memory:
             self._index = Index(sqlite3.connect(":memory:", isolation_level=None))
         else:
             self._folder.discard(self._file)
 
-    def leave_disk(self) -> None:
+    def move_to_memory(self) -> None:
         """Go on in memory, from as much of the file as can be read."""
         if not self._in_memory:
             copy = None
@@ -80,11 +73,11 @@ class Indexer:
                 copy = self.index.in_memory()
             self.close()
             self._index = copy or Index(sqlite3.connect(":memory:", isolation_level=None))
-            self._in_memory, self._anticipated = True, None
+            self._in_memory = True
 
-    def mending(self, work: Callable[[], T]) -> T:
+    def with_repairs(self, work: Callable[[], T]) -> T:
         """Do repeatable work on the index: as it is, else on a new file, else in memory."""
-        for remedy in (self.discard, self.leave_disk, self.discard):
+        for remedy in (self.discard, self.move_to_memory, self.discard):
             try:
                 return work()
             except sqlite3.Error:
@@ -102,93 +95,64 @@ class Indexer:
         with index.transaction():
             if missing:
                 index.forget_missing()
-                self.take(missing, private=False)
+                self.take("shared", missing)
             self._advance("shared", recorded.get("shared"), shared)
             self._advance("private", recorded.get("private"), private)
 
-    def _advance(self, name: str, old: str | None, new: str | None) -> None:
-        private = name == "private"
+    def _advance(self, tree: Tree, old: str | None, new: str | None) -> None:
         if old == new:
             return
         if new is None:
             raise StaleIndex("the log is gone")
-        if (written := self._written.get((old, new))) is not None:
-            if written is not self._anticipated:
-                self._add(iter(written.items()), private, len(written))
-        elif old is None:
-            self.take(self._notes(private).events(new), private)
+        if old is None:
+            self.take(tree, self._notes(tree).events(new))
         else:
             try:
-                gone, came = self._notes(private).compare(old, new)
+                gone, came = self._notes(tree).compare(old, new)
             except RepositoryError as error:
                 raise StaleIndex("the recorded tree is gone") from error
-            self.take(came.events, private)
+            self.take(tree, came.events)
             if gone.events and gone.events - self.index.purged():
                 raise StaleIndex("events were removed")
-        self.index.set_tip(name, new)
+        self.index.set_tip(tree, new)
 
-    def take(self, ids: Collection[str], private: bool) -> None:
+    def take(self, tree: Tree, ids: Collection[str]) -> None:
         """Read events into the index, inside the caller's transaction."""
-        if not private:
+        if tree == "shared":
             fetch_missing(self._log.repo, ids)
-        self._add(self._notes(private).read_all(ids), private, len(ids))
+        self._add(tree, self._notes(tree).read_all(ids))
 
-    def _add(self, readings: Iterator[tuple[str, Reading]], private: bool, count: int) -> None:
-        def batches() -> Iterator[list[tuple[str, Reading]]]:
-            for done in range(0, count, _BATCH):
-                if self._progress and done and done % _NOTICEABLE == 0:
-                    self._progress("Indexing review events", done)
-                yield list(islice(readings, _BATCH))
-            # To its end, where a reader finds out whether git failed.
-            yield list(readings)
-            if self._progress and count > _NOTICEABLE:
-                self._progress("", 0)
+    def record(
+        self, tree: Tree, old: str | None, events: Mapping[str, Event], commit: Callable[[], str]
+    ) -> None:
+        """Index our own events while git writes them. `commit` waits for it, and gives the tip.
 
-        self.index.add(batches(), private)
-
-    def expect(self, old: str | None, new: str | None, events: Mapping[str, Event]) -> None:
-        """Be told of a commit that we made, and so be spared comparing trees and reading it."""
-        self._written[old, new] = events
-
-    @contextmanager
-    def anticipating(self, events: Mapping[str, Event]) -> Iterator[Callable[[], None]]:
-        """Gives a way to index shared events while git writes them, undone if the block fails.
-
-        Should it fail, they are simply indexed afterwards.
+        It is only a short cut: if the index fails here, `catch_up` finds them in the tree.
         """
-        has_begun = False
+        self._written |= events
+        with suppress(sqlite3.Error), self.index.transaction():
+            if self.index.tips().get(tree) == old:
+                self._add(tree, events.items())
+                self.index.set_tip(tree, commit())
 
-        def work() -> None:
-            nonlocal has_begun
-            if not has_begun:
-                with suppress(sqlite3.Error), ExitStack() as attempt:
-                    attempt.enter_context(self.index.transaction())
-                    self._add(iter(events.items()), False, len(events))
-                    pending.push(attempt.pop_all())
-                    has_begun = True
+    def _add(self, tree: Tree, readings: Iterable[tuple[str, Reading]]) -> None:
+        parts = batches(readings, "Indexing review events", self._progress, size=250, every=10_000)
+        self.index.add(tree, parts)
 
-        with ExitStack() as pending:
-            yield work
-            with suppress(sqlite3.Error):
-                pending.close()
-                self._anticipated = events if has_begun else None
+    def _notes(self, tree: Tree) -> Notes:
+        return self._private.notes if tree == "private" else self._log.notes
 
-    def _notes(self, private: bool) -> Notes:
-        return self._private.notes if private else self._log.notes
-
-    def read(self, located: Iterable[tuple[str, bool]]) -> list[Entry]:
+    def read(self, located: Sequence[Located]) -> list[Entry]:
         """Load the events that the index found."""
-        wanted = list(located)
-        found: dict[str, Reading] = {}
-        for written in self._written.values():
-            found |= {id: written[id] for id, _ in wanted if id in written}
-        for private in (False, True):
-            if ids := [
-                id for id, is_private in wanted if is_private == private and id not in found
-            ]:
-                found.update(self._notes(private).read_all(ids))
+        found: dict[str, Reading] = {
+            id: self._written[id] for id, _ in located if id in self._written
+        }
+        for tree in ("shared", "private"):
+            wanted = tree == "private"
+            if ids := [id for id, private in located if private == wanted and id not in found]:
+                found.update(self._notes(tree).read_all(ids))
         entries = []
-        for id, private in wanted:
+        for id, private in located:
             if isinstance(event := found[id], str):
                 raise StaleIndex(f"event {id} cannot be read")
             entries.append(Entry(id, event, private))

@@ -10,7 +10,7 @@ from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Author
 from gitreview.model.state import CommentState
-from gitreview.store.index.indexer import Progress
+from gitreview.store.progress import Progress
 from gitreview.store.store import Store
 from gitreview.store.worktree_memory import WorktreeMemory
 

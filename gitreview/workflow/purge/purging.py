@@ -7,7 +7,7 @@ state, and an import knows the comment and does not bring it back.
 import msgspec
 
 from gitreview.model import events, views
-from gitreview.store import erasure
+from gitreview.store import erasure, exchange
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
 from gitreview.workflow.purge.planning import Plan, Spoken, plan
@@ -31,7 +31,7 @@ def erase(ctx: Context, made: Plan, rewrite: str | None) -> views.Purged:
     with ctx.store.writing():
         traces = erasure.erase(ctx.store)
     if rewrite:
-        erasure.rewrite_remote(ctx.store, rewrite, purge_copies)
+        exchange.rewrite(ctx.store, rewrite, purge_copies)
         with ctx.store.writing():
             traces = erasure.erase(ctx.store)
     return views.Purged(

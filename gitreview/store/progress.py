@@ -1,0 +1,23 @@
+"""The one loop for long work."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+T = TypeVar("T")
+Progress = Callable[[str, int], None]
+"""Told what long work is under way, and how many items it has got through: 0 at its end."""
+
+
+def batches(
+    items: Iterable[T], activity: str, progress: Progress | None, size: int, every: int = 0
+) -> Iterator[list[T]]:
+    """Progress is told between batches, though at most once in `every` items."""
+    stream, done, told = iter(items), 0, 0
+    while batch := list(islice(stream, size)):
+        if progress and done > told and done - told >= every:
+            progress(activity, told := done)
+        done += len(batch)
+        yield batch
+    if progress and told:
+        progress("", 0)

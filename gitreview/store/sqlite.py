@@ -1,0 +1,31 @@
+"""SQLite connections whose waits Ctrl-C can end. Python sees no signal while SQLite waits."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from gitreview.git.retrying import attempts
+
+_DEAF_SECONDS = 0.2
+
+
+class Connection(sqlite3.Connection):
+    """The caller begins its own transactions."""
+
+    def __init__(self, target: Path | str, timeout: float, *, uri: bool = False) -> None:
+        super().__init__(target, timeout=_DEAF_SECONDS, isolation_level=None, uri=uri)
+        self._timeout = timeout
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        for _ in attempts(self._timeout, longest_pause=0):
+            try:
+                return super().execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                    raise
+        raise sqlite3.OperationalError("database is locked")
+
+
+def copy(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
+    # The call back into Python is where a signal is seen.
+    source.backup(target, progress=lambda *_: None)
