@@ -7,13 +7,11 @@ from msgspec import Struct
 
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles
 from gitreview.git.objects import blob_id
-from gitreview.model import limits, paths
+from gitreview.model import paths
 from gitreview.model.errors import InvalidInput, NotFound, ReviewError
 from gitreview.model.events import Anchor, Side
 from gitreview.model.text import excerpt, is_binary, split_lines
-
-# Past this size a file is anchored by its excerpt alone, so a copy would serve nothing.
-_LARGEST_KEPT = 8 * limits.MIB
+from gitreview.store import copies
 
 
 class Captured(Struct, dict=True):
@@ -47,8 +45,12 @@ class Captured(Struct, dict=True):
         return Anchor(*place, snapshot, before, after, digest)
 
 
-def worth_keeping(files: Iterable[Captured]) -> list[bytes]:
-    return [file.data for file in files if 0 < len(file.data) <= _LARGEST_KEPT]
+def worth_keeping(checkout: Checkout, files: Iterable[Captured]) -> list[bytes]:
+    by_committed: dict[bool, list[bytes]] = {False: [], True: []}
+    for file in files:
+        committed = checkout.repo.objects.blob_at(file.commit, paths.to_bytes(file.path))
+        by_committed[file.blob == committed].append(file.data)
+    return list(filter(None, copies.worth_keeping(by_committed[False], by_committed[True])))
 
 
 class Capture:
@@ -94,7 +96,7 @@ class Capture:
         return self.files[path].blob != self._source.committed(path)
 
     def blobs(self) -> list[bytes]:
-        return worth_keeping(self.files.values())
+        return worth_keeping(self._checkout, self.files.values())
 
     def file(self, path: str) -> Captured:
         if path not in self.files:

@@ -1,9 +1,10 @@
 """The review's changes as trees: as they are now, and as a round saw them."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,13 +12,24 @@ from gitreview.checkout.base import base_of
 from gitreview.checkout.files import Checkout, WorkFiles, current_files
 from gitreview.git.commits import TreeEntry
 from gitreview.git.objects import blob_id
-from gitreview.git.snapshots import SUBMODULE_MODE, Change, Scratch, scratch
+from gitreview.git.snapshots import Change, Scratch, scratch
 from gitreview.model import paths
 from gitreview.model.events import Submit
 from gitreview.model.state import ReviewState
+from gitreview.store import copies
+from gitreview.store.store import Store
 
 # Each changed file: its path, then its mode and blob in the base and in the round.
 _Manifest = list[tuple[str, tuple[str, str] | None, tuple[str, str] | None]]
+
+
+class Seen(NamedTuple):
+    """What a round saw, carried to today's base."""
+
+    tree: str
+    is_clean: bool
+    lost: list[str]
+    """Files of which neither git nor the store has that version. They are as in the base."""
 
 
 class Changes:
@@ -57,54 +69,72 @@ class Changes:
     def record(self) -> tuple[str, list[bytes]]:
         """The id of a manifest of the changed files, and the blobs that must be kept with it."""
         changes = self.trees.changes(self.base_tree, self.tree)
-        entries = [entry for change in changes for entry in change if entry]
         rows = [
             (paths.from_bytes(either.path), old and (old.mode, old.id), new and (new.mode, new.id))
             for old, new in changes
             if (either := old or new)
         ]
         manifest = msgspec.json.encode(rows)
-        blobs = (self.trees.objects.blob(e.id) for e in entries if e.mode != SUBMODULE_MODE)
-        return blob_id(manifest), [manifest, *(blob for blob in blobs if blob is not None)]
+        uncommitted, committed = list[TreeEntry](), list[TreeEntry]()
+        for new in filter(None, (new for _, new in changes)):
+            is_committed = self.trees.objects.blob_at(self.files.commit, new.path) == new.id
+            (committed if is_committed else uncommitted).append(new)
+        if self.base.forked:
+            committed += (old for old, _ in changes if old)
+        kept = copies.worth_keeping(
+            self._read(uncommitted, copies.LARGEST_UNCOMMITTED),
+            self._read(committed, copies.LARGEST_COMMITTED),
+        )
+        return blob_id(manifest), [manifest, *kept]
 
-    def as_seen(self, round: Submit) -> tuple[str, bool] | None:
-        """What the round saw, carried to today's base, and whether that went cleanly.
+    def _read(self, entries: Iterable[TreeEntry], largest: int) -> Iterator[bytes]:
+        objects = self.trees.objects
+        blobs = (objects.blob(e.id) for e in entries if (objects.size(e.id) or 0) <= largest)
+        return (blob for blob in blobs if blob is not None)
 
-        None if this clone has neither the round's own record nor the commit that it saw.
-        """
-        trees = self.trees
+    def as_seen(self, round: Submit) -> Seen | None:
+        """None if this clone has neither the round's own record nor the commit that it saw."""
+        trees, lost = self.trees, []
         old_base = trees.objects.tree_id(round.base) if round.base else trees.tree_of(None)
-        if (changes := self._manifest(round)) is not None:
+        if (changes := manifest_of(self._checkout.store, round)) is not None:
+            if not self.base.forked:
+                # Nothing is replayed, so what a file replaced is not needed.
+                changes = [(None if new else old, new) for old, new in changes]
+            absent = trees.absent(changes)
+            lost = [e.path for change in changes for e in change if e and e.id in absent]
+            changes = [c for c in changes if not any(e and e.id in absent for e in c)]
+            seen = trees.overlay(old_base or self.base_tree, changes)
             # The base may have been rewritten and pruned, so the record holds its side too.
             old_base = old_base or trees.overlay(self.base_tree, [(b, a) for a, b in changes])
-            seen = trees.overlay(old_base, changes)
         elif round.tree and old_base and trees.objects.tree(round.tree) is not None:
             seen = round.tree
         else:
             return None
         # A base that is HEAD moves with the author's own commits, which must not be left out.
-        return trees.replay(seen, old_base, self.base_tree) if self.base.forked else (seen, True)
+        carried = trees.replay(seen, old_base, self.base_tree) if self.base.forked else (seen, True)
+        return Seen(*carried, sorted(set(map(paths.from_bytes, lost))))
 
     def is_unchanged_since(self, round: Submit) -> bool:
         if round.tree == self.tree:
             return True
-        if seen := self.as_seen(round):
-            return seen == (self.tree, True)
+        if (seen := self.as_seen(round)) and not seen.lost:
+            return seen.is_clean and seen.tree == self.tree
         return self.base.forked and round.patch is not None and round.patch == self.fingerprint
 
-    def _manifest(self, round: Submit) -> list[Change] | None:
-        data = self._checkout.store.private.blob(round.manifest) if round.manifest else None
-        try:
-            rows = msgspec.json.decode(data or b"", type=_Manifest)
-        except msgspec.DecodeError:
-            return None
-        return [
-            (
-                old and TreeEntry(paths.to_bytes(path), *old),
-                new and TreeEntry(paths.to_bytes(path), *new),
-            )
-            for path, old, new in rows
-        ]
+
+def manifest_of(store: Store, round: Submit) -> list[Change] | None:
+    data = store.private.blob(round.manifest) if round.manifest else None
+    try:
+        rows = msgspec.json.decode(data or b"", type=_Manifest)
+    except msgspec.DecodeError:
+        return None
+    return [
+        (
+            old and TreeEntry(paths.to_bytes(path), *old),
+            new and TreeEntry(paths.to_bytes(path), *new),
+        )
+        for path, old, new in rows
+    ]
 
 
 @contextmanager

@@ -28,6 +28,14 @@ def reachable(git: Git, ids: Collection[str], *starts: str) -> set[str]:
     return {id.decode() for id in git.records(*listing, end=b"\n") if id in wanted}
 
 
+def unreachable_blobs(git: Git) -> dict[str, int]:
+    """The bytes on disk of each blob that no ref leads to."""
+    fields = "--batch-check=%(objecttype) %(objectname) %(objectsize:disk)"
+    rows = map(bytes.split, git.records("cat-file", "--batch-all-objects", fields, end=b"\n"))
+    sizes = {id.decode(): int(size) for kind, id, size in rows if kind == b"blob"}
+    return {id: sizes[id] for id in sizes.keys() - reachable(git, sizes, "--all")}
+
+
 def expire_reflogs(git: Git, git_dir: Path, refs: Iterable[str]) -> None:
     for ref in refs:
         note = f"expire {ref} {locks.ANY_ID}\nexpire logs/{ref} {locks.ANY_ID}"

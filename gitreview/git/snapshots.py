@@ -61,10 +61,15 @@ class Scratch:
     def changes(self, old: str, new: str) -> list[Change]:
         """The entries that differ between two trees. Their blobs are made readable."""
         changes = list(tree_changes(self._git, old, new))
-        entries = (entry for change in changes for entry in change if entry)
-        blobs = {entry.id for entry in entries if entry.mode != SUBMODULE_MODE}
-        fetch_missing(self._repo, [id for id in blobs if not self.objects.has(id)])
+        self.absent(changes)
         return changes
+
+    def absent(self, changes: Iterable[Change]) -> set[str]:
+        """The blobs that cannot be read, once a partial clone has fetched what it can."""
+        entries = (entry for change in changes for entry in change if entry)
+        blobs = {e.id for e in entries if e.mode != SUBMODULE_MODE and not self.objects.has(e.id)}
+        fetch_missing(self._repo, blobs)
+        return {id for id in blobs if not self.objects.has(id)}
 
     def overlay(self, tree: str, changes: Iterable[Change]) -> str:
         """A tree with each change's first entry taken out and its second put in."""

@@ -12,4 +12,4 @@ CLOCK = 2**53
 
 
 def size_text(size: int) -> str:
-    return f"{size // MIB} MiB" if size >= MIB else f"{size // KIB} KiB"
+    return f"{size // MIB} MiB" if size >= MIB else f"{-(-size // KIB)} KiB"

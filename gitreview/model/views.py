@@ -201,6 +201,9 @@ class Diagnosis(View, frozen=True):
     missing: int
     foreign: int
     findings: list[Finding]
+    copied_bytes: int = 0
+    """The room that the private store's copies of files take on disk."""
+    pruned_bytes: int = 0
 
 
 class DiffLine(View, frozen=True):

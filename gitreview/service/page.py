@@ -148,7 +148,7 @@ def read(
         review = reading.review_to_read(ctx)
         with changes_of(ctx, review) as changes:
             since = diffing.last_round(ctx, review) if since_last else None
-            start = diffing.seen_tree(changes, since) if since else changes.base_tree
+            start = diffing.seen_tree(ctx, changes, since) if since else changes.base_tree
             # In a partial clone, this fetches the blobs.
             changes.trees.changes(start, changes.tree)
             pairs = patches.pairs(changes.trees.objects, start, changes.tree)

@@ -330,11 +330,12 @@ class Workspace:
         with self._session.reading() as ctx:
             return remotes.deinit(ctx, remote)
 
-    def doctor(self) -> views.Diagnosis:
+    def doctor(self, *, prune: bool = False) -> views.Diagnosis:
+        """With `prune`, drop the copies of files that no open review or thread needs."""
         from gitreview.workflow.setup import doctor
 
         with self._session.reading() as ctx:
-            return doctor.diagnose(ctx)
+            return doctor.diagnose(ctx, doctor.prune(ctx) if prune else 0)
 
 
 def _span(lines: Lines) -> tuple[int, int] | None:

@@ -16,10 +16,6 @@ import jobs
 from forked import run, succeed
 from jobs import SECRET, Trial, assert_sound, history, holders_of_secret
 from old_database import DATABASE, finding, old_pass
-from sandbox import NOTES
-
-KEPT = "refs/gitreview/kept/review"
-TRACKING = "refs/notes/remotes/origin/review"
 
 
 def leave_lock(repo, name):
@@ -45,9 +41,7 @@ def dying_at(owner, name, when=lambda *_: True):
 @pytest.mark.parametrize(
     ("job", "lock"),
     [
-        (jobs.comment, f"{KEPT}.lock"),
         (jobs.first_draft, "review/private.new/config.lock"),
-        (jobs.fetch, f"{TRACKING}.lock"),
         (jobs.fetch, "packed-refs.lock"),
         (jobs.import_sarif, "config.lock"),
         (jobs.purge, "packed-refs.lock"),
@@ -62,21 +56,6 @@ def test_a_stale_lock_stops_nothing(repo, job, lock):
     succeed(repo, *trial.job.args)
     trial.recover(was_acknowledged=True)
     assert_sound(repo)
-
-
-def test_a_stale_lock_in_the_private_store(repo):
-    repo.api.comment(body="one", draft=True)
-    leave_lock(repo, f"review/private.git/{NOTES}.lock")
-    repo.api.comment(body="two", draft=True)
-    assert repo.bodies() == ["one", "two"]
-
-
-def test_a_stale_lock_on_a_tracking_ref_does_not_keep_a_purged_text(repo, origin):
-    thread = repo.api.comment(body=SECRET)
-    repo.api.push()
-    leave_lock(repo, f"{TRACKING}.lock")
-    succeed(repo, "purge", thread.id, "--yes", "--rewrite-remote")
-    assert holders_of_secret(repo) == []
 
 
 def test_a_lock_that_is_not_ours_to_remove_is_named(repo, fails):

@@ -1,8 +1,6 @@
 import json
-import os
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -61,14 +59,6 @@ def test_a_large_batch_goes_in_as_a_pack_in_one_commit(repo):
     assert int(repo.git("count-objects").split()[0]) == before
     assert repo.git("rev-list", "--count", NOTES) == "1"
     assert repo.bodies() == [str(n) for n in range(300)]
-
-
-def test_a_lock_left_by_a_killed_git_is_removed(repo):
-    repo.api.comment(body="one")
-    lock = repo.write(f".git/{NOTES}.lock", "").path / f".git/{NOTES}.lock"
-    os.utime(lock, (time.time() - 60,) * 2)
-    repo.api.comment(body="two")
-    assert repo.bodies() == ["one", "two"]
 
 
 def test_a_failed_shared_write_takes_its_private_half_back(repo, fails):

@@ -74,14 +74,22 @@ def fetch(remote: Remote = None) -> None:
     emit(result, lambda: summaries.fetched(result))
 
 
-def doctor() -> None:
+def doctor(
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Drop the copies that no open review or thread needs.")
+    ] = False,
+) -> None:
     """Check the stored reviews and the set-up.
 
     A damaged index is rebuilt. Exits with 1 if something stops you from working.
 
+    Threads and rounds keep copies of files that git could lose: uncommitted ones up to 8 MiB and
+    committed text up to 1 MiB, at most 32 MiB for one command. This shows the room they take.
+
     Examples:
       git review doctor
+      git review doctor --prune
     """
-    result = service().doctor()
+    result = service().doctor(prune=prune)
     emit(result, lambda: summaries.diagnosis(result))
     raise typer.Exit(0 if result.ok else 1)

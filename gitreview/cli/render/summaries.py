@@ -7,6 +7,7 @@ from gitreview.cli.render.threads import ThreadPrinter, indented
 from gitreview.cli.terminal import paint
 from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model import views
+from gitreview.model.limits import size_text
 from gitreview.model.safety import safe
 
 _ACTIONS = {
@@ -197,6 +198,10 @@ def pushed(result: views.Exchange) -> Iterator[str]:
 
 def diagnosis(result: views.Diagnosis) -> Iterator[str]:
     yield f"{result.events} shared and {result.private_events} private events."
+    if result.pruned_bytes:
+        yield f"Pruned {size_text(result.pruned_bytes)}."
+    if result.copied_bytes:
+        yield f"Copies of files take {size_text(result.copied_bytes)}."
     for finding in result.findings:
         yield f"{paint(finding.level, _LEVELS[finding.level])}: {safe(finding.message)}"
         yield f"  {safe(finding.hint)}"

@@ -81,7 +81,7 @@ def _lack_of_approval(ctx: Context, review: ReviewState, at: str | None) -> list
         if any(map(changes.is_unchanged_since, approvals)):
             return []
         seen = changes.as_seen(approvals[-1])
-        files = [f.file for f in changes.trees.diff(seen[0], changes.tree, 0)] if seen else []
+        files = [f.file for f in changes.trees.diff(seen.tree, changes.tree, 0)] if seen else []
     names = ", ".join(approval.author.name for approval in approvals)
     hint = "They see what is new with `git review diff --since-last`, and approve again."
     message = f"the code has changed since it was approved by {names}"

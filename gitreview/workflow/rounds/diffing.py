@@ -29,7 +29,7 @@ def diff(
     review = reading.review_to_read(ctx)
     with changes_of(ctx, review, at) as changes:
         since = last_round(ctx, review) if since_last else None
-        old = seen_tree(changes, since) if since else changes.base_tree
+        old = seen_tree(ctx, changes, since) if since else changes.base_tree
         files = changes.trees.diff(old, changes.tree, _CONTEXT_LINES)
     marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
     files = [msgspec.structs.replace(f, viewed=marks.get(f.file) == (f.blob or "")) for f in files]
@@ -91,13 +91,16 @@ def last_round(ctx: Context, review: ReviewState) -> RoundState | None:
     return next((r for r in reversed(review.rounds) if ctx.is_mine(r.event.author)), None)
 
 
-def seen_tree(changes: Changes, round: RoundState) -> str:
-    if seen := changes.as_seen(round.event):
-        return seen[0]
-    if changes.is_unchanged_since(round.event):
+def seen_tree(ctx: Context, changes: Changes, round: RoundState) -> str:
+    seen = changes.as_seen(round.event)
+    if (seen is None or seen.lost) and changes.is_unchanged_since(round.event):
         return changes.tree
+    if seen:
+        for path in seen.lost:
+            ctx.warn(f"your last round's version of '{path}' is gone, so the base stands in")
+        return seen.tree
     raise NotFound(
         "round_unavailable",
-        "your last round was made in another clone, on code that this one lacks",
-        "Run this there, or see all the changes with `git review diff`.",
+        "this clone lacks the code of your last round, which was made elsewhere or pruned",
+        "See all the changes with `git review diff`.",
     )

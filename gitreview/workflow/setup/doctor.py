@@ -5,8 +5,11 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from gitreview.checkout.changes import manifest_of
 from gitreview.git.refs import read_refs
+from gitreview.model.state import ReviewState
 from gitreview.model.views import Diagnosis, Finding
+from gitreview.store import copies, queries
 from gitreview.store.index.database import Index
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.setup import remotes
@@ -21,7 +24,28 @@ _FLAWS = {
 }
 
 
-def diagnose(ctx: Context) -> Diagnosis:
+def prune(ctx: Context) -> int:
+    """Drop the copies of files that no open review or thread needs. Returns the bytes freed."""
+    with ctx.store.writing():
+        reviews = queries.load_reviews(ctx.store, ctx.store.query(Index.reviews))
+        needed = {blob for _, review in reviews for blob in _needed(ctx, review) if blob}
+        return copies.prune(ctx.store, needed)
+
+
+def _needed(ctx: Context, review: ReviewState) -> Iterator[str | None]:
+    is_open = review.phase == "open"
+    for thread in review.threads:
+        if is_open or thread.needs_attention:
+            anchors = thread.anchor, thread.opening.anchor, thread.fix and thread.fix.anchor
+            yield from (anchor.blob for anchor in anchors if anchor)
+    latest = {round.event.author.participant: round for round in review.rounds}
+    for round in (*latest.values(), *review.verdicts()) if is_open else ():
+        yield round.event.manifest
+        changes = manifest_of(ctx.store, round.event) or ()
+        yield from (entry.id for change in changes for entry in change if entry)
+
+
+def diagnose(ctx: Context, pruned: int = 0) -> Diagnosis:
     store = ctx.store
     if not store.query(Index.is_sound):
         store.rebuild_index()
@@ -38,6 +62,8 @@ def diagnose(ctx: Context) -> Diagnosis:
         missing=counts.get("missing", 0),
         foreign=foreign,
         findings=findings,
+        copied_bytes=sum(copies.sizes(store).values()),
+        pruned_bytes=pruned,
     )
 
 

@@ -109,7 +109,7 @@ class Opener:
     ) -> list[views.Thread]:
         """Store what was added, stay on its review, and tie it to uncommitted work."""
         ctx, writer, review = self._ctx, self._writer, self._review
-        writer.blobs += worth_keeping(captured)
+        writer.blobs += worth_keeping(ctx, captured)
         writer.commit("Comment" if len(ids) == 1 else f"Add {len(ids)} comments")
 
         if review.created:
