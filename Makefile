@@ -43,7 +43,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 docs: .venv/installed
-	$(BIN)/python -m gitreview.cli.reference docs
+	$(BIN)/python tests/support/reference.py docs
 	$(BIN)/python tests/promises/interface.py
 
 screenshot: .venv/installed

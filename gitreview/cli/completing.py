@@ -9,7 +9,7 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperGroup, TyperOption
 
-from gitreview.cli.settings import service
+from gitreview.cli.opening import service
 from gitreview.model.errors import ReviewError
 
 SCRIPTS = {

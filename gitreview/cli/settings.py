@@ -1,12 +1,8 @@
 """The options that every command shares, before its name or after."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from typer.core import TyperOption
-
-if TYPE_CHECKING:
-    from gitreview.service.service import Service
-    from gitreview.workflow.session import Session
 
 
 class Settings:
@@ -16,19 +12,6 @@ class Settings:
 
 
 settings = Settings()
-
-
-def service() -> "Service":
-    from gitreview.cli.terminal import progress, warn
-    from gitreview.service.service import Service
-
-    return Service.open(
-        None, review=settings.review, agent=settings.agent, progress=progress, warn=warn
-    )
-
-
-def session() -> "Session":
-    return service().session
 
 
 def shared_options() -> list[TyperOption]:

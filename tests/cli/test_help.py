@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from gitreview.cli import app, reference
+from gitreview.cli import app
 
+import reference
 from command_lines import unknown_words
 
 DOCS = Path(__file__).parents[2] / "docs"

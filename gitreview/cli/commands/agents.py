@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.arguments import Paths, ThreadId
+from gitreview.cli.opening import service
 from gitreview.cli.render import summaries
 from gitreview.cli.render.receipts import report
 from gitreview.cli.render.threads import ThreadPrinter
-from gitreview.cli.settings import service, settings
+from gitreview.cli.settings import settings
 from gitreview.cli.terminal import emit, notify
 from gitreview.model.state import Party
 

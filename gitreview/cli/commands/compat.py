@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gitreview.cli.opening import service
 from gitreview.cli.render import pulls
-from gitreview.cli.settings import service
 from gitreview.cli.terminal import notify, print_json, show, warn
 from gitreview.model.errors import RemoteError, ReviewError
 from gitreview.model.safety import safe

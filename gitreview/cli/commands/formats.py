@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.arguments import All
-from gitreview.cli.settings import service, settings
+from gitreview.cli.opening import service
+from gitreview.cli.settings import settings
 from gitreview.cli.terminal import emit, notify, print_json, warn
 from gitreview.display.words import count
 from gitreview.model.errors import ReviewError

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from gitreview.cli.opening import service
 from gitreview.cli.render import pulls as render
-from gitreview.cli.settings import service, settings
+from gitreview.cli.settings import settings
 from gitreview.cli.terminal import emit, notify, print_json, warn
 from gitreview.model.errors import Refused
 from gitreview.model.safety import safe

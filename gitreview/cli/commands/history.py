@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from gitreview.cli.opening import service
 from gitreview.cli.render import history as render
-from gitreview.cli.settings import service, settings
+from gitreview.cli.settings import settings
 from gitreview.cli.terminal import emit, notify, warn
 from gitreview.model.errors import InvalidInput, NotFound
 from gitreview.service import history

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from gitreview.cli.opening import service
 from gitreview.cli.render import receipts
-from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
 from gitreview.display.words import count
 from gitreview.model.errors import Refused

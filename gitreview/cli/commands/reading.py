@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from gitreview.cli.arguments import All, At, Paths, ThreadId, location
+from gitreview.cli.opening import service
 from gitreview.cli.render import summaries
 from gitreview.cli.render.threads import ThreadPrinter
-from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
 from gitreview.model.events import Priority
 from gitreview.model.state import Party

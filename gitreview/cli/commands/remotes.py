@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from gitreview.cli.opening import service
 from gitreview.cli.render import summaries
-from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
 
 Remote = Annotated[

@@ -14,11 +14,11 @@ from gitreview.cli.arguments import (
     given_text,
     refuse_with,
 )
+from gitreview.cli.opening import service
 from gitreview.cli.render import summaries
 from gitreview.cli.render.diffs import DiffPrinter
 from gitreview.cli.render.layout import Places
 from gitreview.cli.render.receipts import report, report_many
-from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit
 from gitreview.model.events import Verdict
 from gitreview.model.safety import safe

@@ -1,6 +1,6 @@
 """Open, answer and correct threads."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from msgspec.structs import replace
@@ -17,13 +17,15 @@ from gitreview.cli.arguments import (
     refuse_with,
     typed_text,
 )
+from gitreview.cli.opening import service
 from gitreview.cli.render.receipts import report, report_many
-from gitreview.cli.settings import service
 from gitreview.cli.terminal import emit, paint
 from gitreview.model.events import Priority
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.views import Thread
-from gitreview.service.service import Service
+
+if TYPE_CHECKING:
+    from gitreview.service.service import Service
 
 CommentId = Annotated[
     str, typer.Argument(metavar="COMMENT", help="A comment's or thread's id, or a unique prefix.")
@@ -252,7 +254,7 @@ def delete(
 
 
 def _answer(
-    space: Service, item: NewReply, message: list[str] | None, file: str | None, about: str
+    space: "Service", item: NewReply, message: list[str] | None, file: str | None, about: str
 ) -> Thread:
     if (body := ready_text(message, file)) is not None:
         return space.reply_batch([replace(item, body=body)])[0]

@@ -9,7 +9,7 @@ from gitreview.model.safety import safe
 from gitreview.model.views import Purged, Thread
 
 if TYPE_CHECKING:
-    from gitreview import Workspace
+    from gitreview.service.workspace import Workspace
 
 
 def report(space: "Workspace", verb: str, thread: Thread) -> None:

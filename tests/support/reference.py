@@ -1,4 +1,4 @@
-"""The man page and `docs/commands.md`, made from the help: `python -m gitreview.cli.reference`."""
+"""The man page and `docs/commands.md`, made from the help by `make docs`."""
 
 import sys
 from collections.abc import Iterator
