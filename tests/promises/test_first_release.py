@@ -58,7 +58,9 @@ def program(source):
 
 
 def today(repo, *args):
-    return json.loads(succeed(repo, *args, "--json").output)
+    lines = succeed(repo, *args, "--json").output.splitlines()
+    [document] = (line for line in lines if not line.startswith("warning: "))
+    return json.loads(document)
 
 
 def includes(later, earlier):
