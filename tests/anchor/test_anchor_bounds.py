@@ -115,7 +115,7 @@ def test_comparisons_do_not_grow_with_a_repetitive_file(known, monkeypatch):
 def test_shifted_lines_need_no_fuzzy_matching():
     script = """if True:
         import sys
-        from gitreview.anchor.text import excerpt
+        from gitreview.model.text import excerpt
         from gitreview.anchor.tracker import Tracker
         from gitreview.anchor.types import Mark
 
