@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from gitreview.analytics import keys, passes, schema, search, similarity
 from gitreview.model.events import PURGED, Pass, PassItem, read_timestamp
+from gitreview.store.sqlite import ANY, array
 
 DISMISSALS = ("skipped", "not_addressed")
 _DECISIONS = ("addressed", *DISMISSALS)
@@ -59,14 +60,14 @@ _FROM_THREADS = f"""
         c.body,
         (SELECT group_concat(body, char(10)) FROM thread_comments WHERE thread = t.id AND position)
     FROM threads t JOIN thread_comments c ON c.thread = t.id AND c.position = 0
-    LEFT JOIN review_info r ON r.id = t.review WHERE t.finding IN {schema.ANY}
+    LEFT JOIN review_info r ON r.id = t.review WHERE t.finding IN {ANY}
     ORDER BY t.created_at DESC, t.id DESC
 """
 
 
 def refresh(db: sqlite3.Connection, changed: Collection[str]) -> None:
-    chosen = (schema.array(changed),)
-    old = f"FROM findings WHERE key IN {schema.ANY}"
+    chosen = (array(changed),)
+    old = f"FROM findings WHERE key IN {ANY}"
     db.execute(f"DELETE FROM search WHERE rowid IN (SELECT id {old})", chosen)
     db.execute(f"DELETE {old}", chosen)
     threads = {row[0]: (Finding(*row[:-1]), row[-1]) for row in db.execute(_FROM_THREADS, chosen)}
@@ -95,7 +96,7 @@ def refresh(db: sqlite3.Connection, changed: Collection[str]) -> None:
 def _stored(db: sqlite3.Connection, chosen: tuple[str]) -> Iterator[Finding]:
     for row in db.execute(
         f"SELECT s.finding, {passes.ROWS} JOIN sync_rows s ON s.comment_id = c.id"
-        f" WHERE s.finding IN {schema.ANY} ORDER BY c.id",
+        f" WHERE s.finding IN {ANY} ORDER BY c.id",
         chosen,
     ):
         yield _of_row(row[0], *passes.split(row[1:]))

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from gitreview.analytics import passes, schema
 from gitreview.analytics.database import History
 from gitreview.model.events import PURGED
+from gitreview.store.sqlite import array
 
 
 def forget(history: History, texts: Collection[str], on_github: Collection[int]) -> None:
@@ -18,7 +19,7 @@ def forget(history: History, texts: Collection[str], on_github: Collection[int])
                 db.execute(
                     f"UPDATE comments SET {changes}"
                     " WHERE comment_id IN (SELECT value FROM json_each(?3))",
-                    (text, PURGED, schema.array(on_github)),
+                    (text, PURGED, array(on_github)),
                 )
 
     if history.file.exists():

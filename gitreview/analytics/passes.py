@@ -11,6 +11,7 @@ from msgspec.structs import astuple, replace
 from gitreview.analytics import keys, schema
 from gitreview.model.events import PURGED, Pass, PassItem, Stored
 from gitreview.model.ids import derived_id
+from gitreview.store.sqlite import ANY, array
 
 HEADER = Pass.__struct_fields__
 ITEM = PassItem.__struct_fields__
@@ -87,13 +88,13 @@ def adopt(db: sqlite3.Connection) -> None:
 def drop_mirrored(db: sqlite3.Connection, keep: Collection[tuple[str, int]]) -> None:
     """Remove rows that came from the notes, but for these positions of these passes."""
     ours = db.execute("SELECT comment_id, pass, position FROM sync_items").fetchall()
-    gone = schema.array([id for id, name, position in ours if (name, position) not in keep])
-    db.execute(f"DELETE FROM comments WHERE id IN {schema.ANY}", (gone,))
+    gone = array([id for id, name, position in ours if (name, position) not in keep])
+    db.execute(f"DELETE FROM comments WHERE id IN {ANY}", (gone,))
     db.execute("DELETE FROM sync_items WHERE comment_id NOT IN (SELECT id FROM comments)")
     db.execute(
         "DELETE FROM reviews WHERE id NOT IN (SELECT review_id FROM comments) AND id IN"
-        f" (SELECT review_id FROM sync_passes WHERE mirrored AND pass NOT IN {schema.ANY})",
-        (schema.array({name for name, _ in keep}),),
+        f" (SELECT review_id FROM sync_passes WHERE mirrored AND pass NOT IN {ANY})",
+        (array({name for name, _ in keep}),),
     )
     db.execute("DELETE FROM sync_passes WHERE review_id NOT IN (SELECT id FROM reviews)")
 

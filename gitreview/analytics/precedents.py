@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitreview.analytics import schema, similarity
+from gitreview.analytics import similarity
 from gitreview.analytics.finding_rows import DISMISSALS, Finding
 from gitreview.analytics.questions import DISMISSED, IN_SCOPE, Scope, select
+from gitreview.store.sqlite import ANY, array
 
 # "Fix this" is like every other "Fix this", whatever it is about.
 _FEWEST_WORDS = 4
@@ -21,8 +22,8 @@ class Precedent(NamedTuple):
 
 
 def of_threads(db: sqlite3.Connection, threads: Sequence[str]) -> list[Finding]:
-    keys = f"SELECT finding FROM threads WHERE id IN {schema.ANY}"
-    return list(select(db, f"key IN ({keys})", schema.array(threads)))
+    keys = f"SELECT finding FROM threads WHERE id IN {ANY}"
+    return list(select(db, f"key IN ({keys})", array(threads)))
 
 
 def find(db: sqlite3.Connection, scope: Scope, threads: Sequence[str]) -> dict[str, Precedent]:

@@ -32,13 +32,7 @@ class Scope(NamedTuple):
     has_local: bool
 
 
-class Question(NamedTuple):
-    path: str
-    body: str
-    threshold: float
-
-
-class _Asked(msgspec.Struct):
+class Question(msgspec.Struct):
     path: Annotated[str, msgspec.Meta(min_length=1)]
     body: Annotated[str, msgspec.Meta(min_length=1)]
 
@@ -132,17 +126,18 @@ def read_question(source: str, threshold: float) -> Question:
     first, *others = JsonFile(source, "bad_json", hint).values
     if others or not isinstance(first.value, dict):
         raise first.error("it must hold one JSON object")
-    asked = first.read_as(_Asked)
-    return Question(structs.slashed(asked.path), asked.body, threshold)
+    asked = first.read_as(Question)
+    return Question(structs.slashed(asked.path), asked.body)
 
 
-def find_similar(db: sqlite3.Connection, scope: Scope, question: Question) -> Row | None:
-    path, body, threshold = question
-    words = similarity.words(body)
+def find_similar(
+    db: sqlite3.Connection, scope: Scope, asked: Question, threshold: float
+) -> Row | None:
+    words = similarity.words(asked.body)
     where = f"path = ? AND {DISMISSED} AND {IN_SCOPE} ORDER BY {_OLDEST}"
     scored = (
         (similarity.similarity(words, (finding.words or "").split()), finding)
-        for finding in select(db, where, path, *scope)
+        for finding in select(db, where, asked.path, *scope)
     )
     score, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
     if best is None or score < threshold or not score:

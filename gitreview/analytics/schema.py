@@ -1,16 +1,13 @@
 """The tables, as `docs/analytics.md` describes them. Users query them: add, never change."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-
-import msgspec
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 
 from gitreview.store import sqlite
 
 # Raise this whenever a derived table, or the way that it is filled, changes.
 VERSION = "2"
-ANY = "(SELECT value FROM json_each(?))"
 
 # The first two are myk-claude-tools' own, which may go on writing to them.
 _LASTING = (
@@ -94,24 +91,13 @@ def connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
     return db
 
 
-@contextmanager
-def transaction(db: sqlite3.Connection) -> Iterator[None]:
-    db.execute("PRAGMA cache_size = -32768")
-    db.execute("BEGIN IMMEDIATE")
-    try:
-        yield
-        db.execute("COMMIT")
-    finally:
-        if db.in_transaction:
-            db.execute("ROLLBACK")
-
-
-def columns(db: sqlite3.Connection, table: str) -> list[str]:
-    return [row[0] for row in db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+def transaction(db: sqlite3.Connection) -> AbstractContextManager[None]:
+    return sqlite.transaction(db, "cache_size = -32768")
 
 
 def add_type_column(db: sqlite3.Connection) -> None:
-    if (present := columns(db, "comments")) and "type" not in present:
+    present = [row[0] for row in db.execute("SELECT name FROM pragma_table_info('comments')")]
+    if present and "type" not in present:
         db.execute("ALTER TABLE comments ADD COLUMN type TEXT")
 
 
@@ -140,11 +126,6 @@ def start_over(db: sqlite3.Connection) -> None:
         db.execute(f"CREATE INDEX {definition}")
     db.execute("DELETE FROM sync_state")
     set_state(db, version=VERSION)
-
-
-def array(values: Collection[object]) -> str:
-    """The parameter for `ANY`."""
-    return msgspec.json.encode(list(values)).decode()
 
 
 def insert(db: sqlite3.Connection, table: str, rows: Collection[tuple[object, ...]]) -> None:

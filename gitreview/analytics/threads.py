@@ -10,6 +10,7 @@ from gitreview.model.events import PURGED, Author, Entry, Observe, bare_outcome
 from gitreview.model.fold import fold, fold_threads
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
+from gitreview.store.sqlite import ANY, array
 from gitreview.store.store import Store
 
 _NO_REASONS = (bare_outcome("skipped"), bare_outcome("not_addressed"), PURGED)
@@ -19,7 +20,7 @@ def mirror_review(db: sqlite3.Connection, store: Store, id: str) -> ReviewState:
     review = fold(_shared(queries.header_entries(store, [id])), id)
     if review.phase != "open" or not review.created:
         review = fold(_shared(queries.review_entries(store, id)), id)
-    db.execute(f"DELETE FROM review_info WHERE id IN {schema.ANY}", (schema.array(review.ids),))
+    db.execute(f"DELETE FROM review_info WHERE id IN {ANY}", (array(review.ids),))
     if review.created and review.phase != "deleted":
         pull = review.pull
         where = (pull.host, *pull.repository.partition("/")[::2], pull.number) if pull else ()
@@ -33,12 +34,10 @@ def mirror_threads(
     db: sqlite3.Connection, store: Store, ids: Collection[str], reviews: Mapping[str, ReviewState]
 ) -> set[str]:
     """Write these threads afresh. Returns the findings that they had or have."""
-    chosen = (schema.array(ids),)
-    changed = {
-        k for (k,) in db.execute(f"SELECT finding FROM threads WHERE id IN {schema.ANY}", chosen)
-    }
-    db.execute(f"DELETE FROM threads WHERE id IN {schema.ANY}", chosen)
-    db.execute(f"DELETE FROM thread_comments WHERE thread IN {schema.ANY}", chosen)
+    chosen = (array(ids),)
+    changed = {k for (k,) in db.execute(f"SELECT finding FROM threads WHERE id IN {ANY}", chosen)}
+    db.execute(f"DELETE FROM threads WHERE id IN {ANY}", chosen)
+    db.execute(f"DELETE FROM thread_comments WHERE thread IN {ANY}", chosen)
     threads = [t for t in fold_threads(_shared(queries.thread_entries(store, ids))) if t.id in ids]
     rows = [_row(thread, reviews[thread.review]) for thread in threads]
     schema.insert(db, "threads", rows)

@@ -61,8 +61,8 @@ class Questions(NamedTuple):
     def find_similar(self, owner: str, name: str, source: str, threshold: float) -> Row | None:
         from gitreview.analytics.questions import find_similar, read_question
 
-        question = read_question(source, threshold)
-        return self._ask(lambda db: find_similar(db, self._scope(owner, name), question))
+        asked = read_question(source, threshold)
+        return self._ask(lambda db: find_similar(db, self._scope(owner, name), asked, threshold))
 
     def _scope(self, owner: str, name: str) -> "Scope":
         from gitreview.analytics.questions import scope

@@ -8,6 +8,7 @@ import msgspec
 
 from gitreview.anchor.types import Placement
 from gitreview.store.folder import Folder
+from gitreview.store.sqlite import ANY, array, transaction
 
 _FILE = "places.sqlite"
 _MOST_ROWS = 200_000
@@ -20,12 +21,11 @@ Found = tuple[Placement, str | None]
 def recall(folder: Folder, keys: Collection[str]) -> dict[str, Found]:
     if keys and (folder.path / _FILE).exists():
         decoder = msgspec.json.Decoder(Found)
-        query = "SELECT key, found FROM places WHERE key IN (SELECT value FROM json_each(?))"
         with (
             suppress(OSError, TypeError, sqlite3.Error, msgspec.DecodeError),
             closing(folder.database(_FILE, _BUSY_SECONDS)) as db,
         ):
-            rows = db.execute(query, (msgspec.json.encode(list(keys)).decode(),))
+            rows = db.execute(f"SELECT key, found FROM places WHERE key IN {ANY}", (array(keys),))
             return {key: decoder.decode(found) for key, found in rows}
     return {}
 
@@ -35,14 +35,14 @@ def remember(folder: Folder, places: Mapping[str, Found]) -> None:
         return
     rows = [(key, msgspec.json.encode(found)) for key, found in places.items()]
     try:
-        with closing(folder.database(_FILE, _BUSY_SECONDS)) as db:
-            db.execute("PRAGMA synchronous = OFF")
-            db.execute("BEGIN IMMEDIATE")
+        with (
+            closing(folder.database(_FILE, _BUSY_SECONDS)) as db,
+            transaction(db, "synchronous = OFF"),
+        ):
             db.execute("CREATE TABLE IF NOT EXISTS places (key TEXT PRIMARY KEY, found BLOB)")
             db.executemany("INSERT OR REPLACE INTO places VALUES (?, ?)", rows)
             oldest = "(SELECT max(rowid) FROM places) - ?"
             db.execute(f"DELETE FROM places WHERE rowid <= {oldest}", (_MOST_ROWS,))
-            db.execute("COMMIT")
     except (OSError, sqlite3.OperationalError):
         pass  # Busy, read-only or full.
     except sqlite3.DatabaseError:

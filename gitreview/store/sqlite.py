@@ -1,11 +1,16 @@
 """SQLite connections whose waits Ctrl-C can end. Python sees no signal while SQLite waits."""
 
 import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from gitreview.git.retrying import attempts
 
+ANY = "(SELECT value FROM json_each(?))"
 _DEAF_SECONDS = 0.2
 
 
@@ -24,6 +29,24 @@ class Connection(sqlite3.Connection):
                 if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                     raise
         raise sqlite3.OperationalError("database is locked")
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection, *pragmas: str) -> Iterator[None]:
+    for pragma in pragmas:
+        db.execute(f"PRAGMA {pragma}")
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+
+
+def array(values: Collection[object]) -> str:
+    """The parameter for `ANY`."""
+    return msgspec.json.encode(list(values)).decode()
 
 
 def copy(source: sqlite3.Connection, target: sqlite3.Connection) -> None:

@@ -1,15 +1,14 @@
 """The index's tables, and every query on them."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
 from typing import Any, Literal
-
-import msgspec
 
 from gitreview.model.events import Event, Purge
 from gitreview.store import sqlite
 from gitreview.store.index.keys import Row, keys_of, row_of
+from gitreview.store.sqlite import ANY, array
 
 # Raise this whenever the schema changes, or the set of events that can be read does.
 VERSION = 4
@@ -42,7 +41,6 @@ CREATE TABLE summaries (review TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-_ANY = "(SELECT value FROM json_each(?))"
 
 Tree = Literal["shared", "private"]
 Located = tuple[str, bool]
@@ -77,17 +75,8 @@ class Index:
         sqlite.copy(self._db, copy)
         return Index(copy)
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self._db.execute("PRAGMA cache_size = -65536")
-        self._db.execute("PRAGMA threads = 2")
-        self._db.execute("BEGIN IMMEDIATE")
-        try:
-            yield
-            self._db.execute("COMMIT")
-        finally:
-            if self._db.in_transaction:
-                self._db.execute("ROLLBACK")
+    def transaction(self) -> AbstractContextManager[None]:
+        return sqlite.transaction(self._db, "cache_size = -65536", "threads = 2")
 
     def tips(self) -> dict[str, str]:
         """The commit of each tree that the index reflects."""
@@ -134,7 +123,7 @@ class Index:
 
     def _forget_summaries(self, reviews: set[str], threads: set[str]) -> None:
         stale = self.reachable("link", reviews | self.reviews_of(threads))
-        self._db.execute(f"DELETE FROM summaries WHERE review IN {_ANY}", (_array(stale),))
+        self._db.execute(f"DELETE FROM summaries WHERE review IN {ANY}", (array(stale),))
 
     def purged(self) -> set[str]:
         return _hex(self._column("SELECT id FROM purged"))
@@ -158,10 +147,10 @@ class Index:
     def follow(self, kind: str, keys: Collection[str]) -> set[str]:
         if kind in _COLUMNS:
             return set(
-                self._column(f"SELECT thread FROM events WHERE {kind} IN {_ANY}", _array(keys))
+                self._column(f"SELECT thread FROM events WHERE {kind} IN {ANY}", array(keys))
             )
-        query = f"SELECT target FROM leads WHERE kind = ? AND key IN {_ANY}"
-        return set(self._column(query, kind, _array(keys)))
+        query = f"SELECT target FROM leads WHERE kind = ? AND key IN {ANY}"
+        return set(self._column(query, kind, array(keys)))
 
     def reachable(self, kind: str, start: Collection[str]) -> set[str]:
         """Everything that a chain of links or aliases joins to the start, itself included."""
@@ -191,12 +180,12 @@ class Index:
         return bool(self._column("SELECT 1 FROM events WHERE review = ? LIMIT 1", review))
 
     def reviews_of(self, threads: Collection[str]) -> set[str]:
-        query = f"SELECT review FROM events WHERE thread IN {_ANY}"
-        return set(self._column(query, _array(threads)))
+        query = f"SELECT review FROM events WHERE thread IN {ANY}"
+        return set(self._column(query, array(threads)))
 
     def threads_in(self, reviews: Collection[str]) -> set[str]:
-        query = f"SELECT thread FROM events WHERE review IN {_ANY}"
-        return set(self._column(query, _array(reviews))) - {None}
+        query = f"SELECT thread FROM events WHERE review IN {ANY}"
+        return set(self._column(query, array(reviews))) - {None}
 
     def about(self, ids: Collection[str]) -> list[tuple[str, str, str, str | None]]:
         """Id, op, review and thread of those shared events that can be read."""
@@ -205,39 +194,35 @@ class Index:
 
     def of_kinds(self, ops: Collection[str]) -> list[Located]:
         """This reads the whole table."""
-        return self._located(f"WHERE op IN {_ANY}", ops)
+        return self._located(f"WHERE op IN {ANY}", ops)
 
     def stored_events(self) -> list[Located]:
         """The items of passes, which are in no review."""
         return self.header_events([""])
 
     def header_events(self, reviews: Collection[str]) -> list[Located]:
-        where = f"INDEXED BY headers WHERE review IN {_ANY} AND thread IS NULL"
+        where = f"INDEXED BY headers WHERE review IN {ANY} AND thread IS NULL"
         return self._located(where, reviews)
 
     def thread_events(self, threads: Collection[str]) -> list[Located]:
-        return self._located(f"WHERE thread IN {_ANY}", threads)
+        return self._located(f"WHERE thread IN {ANY}", threads)
 
     def clock(self, review: str) -> int:
         return self._column("SELECT max(clock) FROM events WHERE review = ?", review)[0] or 0
 
     def summaries(self, reviews: Collection[str]) -> dict[str, bytes]:
-        query = f"SELECT review, data FROM summaries WHERE review IN {_ANY}"
-        return dict(self._db.execute(query, (_array(reviews),)))
+        query = f"SELECT review, data FROM summaries WHERE review IN {ANY}"
+        return dict(self._db.execute(query, (array(reviews),)))
 
     def save_summaries(self, summaries: Iterable[tuple[str, bytes]]) -> None:
         self._db.executemany("INSERT OR REPLACE INTO summaries VALUES (?, ?)", summaries)
 
     def _located(self, where: str, values: Collection[str]) -> list[Located]:
-        rows = self._db.execute(f"SELECT id, private FROM events {where}", (_array(values),))
+        rows = self._db.execute(f"SELECT id, private FROM events {where}", (array(values),))
         return [(id.hex(), bool(private)) for id, private in rows]
 
     def _column(self, query: str, *values: str) -> list[Any]:
         return [row[0] for row in self._db.execute(query, values)]
-
-
-def _array(values: Collection[str]) -> str:
-    return msgspec.json.encode(list(values)).decode()
 
 
 def _hex(ids: Iterable[bytes]) -> set[str]:
