@@ -6,6 +6,7 @@ from textual import events
 
 from gitreview.tui import keys, looking
 from gitreview.tui.widgets.composer import key_name
+from gitreview.tui.widgets.dialogs import Picker
 from gitreview.tui.widgets.pane import Hint
 from gitreview.tui.window import Window
 
@@ -18,7 +19,7 @@ class ReviewApp(Window, inherit_bindings=False):
             self.press(key_name(event))
             return
         if isinstance(event, events.Paste) and not is_typing:
-            if self.search or self.overlay.takes_text:
+            if self.search or isinstance(self.overlay.dialog, Picker):
                 for char in "".join(event.text.splitlines()[:1])[:200]:
                     self.press(char)
             return
@@ -27,14 +28,13 @@ class ReviewApp(Window, inherit_bindings=False):
         await super().on_event(event)
 
     def press(self, key: str) -> None:
+        in_field = "Esc" if key == "Ctrl-c" else key
         if self.overlay.dialog:
-            self.do(partial(self.overlay.dialog.press, "Esc" if key == "Ctrl-c" else key))
+            self.do(partial(self.overlay.dialog.press, in_field))
         elif self.composer.display:
             self.composer.press(key)
         elif self.search:
-            self.do(
-                partial(looking.search_key, self, self.search, "Esc" if key == "Ctrl-c" else key)
-            )
+            self.do(partial(looking.search_key, self, self.search, in_field))
         elif command := keys.COMMANDS.get(key):
             if self.doc.cursor not in self.doc.window():
                 self.doc.go(self.doc.cursor)

@@ -176,8 +176,7 @@ def resolve(ui: Window) -> object:
         return NO_THREAD
     if thread.waiting_on is None:
         return "It is resolved already. X reopens it."
-    done = "Resolved. X reopens it."
-    return _settle(ui, thread, Service.resolve, done)
+    return _settle(ui, thread, Service.resolve, "Resolved. X reopens it.")
 
 
 def reopen(ui: Window) -> object:
@@ -185,8 +184,7 @@ def reopen(ui: Window) -> object:
         return NO_THREAD
     if thread.status == "open" and thread.waiting_on == "author":
         return "It is open, and waits on the author."
-    done = "Reopened. It waits on the author."
-    return _settle(ui, thread, Service.reopen, done)
+    return _settle(ui, thread, Service.reopen, "Reopened. It waits on the author.")
 
 
 def apply(ui: Window) -> str | None:
@@ -200,10 +198,7 @@ def apply(ui: Window) -> str | None:
         excerpts = Excerpts(colours, width, language_of(thread.file or ""))
         return excerpts.suggestion(old, new.split("\n") if new else [])
 
-    def then() -> object:
-        done = "Applied, and marked as addressed."
-        return _settle(ui, thread, Service.apply, done)
-
+    then = partial(_settle, ui, thread, Service.apply, "Applied, and marked as addressed.")
     title = f"Change {words.place(thread.file, thread.range)}?"
     ui.overlay.dialog = Question(title, content, "apply", then)
     return None

@@ -51,10 +51,6 @@ def card(
     yield CardLine(thread, "bottom", [], last)
 
 
-def folded(thread: Thread, page: Page, colours: Palette) -> CardLine:
-    return CardLine(thread, "folded", summary(thread, page, colours), thread.comments[0])
-
-
 def summary(thread: Thread, page: Page, colours: Palette, place: str | None = None) -> Line:
     where, *labels = _labels(thread, page, colours)
     opening = say(thread.body.lstrip().partition("\n")[0][:200], colours.dim)

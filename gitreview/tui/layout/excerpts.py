@@ -7,11 +7,14 @@ from rapidfuzz.distance import Levenshtein
 from gitreview.display import words
 from gitreview.display.lexers import language_of
 from gitreview.display.pairing import aligned, changed_words
+from gitreview.model.events import Side
 from gitreview.model.text import LineEdit
 from gitreview.model.views import Range, Thread
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.syntax import Highlighter
 from gitreview.tui.layout.text import Line, Span, code, fit, pieces, say, shown
+
+Marks = dict[int, list[Span]]
 
 
 class Excerpts:
@@ -20,52 +23,30 @@ class Excerpts:
         self._width = width
         self._language = language
 
-    def quote(self, lines: Sequence[str], first: int | None = None) -> Iterator[Line]:
-        return self._draw(lines, first, " ", {})
+    def quote(self, lines: Sequence[str]) -> Iterator[Line]:
+        return self._draw(lines, None, "new", {})
 
     def change(
-        self,
-        old: Sequence[str],
-        new: Sequence[str],
-        firsts: tuple[int | None, int | None] = (None, None),
-    ) -> tuple[list[Line], list[Line]]:
+        self, old: Sequence[str], new: Sequence[str], firsts: tuple[int | None, int | None]
+    ) -> tuple[Iterator[Line], Iterator[Line]]:
         """Both versions in full, with what differs marked."""
-        removed: dict[int, list[Span]] = {}
-        added: dict[int, list[Span]] = {}
-        for step in Levenshtein.opcodes(old, new):
-            if step.tag != "equal":
-                removed |= {index: [] for index in range(step.src_start, step.src_end)}
-                added |= {index: [] for index in range(step.dest_start, step.dest_end)}
-        lefts, rights = sorted(removed), sorted(added)
-        whole = LineEdit(range(1, len(lefts) + 1), range(1, len(rights) + 1))
-        for left, right in aligned(whole, [old[n] for n in lefts], [new[n] for n in rights]):
-            if left and right:
-                a, c = lefts[left - 1], rights[right - 1]
-                removed[a], added[c] = changed_words(shown(old[a]), shown(new[c]))
-        return (
-            list(self._draw(old, firsts[0], "-", removed)),
-            list(self._draw(new, firsts[1], "+", added)),
-        )
+        steps = [step for step in Levenshtein.opcodes(old, new) if step.tag != "equal"]
+        lefts = [n for step in steps for n in range(step.src_start, step.src_end)]
+        rights = [n for step in steps for n in range(step.dest_start, step.dest_end)]
+        removed, added = _marks({n: old[n] for n in lefts}, {n: new[n] for n in rights})
+        return self._draw(old, firsts[0], "old", removed), self._draw(new, firsts[1], "new", added)
 
     def suggestion(self, old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
         """All of the old lines go, and all of the new ones come."""
-        pairs = aligned(LineEdit(range(1, len(old) + 1), range(1, len(new) + 1)), old, new)
-        removed: dict[int, list[Span]] = {index: [] for index in range(len(old))}
-        added: dict[int, list[Span]] = {index: [] for index in range(len(new))}
-        for a, c in ((left - 1, right - 1) for left, right in pairs if left and right):
-            removed[a], added[c] = changed_words(shown(old[a]), shown(new[c]))
-        yield from self._draw(old, None, "-", removed)
-        yield from self._draw(new, None, "+", added)
+        removed, added = _marks(dict(enumerate(old)), dict(enumerate(new)))
+        yield from self._draw(old, None, "old", removed)
+        yield from self._draw(new, None, "new", added)
 
     def _draw(
-        self, lines: Sequence[str], first: int | None, sign: str, changed: dict[int, list[Span]]
+        self, lines: Sequence[str], first: int | None, side: Side, changed: Marks
     ) -> Iterator[Line]:
         colours, highlighter = self._colours, Highlighter(lines, self._language)
-        colour, tint, word = (
-            (colours.red, colours.removed, colours.removed_word)
-            if sign == "-"
-            else (colours.green, colours.added, colours.added_word)
-        )
+        sign, colour, tint, word = colours.of_change(side)
         digits = 0 if first is None else max(4, len(str(first + len(lines)))) + 1
         room = max(self._width - digits - 2, 4)
         for index, text in enumerate(map(shown, lines)):
@@ -82,6 +63,19 @@ class Excerpts:
                 margin = [say("↪ ".rjust(digits + 2), colours.dim)]
 
 
+def _marks(old: dict[int, str], new: dict[int, str]) -> tuple[Marks, Marks]:
+    """Of the lines that went and those that came, by index, the words that differ."""
+    removed: Marks = {index: [] for index in old}
+    added: Marks = {index: [] for index in new}
+    lefts, rights = list(old), list(new)
+    whole = LineEdit(range(1, len(old) + 1), range(1, len(new) + 1))
+    for left, right in aligned(whole, [*old.values()], [*new.values()]):
+        if left and right:
+            a, c = lefts[left - 1], rights[right - 1]
+            removed[a], added[c] = changed_words(shown(old[a]), shown(new[c]))
+    return removed, added
+
+
 def then_and_now(thread: Thread, colours: Palette, width: int) -> Iterator[Line]:
     original, fix = thread.original, thread.fix
     if original is None or original.snapshot is None:
@@ -95,7 +89,7 @@ def then_and_now(thread: Thread, colours: Palette, width: int) -> Iterator[Line]
     def heading(title: str, path: str | None, lines: Range | None) -> Line:
         return [say(title, bold=True), say(f"  {words.place(path, lines)}", colours.dim)]
 
-    def compared(text: str | None, lines: Range | None) -> tuple[list[Line], list[Line]]:
+    def compared(text: str | None, lines: Range | None) -> tuple[Iterator[Line], ...]:
         first, second = (span.start_line if span else None for span in (original.range, lines))
         return excerpts.change(then, [] if text is None else text.split("\n"), (first, second))
 

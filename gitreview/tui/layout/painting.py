@@ -8,7 +8,6 @@ from gitreview.display.words import count
 from gitreview.model.events import Side
 from gitreview.tui.layout import cards
 from gitreview.tui.layout.cards import CardLine
-from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.sections import Row, Section
 from gitreview.tui.layout.text import (
     Line,
@@ -24,6 +23,7 @@ from gitreview.tui.layout.text import (
 )
 
 _FURTHEST_HEADING = 400
+_UNCHANGED = " ", None, None, ""
 _STATUS = {
     "added": ("A", "green"),
     "deleted": ("D", "red"),
@@ -72,7 +72,7 @@ def _code(section: Section, row: Row, side: Side, accent: Accent, width: int) ->
     colours, source, changed = section.look.colours, section.source, row.kind == "change"
     number, other = (row.old, row.new) if side == "old" else (row.new, row.old)
     kind = accent.kind if not section.split or side == accent.side else None
-    sign, colour, on, word = _tint(colours, side) if changed and number else (" ", None, None, "")
+    sign, colour, on, word = colours.of_change(side) if changed and number else _UNCHANGED
     if kind == "selected" or (kind and not on):
         on = colours.selection if kind == "selected" else colours.cursor
     elif not number:
@@ -109,12 +109,6 @@ def _code(section: Section, row: Row, side: Side, accent: Accent, width: int) ->
         marks += ((span, colours.yellow) for span in matches)
     line += code(text, parts[row.part], section.code_width, colours, on, tints, marks)
     return fit(line, width, on)
-
-
-def _tint(colours: Palette, side: Side) -> tuple[str, str | None, str | None, str]:
-    if side == "old":
-        return "-", colours.red, colours.removed, colours.removed_word
-    return "+", colours.green, colours.added, colours.added_word
 
 
 def _header(section: Section) -> Line:

@@ -5,6 +5,8 @@ from functools import cache
 
 from rich.style import Style
 
+from gitreview.model.events import Side
+
 
 @dataclass(frozen=True, eq=False)
 class Palette:
@@ -28,6 +30,12 @@ class Palette:
     orange: str
     red: str
     purple: str
+
+    def of_change(self, side: Side) -> tuple[str, str, str, str]:
+        """A changed line's sign, that sign's colour, and the grounds of the line and its words."""
+        if side == "old":
+            return "-", self.red, self.removed, self.removed_word
+        return "+", self.green, self.added, self.added_word
 
 
 _DARK = Palette(

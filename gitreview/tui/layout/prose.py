@@ -110,12 +110,8 @@ class _Document(Markdown):
         self, tokens: list[Token], colours: Palette, language: str | None, replaced: str
     ) -> None:
         super().__init__("", hyperlinks=False)
-        self.parsed, self.colours, self.language, self.replaced = (
-            tokens,
-            colours,
-            language,
-            replaced,
-        )
+        self.parsed = tokens
+        self.colours, self.language, self.replaced = colours, language, replaced
         for child in (child for token in tokens for child in token.children or ()):
             # As in a comment on GitHub, a new line is a new line.
             if child.type == "softbreak":

@@ -190,14 +190,13 @@ class Section:
                     return range(start, end + 1)
         return range(0)
 
-    def _card(self, thread: Thread, quoting: bool = False) -> Iterator[Row]:
+    def _card(self, thread: Thread, quoting: bool = False) -> list[Row]:
         colours, width = self.look.colours, self.card_box(thread)[1]
-        lines = (
-            cards.card(thread, self.page, colours, width, quoting=quoting)
-            if self.is_open(thread)
-            else [cards.folded(thread, self.page, colours)]
-        )
-        return (Row("card", part=n, card=line) for n, line in enumerate(lines))
+        if not self.is_open(thread):
+            line = cards.summary(thread, self.page, colours)
+            return [Row("card", card=CardLine(thread, "folded", line, thread.comments[0]))]
+        lines = cards.card(thread, self.page, colours, width, quoting=quoting)
+        return [Row("card", part=n, card=line) for n, line in enumerate(lines)]
 
     def _height(self, row: Row) -> int:
         changed = row.kind == "change"

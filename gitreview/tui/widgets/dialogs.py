@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from rich.segment import Segment
 from textual import events
 
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.text import Line, fit, say, strip, tail, width_of
-from gitreview.tui.widgets.diffview import WHEEL
 from gitreview.tui.widgets.pane import Hint, Pane
 
 _WIDEST = 104
@@ -164,10 +162,6 @@ class Overlay(Pane):
 
     dialog: Dialog | None = None
 
-    @property
-    def takes_text(self) -> bool:
-        return isinstance(self.dialog, Picker)
-
     def redraw(self) -> None:
         if self.dialog and self.dialog.is_done:
             self.dialog = None
@@ -178,28 +172,21 @@ class Overlay(Pane):
         width = max(12, min(columns, self.dialog.widest))
         lines = self.dialog.lines(width - 4, max(rows - 4, 1), colours)
         title = [say(f" {tail(self.dialog.title, width - 8)} ", bold=True)]
-        edge = say("│", colours.blue)
+        edge, rule = say("│", colours.blue), "─" * (width - 3 - width_of(title))
         boxed = [
-            [say("╭─", colours.blue), *title, self._rule(width - 3 - width_of(title), "╮")],
+            [say("╭─", colours.blue), *title, say(f"{rule}╮", colours.blue)],
             *([edge, say(" "), *fit(line, width - 4), say(" "), edge] for line in lines),
-            [say("╰", colours.blue), self._rule(width - 2, "╯")],
+            [say(f"╰{'─' * (width - 2)}╯", colours.blue)],
         ]
         self._strips = [strip(line, width, colours, colours.panel) for line in boxed]
         self.styles.width, self.styles.height = width, len(boxed)
         self.styles.offset = (columns - width) // 2, max(1, (rows - len(boxed)) // 3)
         self.refresh()
 
-    def _rule(self, width: int, corner: str) -> Segment:
-        return say("─" * width + corner, self.colours.blue)
-
     def on_click(self, event: events.Click) -> None:
         if dialog := self.dialog:
             self.ui.do(lambda: dialog.click(event.y - 1))
 
-    def on_mouse_scroll_down(self) -> None:
-        for _ in range(WHEEL):
-            self.ui.press("Down")
-
-    def on_mouse_scroll_up(self) -> None:
-        for _ in range(WHEEL):
-            self.ui.press("Up")
+    def wheel(self, rows: int) -> None:
+        for _ in range(abs(rows)):
+            self.ui.press("Down" if rows > 0 else "Up")

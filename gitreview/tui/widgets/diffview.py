@@ -10,8 +10,6 @@ from gitreview.tui.layout.sections import Row
 from gitreview.tui.layout.text import say, strip
 from gitreview.tui.widgets.pane import Pane
 
-WHEEL = 3
-
 
 class DiffView(Pane):
     def __init__(self) -> None:
@@ -72,13 +70,7 @@ class DiffView(Pane):
         top = height - size if is_last else min(int(start * height), height - size)
         return range(top, top + size)
 
-    def on_mouse_scroll_down(self) -> None:
-        self._wheel(WHEEL)
-
-    def on_mouse_scroll_up(self) -> None:
-        self._wheel(-WHEEL)
-
-    def _wheel(self, rows: int) -> None:
+    def wheel(self, rows: int) -> None:
         if not self.ui.has_dialog:
             self.doc.scroll(rows)
             self._scrolled()

@@ -11,7 +11,6 @@ from gitreview.tui.layout import motions
 from gitreview.tui.layout.painting import status_letter
 from gitreview.tui.layout.sections import Section
 from gitreview.tui.layout.text import Line, fit, say, strip, tail
-from gitreview.tui.widgets.diffview import WHEEL
 from gitreview.tui.widgets.pane import Pane
 
 _DEEPEST = 6
@@ -141,10 +140,6 @@ class FileTree(Pane):
             self.enter()
             self.ui.redraw()
 
-    def on_mouse_scroll_down(self) -> None:
-        self._top += WHEEL
-        self.redraw()
-
-    def on_mouse_scroll_up(self) -> None:
-        self._top -= WHEEL
+    def wheel(self, rows: int) -> None:
+        self._top += rows
         self.redraw()

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from gitreview.tui.layout.document import Document, Position
 from gitreview.tui.layout.palette import Palette, ink
 
+_WHEEL_ROWS = 3
 _BLACK = Color(0, 0, 0)
 
 
@@ -99,6 +100,15 @@ class Pane(Widget):
 
     def on_resize(self) -> None:
         self.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.wheel(_WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.wheel(-_WHEEL_ROWS)
+
+    def wheel(self, rows: int) -> None:
+        """For a pane that scrolls."""
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """A pane has no border or padding, so it can skip Textual's work on each line's style."""
