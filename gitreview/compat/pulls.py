@@ -61,16 +61,8 @@ def diff(api: GitHubPull) -> tuple[dict[str, Any], list[str]]:
         "title": request.title,
         "state": "open" if request.state == "open" else "closed",
     }
-    rows = [
-        {
-            "path": f.path,
-            "status": f.status,
-            "additions": f.additions,
-            "deletions": f.deletions,
-            "patch": f.patch,
-        }
-        for f in files
-    ]
+    fields = ("path", "status", "additions", "deletions", "patch")
+    rows = [{field: getattr(file, field) for field in fields} for file in files]
     return {"metadata": metadata, "diff": text, "files": rows}, warnings
 
 

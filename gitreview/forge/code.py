@@ -146,9 +146,7 @@ def _from_hunk(
         run = hunks.Run(end - len(run.lines) + 1, run.lines)
     start = max(start, run.first)
     text = excerpt(run.lines, start - run.first + 1, end - run.first + 1)
-    return Anchor(
-        path, start, end, side, None, commit, text.snapshot, text.before, text.after, text.digest
-    )
+    return Anchor(path, start, end, side, None, commit, *text)
 
 
 def _by_text(runs: Collection[hunks.Run], anchor: Anchor) -> tuple[int, int] | None:

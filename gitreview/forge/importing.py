@@ -285,10 +285,8 @@ class Importer:
     def _state(self) -> None:
         state, last = self._request.state, self._ledger.state
         if state != last.id:
-            stamp, origin = (
-                self._stamp(self._forge_itself),
-                self._ledger.origin(state, last.version + 1),
-            )
+            stamp = self._stamp(self._forge_itself)
+            origin = self._ledger.origin(state, last.version + 1)
             if state == "open":
                 self._writer.add(events.ReopenReview(**stamp, origin=origin), private=False)
                 return

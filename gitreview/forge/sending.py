@@ -110,9 +110,9 @@ class Sender:
             if self._is_due(post.item("answer")):
                 by_author[post.thread.opening.author.login].append(post)
         for login, posts in by_author.items():
-            for part in wording.combined_answers(login, posts):
-                items = [Post(*answer).item("answer") for answer in part.answers]
-                yield items, partial(self._answer, part.text, items)
+            for text, ids in wording.combined_answers(login, posts):
+                items = [post.item("answer") for post in posts if post.comment.id in ids]
+                yield items, partial(self._answer, wording.marked(text, *ids))
         for change in outbox.corrections:
             if self._is_due(change.item):
                 yield [change.item], partial(self._correct, change)
@@ -148,9 +148,8 @@ class Sender:
         with self._bridge.recording() as receipts:
             receipts.add(comment.id, key, digest=digest(comment.body))
 
-    def _answer(self, text: str, items: Sequence[Item]) -> None:
-        remark = self._bridge.forge.remark(wording.marked(text, *(item.id for item in items)))
-        reviewing.record(self._bridge, remark)
+    def _answer(self, body: str) -> None:
+        reviewing.record(self._bridge, self._bridge.forge.remark(body))
 
     def _correct(self, change: Change) -> None:
         assert change.comment

@@ -6,7 +6,6 @@ sent before a fresh read has been searched for them.
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from gitreview.model.events import OUTCOME_LABELS, Anchor, Author, Outcome
 from gitreview.model.state import CommentState, ThreadState
@@ -81,36 +80,23 @@ def place_of(anchor: Anchor) -> str:
     return f"`{anchor.path}{lines}`" + (" in the old version" if anchor.side == "old" else "")
 
 
-class CombinedAnswers(NamedTuple):
-    """One comment in the conversation that answers findings which have no thread on the forge."""
-
-    text: str
-    answers: list[tuple[ThreadState, CommentState]]
-
-
 def combined_answers(
     login: str | None, answers: Sequence[tuple[ThreadState, CommentState]]
-) -> list[CombinedAnswers]:
-    parts: list[CombinedAnswers] = []
+) -> list[tuple[str, list[str]]]:
+    """Conversation comments that answer findings with no thread, each with the ids it carries."""
+    mention = f"@{login}\n\n" if login else ""
+    texts: list[str] = []
+    ids: list[list[str]] = []
     for thread, comment in answers:
         block = "\n\n".join(_block(thread, comment))
-        if (
-            not parts
-            or len(parts[-1].text) + len(block) + 20 * len(parts[-1].answers) > _LONGEST_PART
-        ):
-            mention = f"@{login}\n\n" if login else ""
-            parts.append(
-                CombinedAnswers(f"{mention}Answers to review comments that have no thread:", [])
-            )
-        parts[-1] = CombinedAnswers(
-            f"{parts[-1].text}\n\n{block}", [*parts[-1].answers, (thread, comment)]
-        )
-    if len(parts) == 1:
-        return parts
-    return [
-        CombinedAnswers(f"(Part {number}/{len(parts)})\n\n{part.text}", part.answers)
-        for number, part in enumerate(parts, 1)
-    ]
+        if not texts or len(texts[-1]) + len(block) + 20 * len(ids[-1]) > _LONGEST_PART:
+            texts.append(f"{mention}Answers to review comments that have no thread:")
+            ids.append([])
+        texts[-1] += f"\n\n{block}"
+        ids[-1].append(comment.id)
+    if len(texts) > 1:
+        texts = [f"(Part {n}/{len(texts)})\n\n{text}" for n, text in enumerate(texts, 1)]
+    return list(zip(texts, ids, strict=True))
 
 
 def _block(thread: ThreadState, comment: CommentState) -> Iterator[str]:
