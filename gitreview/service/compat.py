@@ -9,6 +9,7 @@ from gitreview.compat import pending, pulls
 from gitreview.compat.pulls import read_inline as read_inline
 from gitreview.forge.protocol import Notify
 from gitreview.model.errors import NotFound
+from gitreview.service import use_cases as use
 
 if TYPE_CHECKING:
     from gitreview.compat.posting import Tally
@@ -21,27 +22,19 @@ update_pending = pending.update
 
 
 def fetch(service: "Service", given: str | None, notify: Notify) -> Fetched:
-    from gitreview.compat import fetching
-
-    return fetching.fetch(service.session, given, notify)
+    return use.fetching.fetch(service.session, given, notify)
 
 
 def poll(service: "Service", given: str | None, notify: Notify) -> Fetched:
-    from gitreview.compat import fetching
-
-    return fetching.poll(service.session, given, notify)
+    return use.fetching.poll(service.session, given, notify)
 
 
 def post(service: "Service", source: str, notify: Notify) -> "Tally":
-    from gitreview.compat import posting
-
-    return posting.post(service.session, source, notify)
+    return use.posting.post(service.session, source, notify)
 
 
 def store(service: "Service", source: str) -> "Receipt":
-    from gitreview.compat import storing
-
-    return storing.store(service.session, source)
+    return use.storing.store(service.session, source)
 
 
 class NamedPull(NamedTuple):
@@ -71,17 +64,13 @@ class NamedPull(NamedTuple):
             pulls.post_comments(api, commit, comments)
 
     def check_coderabbit(self) -> dict[str, object]:
-        from gitreview.compat import coderabbit
-
         with self._connect() as api:
-            return coderabbit.check(api)
+            return use.coderabbit.check(api)
 
     def trigger_coderabbit(self, wait: int, announce: Notify) -> None:
-        from gitreview.compat import coderabbit
-
         with self._connect() as api:
             api.client.notify = announce
-            coderabbit.trigger(api, wait)
+            use.coderabbit.trigger(api, wait)
 
     def _connect(self) -> pulls.Connection:
         return pulls.connect(self.given, lambda: self.service().session.repo, self.notify)

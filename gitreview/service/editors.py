@@ -34,13 +34,11 @@ def placements(service: Service, version: Version, ids: Collection[str]) -> dict
 
 def suggested_change(service: Service, thread: str) -> Replacement:
     """What `apply` would do, for the editor to do in its buffer. It refuses what `apply` does."""
-    with service.session.reading() as ctx:
-        return suggestions.proposed(ctx, [thread])[0]
+    return service.session.read(suggestions.proposed, [thread])[0]
 
 
 def record_change(service: Service, change: Replacement) -> views.Thread:
-    with service.session.writing() as ctx:
-        return suggestions.record(ctx, [change])[0]
+    return service.session.write(suggestions.record, [change])[0]
 
 
 def folder_for_forms(service: Service) -> Path:

@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 def import_folder(service: "Service", path: str | None) -> FolderImport:
     from gitreview.formats.folder import importing
 
-    with service.session.writing() as ctx:
-        return importing.import_folder(ctx, path)
+    return service.session.write(importing.import_folder, path)
 
 
 def import_sarif(service: "Service", source: str) -> SarifImport:
@@ -26,8 +25,7 @@ def import_sarif(service: "Service", source: str) -> SarifImport:
 
     # Before the lock is taken: the other end of a pipe may be slow.
     runs = schema.read_runs(source)
-    with service.session.writing() as ctx:
-        return importing.import_sarif(ctx, source, runs)
+    return service.session.write(importing.import_sarif, source, runs)
 
 
 def export_folder(service: "Service", path: str | None, *, private: bool) -> FolderExport:
@@ -48,5 +46,4 @@ def watch_folder(
 def export_markdown(service: "Service", *, all: bool, private: bool) -> Markdown:
     from gitreview.formats import markdown
 
-    with service.session.reading() as ctx:
-        return markdown.export_markdown(ctx, all=all, private=private)
+    return service.session.read(markdown.export_markdown, all=all, private=private)

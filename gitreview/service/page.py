@@ -188,13 +188,11 @@ def read(
 
 
 def note_shown(service: Service, page: Page) -> None:
-    with service.session.reading() as ctx:
-        diffing.note_shown(ctx, page.review, page.tree)
+    service.session.read(diffing.note_shown, page.review, page.tree)
 
 
 def mark_viewed(service: Service, page: Page, blobs: Mapping[str, str | None]) -> None:
-    with service.session.writing() as ctx:
-        diffing.mark(ctx, page.review, blobs)
+    service.session.write(diffing.mark, page.review, blobs)
 
 
 def all_paths(service: Service) -> list[str]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from gitreview.forge.results import Item as Item
 from gitreview.forge.results import Report as Report
+from gitreview.service import use_cases as use
 
 if TYPE_CHECKING:
     from gitreview.forge.bots import Parsed
@@ -13,9 +14,7 @@ if TYPE_CHECKING:
 
 
 def pull(service: "Service", given: str | None, notify: "Notify") -> Report:
-    from gitreview.forge import sync
-
-    return sync.pull(service.session, given, notify)
+    return use.sync.pull(service.session, given, notify)
 
 
 def push(
@@ -25,15 +24,11 @@ def push(
     confirm: Callable[[Report], bool],
     notify: "Notify",
 ) -> Report:
-    from gitreview.forge import sync
-
-    return sync.push(service.session, given, threads, confirm, notify)
+    return use.sync.push(service.session, given, threads, confirm, notify)
 
 
 def checkout(service: "Service", given: str | None, notify: "Notify") -> tuple[Report, bool]:
-    from gitreview.forge import sync
-
-    return sync.checkout(service.session, given, notify)
+    return use.sync.checkout(service.session, given, notify)
 
 
 def parse(login: str, body: str, *, inline: bool) -> tuple[str, "Parsed"]:

@@ -9,6 +9,7 @@ from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Author
 from gitreview.model.state import Party
+from gitreview.service import use_cases as use
 from gitreview.service.workspace import PathLike, Workspace
 from gitreview.workflow.core import lookup
 from gitreview.workflow.core.context import Context, Options
@@ -59,11 +60,9 @@ class Service(Workspace):
 
     def close_review(self, name: str | None = None) -> views.Review:
         """The end of a review is also a good time to bring the history up to date."""
-        from gitreview.analytics.database import History
-
         closed = super().close_review(name)
         with self._session.reading() as ctx:
-            History(ctx).keep_up()
+            use.database.History(ctx).keep_up()
         return closed
 
     def watch(self, files: Callable[[], Iterable[str]] = tuple) -> Watcher:
@@ -80,12 +79,8 @@ class Service(Workspace):
         cancelled: "Event | None" = None,
     ) -> views.News:
         """As `wait`, fetching from a remote now and then if one is named."""
-        from gitreview.workflow.turns import waiting
-
-        return waiting.wait(self._session, role, timeout, remote=remote, cancelled=cancelled)
+        return use.waiting.wait(self._session, role, timeout, remote=remote, cancelled=cancelled)
 
     def remote(self, given: str | None, *, pushing: bool = False) -> str:
         """The remote that was named, else the one that git itself would use."""
-        from gitreview.workflow.setup import remotes
-
-        return remotes.choose(self._session.repo, given, pushing=pushing)
+        return use.remotes.choose(self._session.repo, given, pushing=pushing)

@@ -1,7 +1,4 @@
-"""The public Python API. Each method is one command, and returns what its `--json` prints.
-
-A method loads its use case late, so that a command pays for no other's imports.
-"""
+"""The public Python API. Each method is one command, and returns what its `--json` prints."""
 
 import os
 from collections.abc import Sequence
@@ -12,6 +9,7 @@ from gitreview.model import views
 from gitreview.model.events import OutcomeKind, Priority, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import Party
+from gitreview.service import use_cases as use
 from gitreview.store.progress import Progress
 from gitreview.workflow.core import active
 from gitreview.workflow.core.context import Options
@@ -54,56 +52,32 @@ class Workspace:
     # Reviews
 
     def status(self) -> views.Status:
-        from gitreview.workflow.reviews import lifecycle
-
-        with self._session.reading() as ctx:
-            return lifecycle.status(ctx)
+        return self._session.read(use.lifecycle.status)
 
     def reviews(self) -> list[views.Review]:
-        from gitreview.workflow.reviews import lifecycle
-
-        with self._session.reading() as ctx:
-            return lifecycle.all_reviews(ctx)
+        return self._session.read(use.lifecycle.all_reviews)
 
     def start(
         self, name: str | None = None, *, base: str | None = None, private: bool | None = None
     ) -> views.Review:
         """Begin a review, or take up the open one of that name, and make it active."""
-        from gitreview.workflow.reviews import lifecycle
-
-        with self._session.writing() as ctx:
-            return lifecycle.start(ctx, name, base, private)
+        return self._session.write(use.lifecycle.start, name, base, private)
 
     def switch(self, name: str) -> views.Review:
-        from gitreview.workflow.reviews import lifecycle
-
-        with self._session.writing() as ctx:
-            return lifecycle.switch(ctx, name)
+        return self._session.write(use.lifecycle.switch, name)
 
     def close_review(self, name: str | None = None) -> views.Review:
-        from gitreview.workflow.reviews import lifecycle
-
-        with self._session.writing() as ctx:
-            return lifecycle.close(ctx, name)
+        return self._session.write(use.lifecycle.close, name)
 
     def reopen_review(self, name: str | None = None) -> views.Review:
-        from gitreview.workflow.reviews import lifecycle
-
-        with self._session.writing() as ctx:
-            return lifecycle.reopen(ctx, name)
+        return self._session.write(use.lifecycle.reopen, name)
 
     def rename_review(self, name: str | None, new_name: str) -> views.Review:
-        from gitreview.workflow.reviews import lifecycle
-
-        with self._session.writing() as ctx:
-            return lifecycle.rename(ctx, name, new_name)
+        return self._session.write(use.lifecycle.rename, name, new_name)
 
     def delete_review(self, name: str) -> views.Review:
         """Hide a review and its threads. Their text stays in git."""
-        from gitreview.workflow.reviews import lifecycle
-
-        with self._session.writing() as ctx:
-            return lifecycle.delete(ctx, name)
+        return self._session.write(use.lifecycle.delete, name)
 
     # Threads
 
@@ -136,10 +110,7 @@ class Workspace:
         self, items: Sequence[NewComment], *, rev: str | None = None, old: bool = False
     ) -> list[views.Thread]:
         """Open all of these threads, or none."""
-        from gitreview.workflow.threads import commenting
-
-        with self._session.writing() as ctx:
-            return commenting.comment(ctx, items, rev, "old" if old else "new")
+        return self._session.write(use.commenting.comment, items, rev, "old" if old else "new")
 
     def reply(
         self, thread: str, body: str, *, ask: bool = False, draft: bool = False
@@ -156,42 +127,24 @@ class Workspace:
 
     def reply_batch(self, items: Sequence[NewReply]) -> list[views.Thread]:
         """Write all of these answers, or none."""
-        from gitreview.workflow.threads import answering
-
-        with self._session.writing() as ctx:
-            return answering.reply(ctx, items)
+        return self._session.write(use.answering.reply, items)
 
     def resolve(self, *threads: str, addressed: bool = False, body: str = "") -> list[views.Thread]:
         """Resolve these threads and, with `addressed`, every one that is marked so."""
-        from gitreview.workflow.threads import answering
-
-        with self._session.writing() as ctx:
-            return answering.resolve(ctx, threads, addressed, body)
+        return self._session.write(use.answering.resolve, threads, addressed, body)
 
     def reopen(self, thread: str, body: str = "") -> views.Thread:
-        from gitreview.workflow.threads import answering
-
-        with self._session.writing() as ctx:
-            return answering.reopen(ctx, thread, body)
+        return self._session.write(use.answering.reopen, thread, body)
 
     def move(self, thread: str, path: PathLike, *, lines: Lines = None) -> views.Thread:
-        from gitreview.workflow.threads import amending
-
-        with self._session.writing() as ctx:
-            return amending.move(ctx, thread, os.fspath(path), _span(lines))
+        return self._session.write(use.amending.move, thread, os.fspath(path), _span(lines))
 
     def edit(self, comment: str, body: str) -> views.Thread:
-        from gitreview.workflow.threads import amending
-
-        with self._session.writing() as ctx:
-            return amending.edit(ctx, comment, body)
+        return self._session.write(use.amending.edit, comment, body)
 
     def delete(self, comment: str, *, force: bool = False) -> views.Thread:
         """Hide a comment, or a whole thread. The text stays in git."""
-        from gitreview.workflow.threads import amending
-
-        with self._session.writing() as ctx:
-            return amending.delete(ctx, comment, force)
+        return self._session.write(use.amending.delete, comment, force)
 
     # Reading
 
@@ -206,136 +159,88 @@ class Workspace:
         at: str | None = None,
     ) -> views.Listing:
         """The `list` command: the review's threads, each where its code is now."""
-        from gitreview.workflow.threads import reading
-
-        wanted = reading.Filter(
+        wanted = use.reading.Filter(
             "drafts" if drafts else "all" if all else "open", waiting, source, priority
         )
-        with self._session.reading() as ctx:
-            return reading.listing(ctx, _names(paths), wanted, at)
+        return self._session.read(use.reading.listing, _names(paths), wanted, at)
 
     def show(self, thread: str, *, at: str | None = None) -> views.Thread:
-        from gitreview.workflow.threads import reading
-
-        with self._session.reading() as ctx:
-            return reading.show(ctx, thread, at)
+        return self._session.read(use.reading.show, thread, at)
 
     def log(self, thread: str | None = None) -> list[views.Activity]:
-        from gitreview.workflow.threads import activity
-
-        with self._session.reading() as ctx:
-            return activity.log(ctx, thread)
+        return self._session.read(use.activity.log, thread)
 
     def blame(
         self, path: PathLike, *, lines: Lines = None, at: str | None = None
     ) -> list[views.Thread]:
         """Every thread, of any review, about the code that is now in these lines."""
-        from gitreview.workflow.threads import reading
-
-        with self._session.reading() as ctx:
-            return reading.blame(ctx, os.fspath(path), _span(lines), at)
+        return self._session.read(use.reading.blame, os.fspath(path), _span(lines), at)
 
     # Rounds
 
     def diff(
         self, *paths: PathLike, since_last: bool = False, all: bool = False, at: str | None = None
     ) -> views.Diff:
-        from gitreview.workflow.rounds import diffing
-
-        with self._session.reading() as ctx:
-            return diffing.diff(ctx, _names(paths), since_last=since_last, all=all, at=at)
+        return self._session.read(
+            use.diffing.diff, _names(paths), since_last=since_last, all=all, at=at
+        )
 
     def viewed(self, *paths: PathLike, undo: bool = False) -> list[str]:
-        from gitreview.workflow.rounds import diffing
-
-        with self._session.writing() as ctx:
-            return diffing.viewed(ctx, _names(paths), undo)
+        return self._session.write(use.diffing.viewed, _names(paths), undo)
 
     def submit(
         self, verdict: Verdict = "comment", body: str = "", *, at: str | None = None
     ) -> views.Submission:
         """End the caller's round: publish their drafts, and record the verdict on this code."""
-        from gitreview.workflow.rounds import submitting
-
         with self._session.writing() as ctx:
-            return submitting.submit(ctx, active.active(ctx), verdict, body, at)
+            return use.submitting.submit(ctx, active.active(ctx), verdict, body, at)
 
     def publish(self, *threads: str) -> list[views.Thread]:
         """Share these threads' private text or, with none named, the whole review's."""
-        from gitreview.workflow.rounds import publishing
-
-        with self._session.writing() as ctx:
-            return publishing.publish(ctx, threads)
+        return self._session.write(use.publishing.publish, threads)
 
     def apply(self, *threads: str) -> list[views.Thread]:
         """Make these threads' suggested changes in the work tree, and mark them addressed."""
-        from gitreview.workflow.threads import suggestions
-
-        with self._session.writing() as ctx:
-            return suggestions.apply(ctx, threads)
+        return self._session.write(use.suggestions.apply, threads)
 
     def check(self, *, require_approval: bool = False, at: str | None = None) -> views.Check:
-        from gitreview.workflow.rounds import checking
-
-        with self._session.reading() as ctx:
-            return checking.check(ctx, require_approval, at)
+        return self._session.read(use.checking.check, require_approval, at)
 
     # Taking turns
 
     def wait(self, *, role: Party = "author", timeout: float | None = None) -> views.News:
         """Block until it is the caller's turn, or for `timeout` seconds."""
-        from gitreview.workflow.turns import waiting
-
-        return waiting.wait(self._session, role, timeout)
+        return use.waiting.wait(self._session, role, timeout)
 
     def claim_next(self, *paths: PathLike, ttl: float = 1800) -> views.Thread | None:
         """The `next` command: claim a thread for `ttl` seconds, so that no other caller gets it."""
-        from gitreview.workflow.turns import claiming
-
-        with self._session.writing() as ctx:
-            return claiming.take_next(ctx, _names(paths), ttl)
+        return self._session.write(use.claiming.take_next, _names(paths), ttl)
 
     def unclaim(self, thread: str) -> views.Thread:
-        from gitreview.workflow.turns import claiming
-
-        with self._session.writing() as ctx:
-            return claiming.unclaim(ctx, thread)
+        return self._session.write(use.claiming.unclaim, thread)
 
     # Remotes
 
     def fetch(self, remote: str | None = None) -> views.Exchange:
-        from gitreview.store import exchange
-        from gitreview.workflow.setup import remotes
-
         with self._session.context() as ctx:
-            return exchange.fetch(ctx.store, remotes.choose(ctx.repo, remote))
+            return use.exchange.fetch(ctx.store, use.remotes.choose(ctx.repo, remote))
 
     def push(self, remote: str | None = None, *, dry_run: bool = False) -> views.Exchange:
-        from gitreview.store import exchange
-        from gitreview.workflow.setup import remotes
-
         with self._session.reading() as ctx:
-            remote = remotes.choose(ctx.repo, remote, pushing=True)
-            return exchange.push(ctx.store, remote, dry_run=dry_run)
+            remote = use.remotes.choose(ctx.repo, remote, pushing=True)
+            return use.exchange.push(ctx.store, remote, dry_run=dry_run)
 
     def init(self, remote: str | None = None, *, push: bool = False) -> views.Enrolment:
-        from gitreview.workflow.setup import remotes
-
         with self._session.context() as ctx:
-            return remotes.init(ctx, remote, push)
+            return use.remotes.init(ctx, remote, push)
 
     def deinit(self, remote: str | None = None) -> views.Enrolment:
-        from gitreview.workflow.setup import remotes
-
-        with self._session.reading() as ctx:
-            return remotes.deinit(ctx, remote)
+        return self._session.read(use.remotes.deinit, remote)
 
     def doctor(self, *, prune: bool = False) -> views.Diagnosis:
         """With `prune`, drop the copies of files that no open review or thread needs."""
-        from gitreview.workflow.setup import doctor
-
         with self._session.reading() as ctx:
-            return doctor.diagnose(ctx, doctor.prune(ctx) if prune else 0)
+            return use.doctor.diagnose(ctx, use.doctor.prune(ctx) if prune else 0)
 
 
 def _span(lines: Lines) -> tuple[int, int] | None:

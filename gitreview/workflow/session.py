@@ -6,12 +6,16 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
 from gitreview.checkout.watching import Watcher, review_files, states
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError, from_os_error
 from gitreview.workflow.core.context import Context, Options
 from gitreview.workflow.reviews import branch_moves
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Session:
@@ -46,6 +50,18 @@ class Session:
                 raise
             message = "the checkout has been moved or removed"
             raise RepositoryError("not_a_repository", message, "Start again in another.") from error
+
+    def read(
+        self, use_case: Callable[Concatenate[Context, P], T], *args: P.args, **options: P.kwargs
+    ) -> T:
+        with self.reading() as ctx:
+            return use_case(ctx, *args, **options)
+
+    def write(
+        self, use_case: Callable[Concatenate[Context, P], T], *args: P.args, **options: P.kwargs
+    ) -> T:
+        with self.writing() as ctx:
+            return use_case(ctx, *args, **options)
 
     def watch(self, also: Callable[[], object] = tuple) -> Watcher:
         """For events, claims and the active review, and for whatever `also` looks at."""

@@ -1,0 +1,41 @@
+"""The use cases, each loaded when it is first named, so that a command pays for no other's."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gitreview.analytics import database, location, questions, recording, report, search, sql
+    from gitreview.compat import coderabbit, fetching, posting, storing
+    from gitreview.forge import sync
+    from gitreview.store import exchange
+    from gitreview.workflow.reviews import lifecycle
+    from gitreview.workflow.rounds import checking, diffing, publishing, submitting
+    from gitreview.workflow.setup import doctor, remotes
+    from gitreview.workflow.threads import (
+        activity,
+        amending,
+        answering,
+        commenting,
+        reading,
+        suggestions,
+    )
+    from gitreview.workflow.turns import claiming, waiting
+
+_MODULES = {
+    "analytics": "database location questions recording report search sql",
+    "compat": "coderabbit fetching posting storing",
+    "forge": "sync",
+    "store": "exchange",
+    "workflow.reviews": "lifecycle",
+    "workflow.rounds": "checking diffing publishing submitting",
+    "workflow.setup": "doctor remotes",
+    "workflow.threads": "activity amending answering commenting reading suggestions",
+    "workflow.turns": "claiming waiting",
+}
+
+
+def __getattr__(name: str) -> object:
+    for package, names in _MODULES.items():
+        if name in names.split():
+            return import_module(f"gitreview.{package}.{name}")
+    raise AttributeError(name)
