@@ -85,8 +85,8 @@ class Capture:
                     file.blob, file.data = blob, normalised
                 else:
                     altered.append(path)
-        untracked = [path for path in changed if files.committed(path) is None]
-        for path in {*self._nested, *tree.ignored(untracked), *tree.filtered(altered)}:
+        local = [path for path in changed if self.is_uncommitted(path)]
+        for path in {*self._nested, *tree.kept_out(local), *tree.filtered(altered)}:
             self.files[path].sensitive = True
 
     def is_sensitive(self, path: str) -> bool:

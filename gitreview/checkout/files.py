@@ -71,6 +71,13 @@ class CommitFiles:
         blob = self.blob_in(commit, path)
         return self._objects.blob(blob) if blob else None
 
+    def is_kept_out(self, path: str, blob: str | None, commit: str | None) -> bool:
+        """Whether text that was read earlier is in no commit, and git would now keep it out."""
+        tree = self._checkout.tree
+        if tree is None or blob in (self.blob_in(commit, path), self.committed(path)):
+            return False
+        return bool(tree.locate(path) and (tree.kept_out([path]) or tree.filtered([path])))
+
     def changed_since(self, commit: str | None) -> Sequence[str]:
         tree = self._objects.tree_id(commit)
         if tree not in self._changed:

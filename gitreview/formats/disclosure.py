@@ -1,5 +1,7 @@
 """What an export may show of a thread."""
 
+from collections.abc import Iterable
+
 from gitreview.model.state import CommentState, ThreadState
 from gitreview.workflow.core.context import Context
 
@@ -11,3 +13,12 @@ def disclosed(ctx: Context, thread: ThreadState, private: bool) -> list[CommentS
 
 def withheld(ctx: Context, thread: ThreadState, private: bool) -> int:
     return len(disclosed(ctx, thread, True)) - len(disclosed(ctx, thread, private))
+
+
+def undisclosed_files(ctx: Context, paths: Iterable[str | None], private: bool) -> set[str]:
+    """Those whose text git keeps out or encrypts, though it may not have when a thread began."""
+    if private or (tree := ctx.tree) is None:
+        return set()
+    here = {path for path in paths if path and tree.locate(path)}
+    nested = set(filter(tree.nested_repository, here))
+    return nested | tree.kept_out(here - nested) | tree.filtered(here - nested)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from gitreview.formats.disclosure import disclosed, withheld
+from gitreview.formats.disclosure import disclosed, undisclosed_files, withheld
 from gitreview.formats.results import Markdown
 from gitreview.model import views
 from gitreview.model.safety import safe
@@ -42,8 +42,13 @@ def export_markdown(ctx: Context, *, all: bool, private: bool) -> Markdown:
             verdict = _VERDICTS.get(round.verdict, "commented")
             blocks.append(f"{_who(round)} {verdict} on {round.created_at[:10]}.")
             blocks += [_quoted(round.body)] * bool(round.body)
+    hidden = undisclosed_files(ctx, (t.file for t in threads if t.range), private)
     for thread in threads:
-        blocks += _thread(thread)
+        blocks += _thread(
+            replace(thread, code=None, snapshot=None) if thread.file in hidden else thread
+        )
+    for path in sorted(hidden):
+        ctx.warn(f"git ignores or encrypts '{path}', so its code is left out; `--private` has it")
     left_out = sum(withheld(ctx, thread, private) for thread in chosen)
     return Markdown(review.name, "\n\n".join(blocks) + "\n", left_out)
 

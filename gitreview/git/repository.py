@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -223,6 +224,17 @@ class Repository:
             *("--no-show-signature", commit, "--", paths.to_native(path)),
         )
         return {paths.from_bytes(name) for name in result.stdout.split(b"\0") if name}
+
+    def departure(self) -> tuple[str, str] | None:
+        """The branch that a detached HEAD was last on, and what tells that move from others."""
+        moves = "--grep-reflog=^checkout: moving from ", "--format=%gd %gs", "--date=unix"
+        log = self.git.answer("log", "--walk-reflogs", "--no-show-signature", *moves, "HEAD", "--")
+        for move in (log or "").splitlines():
+            if not re.fullmatch("[0-9a-f]{40,}", left := move.split(" ")[4]):
+                return left, move
+        # Git may keep no reflog, but a bisection knows where it began.
+        start = self.git_dir / "BISECT_START"
+        return (os.fsdecode(start.read_bytes()).strip(), "bisect") if start.is_file() else None
 
     def birth_of(self, branch: str) -> str | None:
         """The commit at which a branch was made, as far as its reflog tells."""

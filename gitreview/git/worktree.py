@@ -8,6 +8,8 @@ from pathlib import Path
 from gitreview.git.process import Git, failure
 from gitreview.model import paths
 
+_MOST_NAMED = 100
+
 
 def signature(file: str | Path) -> tuple[int, int, int] | None:
     """Something that changes when the file does, without reading it."""
@@ -70,6 +72,17 @@ class WorkTree:
         if result.returncode > 1:
             raise failure(result)
         return {paths.from_bytes(path[2:]) for path in result.stdout.split(b"\0") if path}
+
+    def kept_out(self, files: Collection[str]) -> set[str]:
+        """Those whose text no `git add` takes: ignored, or marked to be left as they are."""
+        if not files:
+            return set()
+        named = map(paths.to_native, files) if len(files) <= _MOST_NAMED else ()
+        listed = self._git.run("--literal-pathspecs", "ls-files", "-v", "-z", "--", *named)
+        # `H` and `M` are ordinary. `S` is skip-worktree, and lower case is assume-unchanged.
+        tags = {paths.from_bytes(row[2:]): row[:1] for row in listed.split(b"\0") if row}
+        marked = {path for path in files if tags.get(path, b"H") not in (b"H", b"M")}
+        return marked | self.ignored([path for path in files if path not in tags])
 
     def filtered(self, files: Collection[str]) -> set[str]:
         """The files that pass through a filter driver, such as git-crypt's, on their way in."""

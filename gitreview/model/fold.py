@@ -58,22 +58,25 @@ def in_order(entries: Iterable[Entry]) -> list[Entry]:
 def _threads(ordered: Sequence[Entry]) -> list[ThreadState]:
     aliases: dict[str, str] = {}
     released: set[str] = set()
-    deleted: set[str] = set()
+    deleted: dict[bool, set[str]] = {False: set(), True: set()}
     for _, event, private in ordered:
         if isinstance(event, Delivered) and event.thread:
             aliases.setdefault(imported_id("t", event.remote), event.thread)
         elif isinstance(event, Submit) and private:
             released.update(event.comments)
         elif isinstance(event, DeleteReview):
-            deleted.update(event.threads)
+            deleted[private].update(event.threads)
     groups: dict[str, list[Entry]] = defaultdict(list)
     for entry in ordered:
         if id := thread_of(entry.event):
             groups[aliases.get(id, id)].append(entry)
-    threads = (
-        fold_thread(id, group, released) for id, group in groups.items() if id not in deleted
-    )
-    return sorted((thread for thread in threads if thread), key=lambda thread: thread.order)
+    threads = []
+    for id, group in groups.items():
+        if id not in deleted[True] and (thread := fold_thread(id, group, released)):
+            thread.deleted = id in deleted[False]
+            if not thread.deleted or thread.has_draft:
+                threads.append(thread)
+    return sorted(threads, key=lambda thread: thread.order)
 
 
 def _linked(entries: Sequence[Entry], review: str) -> frozenset[str]:
@@ -113,7 +116,11 @@ def _header(entries: Sequence[Entry], ids: frozenset[str]) -> ReviewState:
             state.base = event.base
     for _, event, private in entries:
         if isinstance(event, SetPrivacy) and private:
-            state.private = event.private
+            state.private, state.privacy_set = event.private, event.ts
+        elif isinstance(event, StartReview | RenameReview):
+            state.names |= {event.name}
+        elif isinstance(event, CloseReview):
+            state.closed_over |= set(event.threads)
     return state
 
 
@@ -153,11 +160,14 @@ def _end(state: ReviewState, entries: Sequence[Entry]) -> None:
             seen.clear()
     if state.phase != "open" and any(_is_news(thread, state, seen) for thread in state.threads):
         state.phase = "open"
+    elif state.phase == "deleted" and any(t.private or t.has_draft for t in state.threads):
+        # Whoever deleted it could not see these, and they must stay within reach.
+        state.phase = "closed"
 
 
 def _is_news(thread: ThreadState, state: ReviewState, seen: Set[str]) -> bool:
     return (
-        not thread.resolved
+        not (thread.resolved or thread.deleted)
         and thread.id not in seen
         and thread.opening.origin is None
         and not (thread.private and state.shared)

@@ -54,6 +54,8 @@ class ThreadState(Struct):
     clock: int
     sensitive: bool = False
     """Its file's content is not for sharing: git ignores or encrypts it."""
+    deleted: bool = False
+    """Its review was deleted elsewhere, and it lives on here for the sake of a draft."""
     branch: str | None = None
     """The branch that it followed out of the review in which it began."""
     closing: Decision | None = None
@@ -79,6 +81,10 @@ class ThreadState(Struct):
     @property
     def draft(self) -> bool:
         return all(comment.draft for comment in self.comments)
+
+    @property
+    def has_draft(self) -> bool:
+        return any(comment.draft for comment in self.comments)
 
     @property
     def source(self) -> str:
@@ -112,6 +118,12 @@ class ReviewState(Struct):
     """Other clones can learn of it."""
     private: bool | None = None
     """Whether new threads are kept private. None: no choice was made in this clone."""
+    privacy_set: str = ""
+    """When that was stored. Empty while it is only taken over from an earlier review."""
+    names: frozenset[str] = frozenset()
+    """Every name that it has had."""
+    closed_over: frozenset[str] = frozenset()
+    """The threads that somebody saw open on closing it, private ones included."""
     branch: str | None = None
     base: str | None = None
     pull: Pull | None = None

@@ -170,6 +170,10 @@ class Purged(View, frozen=True):
     """Those whose notes history has purged text, as last seen."""
     rewritten: str | None
     on_github: bool
+    cleaned: list[str] = []
+    """Other threads that lost the purged lines from the code that they quote."""
+    still_quoted: list[str] = []
+    """Threads and rounds that hold the text in their words, their key or another file's code."""
 
 
 class Exchange(View, frozen=True):

@@ -18,7 +18,7 @@ from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import CommentState, ReviewState, ThreadState
 from gitreview.service.service import Service
-from gitreview.workflow.core import active, lookup, to_view
+from gitreview.workflow.core import active, lookup, privacy, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
 from gitreview.workflow.rounds import diffing, submitting
@@ -60,7 +60,7 @@ class Begun:
                 begun_in = active.continuing(ctx, audience.review)
                 if begun_in.id not in review.ids:
                     review, ctx.chosen = begun_in, begun_in.id
-            if audience.private and not (draft or active.is_private(ctx, review)):
+            if audience.private and not (draft or privacy.is_private(ctx, review)):
                 self._refuse_sharing(f"review '{review.name}'")
             yield ctx, review
 
@@ -78,16 +78,13 @@ class BegunComment(Begun):
         """The item's own path and lines are not looked at."""
         with self._in(self._audience, item.draft) as (ctx, review):
             opener = commenting.Opener(ctx, Writer(ctx), review, [item])
-            id = opener.add(item, self._anchor, self._is_sensitive(ctx))
-            return opener.commit([id], filter(None, [self._file]), current_files(ctx))[0]
-
-    def _is_sensitive(self, ctx: Context) -> bool:
-        """Git may have been told meanwhile to keep the file out."""
-        file, tree = self._file, ctx.tree
-        if file is None or file.sensitive or tree is None:
-            return bool(file and file.sensitive)
-        is_committed = file.blob == current_files(ctx).blob_in(file.commit, file.path)
-        return not is_committed and bool(tree.ignored([file.path]) or tree.filtered([file.path]))
+            file, now = self._file, current_files(ctx)
+            # Git may have been told meanwhile to keep the file out.
+            sensitive = file and (
+                file.sensitive or now.is_kept_out(file.path, file.blob, file.commit)
+            )
+            id = opener.add(item, self._anchor, bool(sensitive))
+            return opener.commit([id], filter(None, [file]), now)[0]
 
 
 class BegunReply(Begun):

@@ -21,7 +21,7 @@ from gitreview.model.errors import NotFound
 from gitreview.model.events import Author, Side
 from gitreview.model.text import LineEdit, is_binary
 from gitreview.service.service import Service
-from gitreview.workflow.core import active, to_view
+from gitreview.workflow.core import active, privacy, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.rounds import diffing
 from gitreview.workflow.threads import reading
@@ -170,7 +170,7 @@ def read(
             review=review.id,
             name=review.name,
             closed=review.phase != "open",
-            private=active.is_private(ctx, review),
+            private=privacy.is_private(ctx, review),
             caller=ctx.caller,
             head=changes.files.commit,
             base=changes.base.commit,

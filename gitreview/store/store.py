@@ -49,6 +49,10 @@ class Store:
         """Changes whenever the events do."""
         return self.tips.ref, self._private_tip
 
+    @property
+    def has_private_events(self) -> bool:
+        return self._private_tip is not None
+
     def close(self) -> None:
         self._indexer.close()
 

@@ -29,6 +29,8 @@ class UncommittedWork(msgspec.Struct):
 class Remembered(msgspec.Struct, omit_defaults=True):
     last: str | None = None
     """The review that was active when HEAD was last on a branch, or was chosen since."""
+    chosen_after: str | None = None
+    """If it was chosen while HEAD was detached: the move by which HEAD had left its branch."""
     uncommitted: list[UncommittedWork] = msgspec.field(default_factory=list, name="loose")
     viewed: dict[str, dict[str, str]] = {}
     """For each review and participant, the blob at which each file was marked."""

@@ -53,7 +53,12 @@ def purged(result: Purged) -> Iterator[str]:
         again = f"git review purge {result.id} --rewrite-remote {remote}"
         yield f"  {paint(f'git review push {remote}', 'cyan')} makes every clone drop it on fetch."
         yield f"  {paint(again, 'cyan')} also replaces that history."
-    if result.erased:
+    if result.cleaned:
+        yield f"Its lines are also erased from the code quoted by {', '.join(result.cleaned)}."
+    if result.still_quoted:
+        yield paint(f"The same text is still in {', '.join(result.still_quoted)}.", "red")
+        yield "  If it is the secret, purge each of those too."
+    elif result.erased:
         yield "It is gone from this clone."
     elif not result.remotes:
         yield "Another ref, a kept pack or a borrowed object folder still holds it in this clone."

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 
 from gitreview.checkout.files import current_files
-from gitreview.formats.disclosure import disclosed, withheld
+from gitreview.formats.disclosure import disclosed, undisclosed_files, withheld
 from gitreview.formats.folder.conversations import StoredThreads, threads_in
 from gitreview.formats.folder.layout import LOG, STATE, VIEW, Folder
 from gitreview.formats.folder.lines import Log
@@ -124,6 +124,7 @@ class _Export:
         """The extension needs a file, a range and a snapshot. It gets where the code is now."""
         on_code = [t for t in threads if t.anchor and t.anchor.side == "new"]
         found = to_view.placements(self._ctx, on_code, self._files)
+        hidden = undisclosed_files(self._ctx, (at.path for at in found.values()), self._private)
         for thread in threads:
             anchor = thread.anchor
             at = found.get(thread.id) or anchor
@@ -133,9 +134,9 @@ class _Export:
                     cause = "a file that the log cannot name" if anchor else "the whole review"
                     self._result.warnings.append(f"thread {thread.id} is on {cause}; left out")
             elif at.lines:
-                yield thread, Place(file, at.lines, anchor.snapshot)
+                yield thread, Place(file, at.lines, "" if at.path in hidden else anchor.snapshot)
             else:
-                is_text = not is_binary(self._files.read(at.path) or b"")
+                is_text = at.path not in hidden and not is_binary(self._files.read(at.path) or b"")
                 top = excerpt(self._files.lines(at.path) if is_text else [], 1, 1).snapshot
                 yield thread, Place(file, (1, 1), top, is_whole=True)
 

@@ -12,6 +12,7 @@ from gitreview.model.errors import NotFound, RepositoryError
 from gitreview.model.ids import review_id
 from gitreview.model.state import ReviewState
 from gitreview.store import queries
+from gitreview.workflow.core import privacy
 from gitreview.workflow.core.context import Context
 
 
@@ -28,7 +29,7 @@ def audience(ctx: Context, review: ReviewState) -> Audience:
     if review.phase != "open":
         review = not_begun(ctx, review.name)
     branches = frozenset([None, ctx.repo.head.branch, *ctx.repo.head.branches])
-    return Audience(review, is_private(ctx, review), branches)
+    return Audience(review, privacy.is_private(ctx, review), branches)
 
 
 def active(ctx: Context) -> ReviewState:
@@ -61,12 +62,27 @@ def of_checkout(ctx: Context) -> ReviewState:
     head = ctx.repo.head
     if head.branch:
         return of_branch(ctx, head.branch) or not_begun(ctx, name_of(head.branch))
-    if review := _current(ctx, ctx.memory.read().last):
-        return review
-    if review := of_commit(ctx, head.commit):
-        return review
     name = f"detached-{(head.commit or '')[:7]}"
-    return find(ctx, name) or not_begun(ctx, name)
+    found = _of_detached(ctx) or of_commit(ctx, head.commit) or find(ctx, name)
+    return found or not_begun(ctx, name)
+
+
+def _of_detached(ctx: Context) -> ReviewState | None:
+    """The one chosen since HEAD left its branch, else that branch's, else the worktree's last."""
+    repo, remembered = ctx.repo, ctx.memory.read()
+    branch, move = repo.departure() or (None, None)
+    last = _current(ctx, remembered.last)
+    if last and remembered.chosen_after == (move or ""):
+        return last
+    home = repo.head.branches.get(branch or repo.default_branch or "")
+    commit = repo.head.commit or ""
+    # Code that only a privately reviewed branch holds is that review's, however HEAD came to it.
+    if ctx.store.has_private_events and not (home and repo.is_ancestor(commit, home)):
+        for other, tip in repo.head.branches.items():
+            review = _current(ctx, repo.setting(f"branch.{other}.review"))
+            if review and review.private and repo.is_ancestor(commit, tip):
+                return review
+    return _current(ctx, repo.setting(f"branch.{branch}.review")) or last
 
 
 def of_commit(ctx: Context, commit: str | None) -> ReviewState | None:
@@ -112,18 +128,13 @@ def not_begun(ctx: Context, name: str) -> ReviewState:
     generation = next(n for n in count(1) if review_id(name, n) not in taken)
     id, branch = review_id(name, generation), ctx.repo.head.branch
     review = ReviewState(id, frozenset([id]), name, generation, branch=branch and name_of(branch))
-    if generation > 1 and queries.load_header(ctx.store, review_id(name, generation - 1)).private:
-        review.private = True
-    return review
+    return privacy.inheriting(ctx, review)
 
 
 def with_threads(ctx: Context, review: ReviewState) -> ReviewState:
-    return queries.load_review(ctx.store, review.id) if review.created else review
-
-
-def is_private(ctx: Context, review: ReviewState) -> bool:
-    """Whether new threads in the review stay in this clone."""
-    return ctx.repo.flag("review.private") if review.private is None else review.private
+    if not review.created:
+        return review
+    return privacy.inheriting(ctx, queries.load_review(ctx.store, review.id))
 
 
 def name_of(branch: str) -> str:
@@ -131,18 +142,30 @@ def name_of(branch: str) -> str:
 
 
 def activate(ctx: Context, review: ReviewState) -> None:
-    """Tie the branch to the review. Git carries the setting through a rename of the branch."""
+    """The user chose this review for the branch, or for as long as HEAD stays detached."""
+    _tie(ctx, review)
+    if ctx.repo.head.branch is None:
+        with ctx.store.writing(), ctx.memory.editing() as state:
+            state.chosen_after = (ctx.repo.departure() or ("", ""))[1]
+
+
+def stay_on(ctx: Context, review: ReviewState) -> None:
+    """After a write that is safely stored, keep its review active if the branch chose it.
+
+    Only the user's own choice takes a branch from a private review to a shared one.
+    """
+    may_leave = review.private or not (ctx.store.has_private_events and of_checkout(ctx).private)
+    if ctx.chosen is None and may_leave:
+        with suppress(RepositoryError, OSError):
+            _tie(ctx, review)
+
+
+def _tie(ctx: Context, review: ReviewState) -> None:
+    """Git carries the setting through a rename of the branch."""
     branch = ctx.repo.head.branch
     if branch and ctx.repo.setting(f"branch.{branch}.review") != review.id:
         ctx.repo.configure("--replace-all", f"branch.{branch}.review", review.id)
     remember(ctx, review)
-
-
-def stay_on(ctx: Context, review: ReviewState) -> None:
-    """After a write that is safely stored, keep its review active if the branch chose it."""
-    if ctx.chosen is None:
-        with suppress(RepositoryError, OSError):
-            activate(ctx, review)
 
 
 def remember(ctx: Context, review: ReviewState) -> None:
@@ -150,13 +173,20 @@ def remember(ctx: Context, review: ReviewState) -> None:
     if review.created and ctx.memory.read().last != review.id:
         with ctx.store.writing(), ctx.memory.editing() as state:
             state.last = review.id
+            state.chosen_after = None if ctx.repo.head.branch else state.chosen_after
 
 
 def _current(ctx: Context, remembered: str | None) -> ReviewState | None:
-    """A remembered review or, once that is closed, its open successor."""
-    review = remembered and (_by_id(ctx, remembered) or find(ctx, remembered))
-    if not review or review.phase == "open":
-        return review or None
+    """A remembered review or, once that has ended, its open successor."""
+    if not remembered:
+        return None
+    review = _by_id(ctx, remembered) or find(ctx, remembered)
+    if review is None and remembered.isascii():
+        # To delete a private review is not to ask that the next comment be shared.
+        gone = privacy.inheriting(ctx, queries.load_header(ctx.store, remembered))
+        review = not_begun(ctx, gone.name) if gone.private else None
+    if review is None or (review.created and review.phase == "open"):
+        return review
     successor = _by_name(ctx, review.name)
     return successor if successor and successor.phase == "open" else review
 
@@ -174,7 +204,7 @@ def _by_id(ctx: Context, id: str) -> ReviewState | None:
     review = queries.load_header(ctx.store, id)
     if review.phase != "open" or not review.created:
         review = queries.load_review(ctx.store, id)
-    return review if review.phase != "deleted" and review.created else None
+    return privacy.inheriting(ctx, review) if review.phase != "deleted" and review.created else None
 
 
 def _best(
@@ -184,5 +214,5 @@ def _best(
     headers = filter(fits, (queries.load_header(ctx.store, id) for id in ids))
     ranked = sorted(headers, key=lambda r: (r.phase == "open", r.created, r.id), reverse=True)
     if ranked and ranked[0].phase == "open":
-        return ranked[0]
+        return privacy.inheriting(ctx, ranked[0])
     return next(filter(None, (_by_id(ctx, header.id) for header in ranked)), None)

@@ -8,7 +8,7 @@ from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Author, CloseReview, Event, SetBase, SetPrivacy, StartReview, now
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
-from gitreview.workflow.core import active
+from gitreview.workflow.core import privacy
 from gitreview.workflow.core.context import Context
 
 # So many ids fit in one event, however long each is.
@@ -63,6 +63,8 @@ class Writer:
 
     def establish(self, review: ReviewState, private: bool) -> None:
         """See that the store about to get an event knows the review by name."""
+        if review.private is not None and not review.privacy_set:
+            self.set_privacy(review, review.private)
         if review.shared or (private and review.created):
             return
         start = StartReview(
@@ -72,24 +74,28 @@ class Writer:
             branch=review.branch,
         )
         self.add(start, private)
-        if review.private is not None and not review.created:
-            self.add(SetPrivacy(**self.stamp(review.id), private=review.private), private=True)
         if review.base:
             self.add(SetBase(**self.stamp(review.id), base=review.base), private)
         review.created, review.shared = review.created or start.ts, not private
 
     def admit(self, review: ReviewState, private: bool = False) -> bool:
         """Prepare a review for new text, and say whether that text is private."""
-        is_hidden = active.is_private(self._ctx, review)
-        self.establish(review, private or is_hidden)
-        if is_hidden and review.private is None:
+        if is_hidden := privacy.is_private(self._ctx, review):
             review.private = True
-            self.add(SetPrivacy(**self.stamp(review.id), private=True), private=True)
+        self.establish(review, private or is_hidden)
         return private or is_hidden
 
+    def set_privacy(self, review: ReviewState, private: bool) -> None:
+        self.add(SetPrivacy(**self.stamp(review.id), private=private), private=True)
+        review.private, review.privacy_set = private, self._ts
+
     def close(self, review: ReviewState, seen: Sequence[ThreadState]) -> None:
-        for ids in ids_in_parts([thread for thread in seen if not thread.resolved]):
-            self.add(CloseReview(**self.stamp(review.id), threads=ids), not review.shared)
+        """A shared event names no private thread, so those are listed in a private one."""
+        still_open = [thread for thread in seen if not thread.resolved]
+        for private in {not review.shared, *(thread.private for thread in still_open)}:
+            if private or review.shared:
+                for ids in ids_in_parts([t for t in still_open if t.private == private]):
+                    self.add(CloseReview(**self.stamp(review.id), threads=ids), private)
 
     @property
     def count(self) -> int:

@@ -15,7 +15,7 @@ from gitreview.store import queries
 from gitreview.store.index.database import Index
 from gitreview.workflow.core import lookup
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.purge import redactions
+from gitreview.workflow.purge import quotes, redactions
 from gitreview.workflow.purge.redactions import Redaction
 
 Spoken = events.AddThread | events.Reply | events.Decision | events.Edit
@@ -38,6 +38,9 @@ class Plan(NamedTuple):
     origins: list[Origin]
     """What those are in other systems."""
     redactions: tuple[Redaction, ...] = ()
+    cleaned: tuple[str, ...] = ()
+    """Other threads that lose the purged lines from the code that they quote."""
+    still_quoted: tuple[str, ...] = ()
 
 
 def plan(ctx: Context, given: str) -> Plan:
@@ -60,7 +63,22 @@ def plan(ctx: Context, given: str) -> Plan:
     retold = list(_retellings(ctx, made))
     emptied = [old for old, new in retold if isinstance(new, events.AddThread) and not _text(new)]
     made = made._replace(changes=[*made.changes, *retold], hidden=[*made.hidden, *emptied])
-    return _with_stored_copies(ctx, _with_auto_skips(ctx, made)) if made.thread else made
+    if made.thread:
+        made = _with_stored_copies(ctx, _with_auto_skips(ctx, made))
+    return _with_quotes(ctx, made)
+
+
+def _with_quotes(ctx: Context, made: Plan) -> Plan:
+    purged: list[Event] = []
+    if made.kind == "thread":
+        dropped = (*(entry.event for entry, _ in made.changes), *_unerased(ctx))
+        purged = [event for event in dropped if events.thread_of(event) == made.thread]
+    found = quotes.find(ctx, purged, made.texts, {entry.id for entry, _ in made.changes})
+    return made._replace(
+        changes=[*made.changes, *found.cleaned],
+        cleaned=tuple(sorted({events.thread_of(new) or "" for _, new in found.cleaned})),
+        still_quoted=tuple(sorted(found.left)),
+    )
 
 
 def _of_stored(ctx: Context, given: str) -> Plan | None:
@@ -169,7 +187,7 @@ def _scrubbed(event: Event, with_code: bool) -> Event | None:
     if with_code:
         match event:
             case events.AddThread():
-                return replace(event, anchor=None)
+                return replace(event, anchor=None, key=None)
             case events.Outcome():
                 return replace(event, fix=None)
             case events.Move():

@@ -39,10 +39,12 @@ def erase(ctx: Context, made: Plan, rewrite: str | None) -> views.Purged:
         kind=made.kind,
         thread=made.thread,
         events=len(made.changes),
-        erased=not traces.is_here,
+        erased=not (traces.is_here or made.still_quoted),
         remotes=traces.remotes,
         rewritten=rewrite,
         on_github=made.is_on_github,
+        cleaned=list(made.cleaned),
+        still_quoted=list(made.still_quoted),
     )
 
 

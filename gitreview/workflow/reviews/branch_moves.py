@@ -11,7 +11,7 @@ from gitreview.model.events import Transfer, Withdraw
 from gitreview.model.state import ReviewState, RoundState, ThreadState
 from gitreview.store import queries
 from gitreview.store.worktree_memory import UncommittedWork
-from gitreview.workflow.core import active, uncommitted_work
+from gitreview.workflow.core import active, privacy, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
 
@@ -37,7 +37,7 @@ def follow(ctx: Context) -> None:
 def _transfer(ctx: Context, work: UncommittedWork, branch: str, is_new: bool) -> ReviewState:
     threads = queries.load_threads(ctx.store, work.threads)
     homes = {work.review, *(thread.review for thread in threads), *work.rounds.values()}
-    headers = (queries.load_header(ctx.store, id) for id in sorted(homes))
+    headers = [privacy.inheriting(ctx, queries.load_header(ctx.store, id)) for id in sorted(homes)]
     sources = list({h.id: h for h in headers if h.created and h.phase == "open"}.values())
     target = active.of_branch(ctx, branch)
     chosen = (source for source in sources if source.name != active.name_of(work.branch))
@@ -48,7 +48,7 @@ def _transfer(ctx: Context, work: UncommittedWork, branch: str, is_new: bool) ->
         target = active.not_begun(ctx, target.name if target else active.name_of(branch))
 
     writer = Writer(ctx)
-    if not target.created and any(source.private for source in sources):
+    if not target.privacy_set and any(header.private for header in headers):
         target.private = True
         writer.establish(target, private=True)
     for source in sources:

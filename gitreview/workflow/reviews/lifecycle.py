@@ -9,11 +9,10 @@ from gitreview.model.events import (
     RenameReview,
     ReopenReview,
     SetBase,
-    SetPrivacy,
 )
 from gitreview.model.state import ReviewState
 from gitreview.store import exchange, queries
-from gitreview.workflow.core import active, to_view, uncommitted_work
+from gitreview.workflow.core import active, privacy, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, checked_name, ids_in_parts
 from gitreview.workflow.threads import reading
@@ -22,6 +21,7 @@ from gitreview.workflow.threads import reading
 def status(ctx: Context) -> views.Status:
     review = reading.review_to_read(ctx)
     threads = reading.threads_of(ctx, review)
+    reading.mention_other_drafts(ctx, review)
     turns = [thread.waiting_on for thread in threads if not thread.draft]
     branch = ctx.repo.head.branch
     known = [r for r in ctx.repo.remotes if r in ctx.store.tips.remotes] or ctx.repo.remotes[:1]
@@ -60,18 +60,11 @@ def start(ctx: Context, name: str | None, base: str | None, private: bool | None
         review = (
             found if found and is_open else active.not_begun(ctx, found.name if found else name)
         )
-    hidden = active.is_private(ctx, review) if private is None else private
-    if private is False and review.private and review.created:
-        raise Refused(
-            "private_review",
-            f"review '{review.name}' is private",
-            "Share it, with all its threads, by `git review publish`.",
-        )
-    if not review.created and review.private:
-        review.private = hidden
-    writer.establish(review, hidden)
-    if hidden != review.private and (hidden or private is not None):
-        writer.add(SetPrivacy(**writer.stamp(review.id), private=hidden), private=True)
+    if private is False and privacy.is_private(ctx, review):
+        _check_may_share(ctx, review)
+    if private is not None and (private, True) != (review.private, bool(review.privacy_set)):
+        writer.set_privacy(review, private)
+    writer.admit(review)
     if base is not None and (lasting := lasting_name(ctx.repo, base)) != review.base:
         writer.add(SetBase(**writer.stamp(review.id), base=lasting), not review.shared)
     writer.commit("Start a review")
@@ -82,6 +75,21 @@ def start(ctx: Context, name: str | None, base: str | None, private: bool | None
     return _view(ctx, review)
 
 
+def _check_may_share(ctx: Context, review: ReviewState) -> None:
+    if ctx.caller.agent:
+        raise Refused(
+            "private_review",
+            f"review '{review.name}' is private, and only a person may change that",
+            "Leave out `--shared`.",
+        )
+    if review.privacy_set:
+        raise Refused(
+            "private_review",
+            f"review '{review.name}' is private",
+            "Share it, with all its threads, by `git review publish`.",
+        )
+
+
 def switch(ctx: Context, name: str) -> views.Review:
     review = active.named(ctx, name)
     active.activate(ctx, review)
@@ -90,14 +98,15 @@ def switch(ctx: Context, name: str) -> views.Review:
 
 def close(ctx: Context, name: str | None) -> views.Review:
     writer, review = Writer(ctx), _existing(ctx, name)
-    if any(reading.has_own_draft(ctx, thread) for thread in review.threads):
+    threads = [*review.threads, *privacy.left_behind(ctx, review)]
+    if any(reading.has_own_draft(ctx, thread) for thread in threads):
         raise Refused(
             "has_drafts",
             f"you have drafts in review '{review.name}'",
             "Submit or delete them first: `git review list --drafts` shows them.",
         )
-    if review.phase == "open":
-        writer.close(review, [t for t in review.threads if t.private != review.shared])
+    if review.phase == "open" or any(t.private and t.id not in review.closed_over for t in threads):
+        writer.close(review, threads)
     writer.commit("Close a review")
     return _view(ctx, review)
 
@@ -134,7 +143,7 @@ def delete(ctx: Context, name: str) -> views.Review:
             "Close it instead, with `git review close`.",
         )
     for private in (False, True):
-        threads = [thread for thread in review.threads if thread.private == private]
+        threads = [t for t in review.threads if t.private == private or (private and t.has_draft)]
         if threads or private != review.shared:
             for ids in ids_in_parts(threads):
                 writer.add(DeleteReview(**writer.stamp(review.id), threads=ids), private)
@@ -165,5 +174,5 @@ def _check_free(ctx: Context, name: str, review: ReviewState) -> None:
 
 
 def _view(ctx: Context, review: ReviewState) -> views.Review:
-    summary = queries.summarise(queries.load_review(ctx.store, review.id))
+    summary = queries.summarise(active.with_threads(ctx, review))
     return to_view.review(summary, active.of_checkout(ctx).id == review.id)

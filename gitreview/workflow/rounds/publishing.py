@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from gitreview.model import views
 from gitreview.model.errors import Refused
-from gitreview.model.events import AddThread, Outcome, Reply, Resolve, SetPrivacy
+from gitreview.model.events import AddThread, Outcome, Reply, Resolve
 from gitreview.model.state import CommentState, ReviewState, ThreadState
 from gitreview.store import queries
-from gitreview.workflow.core import active, lookup, to_view
+from gitreview.workflow.core import active, lookup, privacy, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
 
@@ -41,9 +41,12 @@ def publish(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
             share(writer, reviews[thread.review], thread, may_publish)
     else:
         review = active.with_threads(ctx, active.active(ctx))
-        candidates = (t for t in review.threads if not (t.private and t.sensitive))
+        # Private threads of an earlier review go only when the privacy that they had is ended.
+        is_private = privacy.is_private(ctx, review)
+        earlier = [t for t in privacy.left_behind(ctx, review) if is_private or t.has_draft]
+        candidates = (t for t in (*review.threads, *earlier) if not privacy.is_sensitive(ctx, t))
         threads = [thread for thread in candidates if share(writer, review, thread, may_publish)]
-        if review.created and ctx.caller.agent is None:
+        if (review.created or review.private) and ctx.caller.agent is None:
             _share_review(ctx, writer, review)
     writer.commit("Publish")
     return to_view.reloaded(ctx, [thread.id for thread in threads])
@@ -61,9 +64,12 @@ def share(
     """
     # GitHub's pending drafts are submitted there, and arrive as shared comments when they are.
     going = [c for c in thread.comments if c.private and c.remote is None and chosen(c)]
-    if not going or (thread.private and going[0] is not thread.comments[0]):
+    if not going or thread.deleted or (thread.private and going[0] is not thread.comments[0]):
         return []
     writer.establish(review, private=False)
+    if thread.private and thread.review not in review.ids:
+        # It is listed here from a review that has ended, and which others may never have known.
+        thread = replace(thread, review=review.id)
     for comment in going:
         stamp, event = writer.on(thread, comment.author), comment.entry.event
         if comment is thread.comments[0] and thread.private:
@@ -106,11 +112,12 @@ def _share_review(ctx: Context, writer: Writer, review: ReviewState) -> None:
         review.phase == "closed" and not queries.load_header(ctx.store, review.id).shared
     )
     writer.establish(review, private=False)
-    if active.is_private(ctx, review):
-        writer.add(SetPrivacy(**writer.stamp(review.id), private=False), private=True)
+    if privacy.is_private(ctx, review):
+        writer.set_privacy(review, False)
     for round in review.rounds:
         if round.private:
             clock = writer.stamp(review.id)["clock"]
             writer.add(replace(round.event, review=review.id, clock=clock), private=False)
     if was_closed_in_private:
-        writer.close(review, [t for t in review.threads if not t.sensitive])
+        going = [t for t in review.threads if not privacy.is_sensitive(ctx, t)]
+        writer.close(review, [replace(thread, private=False) for thread in going])

@@ -10,7 +10,7 @@ from gitreview.model.errors import InvalidInput
 from gitreview.model.events import Submit, Verdict
 from gitreview.model.ids import random_id
 from gitreview.model.state import CommentState, ReviewState, RoundState
-from gitreview.workflow.core import active, to_view, uncommitted_work
+from gitreview.workflow.core import active, privacy, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, optional_body
 from gitreview.workflow.rounds import publishing
@@ -27,10 +27,10 @@ def submit(
         )
     writer, text = Writer(ctx), optional_body(body, "summary")
     review = active.with_threads(ctx, review)
-    if review.phase != "open" and not any(reading.has_own_draft(ctx, t) for t in review.threads):
+    reading.mention_other_drafts(ctx, review)
+    if review.phase != "open":
         review = active.not_begun(ctx, review.name)
-    private = active.is_private(ctx, review)
-    writer.establish(review, private)
+    private = writer.admit(review)
 
     def is_own_draft(comment: CommentState) -> bool:
         return comment.draft and ctx.is_mine(comment.author) and comment.remote is None
@@ -42,7 +42,7 @@ def submit(
             continue
         if private:
             released[thread.id] = drafts
-        elif not (thread.private and thread.sensitive) and (
+        elif not privacy.is_sensitive(ctx, thread) and (
             sent := publishing.share(writer, review, thread, is_own_draft)
         ):
             released[thread.id] = sent

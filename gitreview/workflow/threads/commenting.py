@@ -15,7 +15,7 @@ from gitreview.model.ids import derived_id, random_id
 from gitreview.model.requests import NewComment
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
-from gitreview.workflow.core import active, lookup, to_view, uncommitted_work
+from gitreview.workflow.core import active, lookup, privacy, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, checked_body, checked_name, numbered
 
@@ -69,7 +69,7 @@ class Opener:
         self._ctx = ctx
         self._writer = writer
         self._review = review
-        self._private = active.is_private(ctx, review)
+        self._private = privacy.is_private(ctx, review)
         self._opened: dict[str, Anchor | None] = {}
         self._keyed: dict[str | None, _Keyed] = {}
         keys = {checked_name(item.key, "key") for item in items if item.key}

@@ -11,7 +11,7 @@ from gitreview.model import paths, views
 from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.state import Party, ReviewState, ThreadState
 from gitreview.store import queries
-from gitreview.workflow.core import active, lookup, to_view
+from gitreview.workflow.core import active, lookup, privacy, to_view
 from gitreview.workflow.core.context import Context
 
 JSON_VERSION = 1
@@ -44,8 +44,21 @@ def threads_of(ctx: Context, review: ReviewState) -> list[ThreadState]:
         if summary.phase == "open" and summary.name == review.name and summary.open:
             revived = queries.load_review(ctx.store, summary.id).threads
             stranded += (thread for thread in revived if thread.needs_attention)
-    threads = sorted([*review.threads, *stranded], key=lambda thread: thread.order)
+    found = {t.id: t for t in (*review.threads, *stranded, *privacy.left_behind(ctx, review))}
+    threads = sorted(found.values(), key=lambda thread: thread.order)
     return [thread for thread in threads if lookup.visible(ctx, thread)]
+
+
+def mention_other_drafts(ctx: Context, review: ReviewState) -> None:
+    """A draft shows to its writer alone, whom git may know by another email now."""
+    threads = (*review.threads, *privacy.left_behind(ctx, review))
+    writers = [c.author for t in threads for c in t.comments if c.draft and c.remote is None]
+    emails = [w.email for w in writers if w.agent == ctx.caller.agent and not ctx.is_mine(w)]
+    for email in sorted(set(emails)):
+        ctx.warn(
+            f"drafts written as {email} are not shown: {emails.count(email)}. To see and submit "
+            f"them, run these commands with GIT_AUTHOR_EMAIL={email}"
+        )
 
 
 def has_own_draft(ctx: Context, thread: ThreadState) -> bool:
@@ -72,6 +85,8 @@ def listing(ctx: Context, under: Sequence[str], wanted: Filter, at: str | None) 
     folders = [from_root(ctx, path) for path in under]
     files = current_files(ctx, at)
     review = review_to_read(ctx)
+    if wanted.among == "drafts":
+        mention_other_drafts(ctx, review)
     chosen = [thread for thread in threads_of(ctx, review) if wanted.admits(ctx, thread)]
     threads = to_view.threads(ctx, chosen, files)
     if folders:
