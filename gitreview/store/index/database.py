@@ -188,8 +188,8 @@ class Index:
         return set(self._column(query, array(reviews))) - {None}
 
     def threads_with_private_events(self, reviews: Collection[str]) -> set[str]:
-        query = f"SELECT thread FROM events WHERE review IN {_ANY} AND private"
-        return set(self._column(query, _array(reviews))) - {None}
+        query = f"SELECT thread FROM events WHERE review IN {ANY} AND private"
+        return set(self._column(query, array(reviews))) - {None}
 
     def about(self, ids: Collection[str]) -> list[tuple[str, str, str, str | None]]:
         """Id, op, review and thread of those shared events that can be read."""
