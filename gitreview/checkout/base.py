@@ -11,26 +11,81 @@ class Base(NamedTuple):
     commit: str | None
     forked: bool
     """It is where the work left another branch. If not, it is HEAD and moves with each commit."""
+    doubt: str | None = None
+    """Why it may not be the one that the user means, and what to do then."""
+
+
+_CHOOSE = "Choose another base with `git review start --base REV`."
 
 
 def base_of(repo: Repository, review: ReviewState, head: str | None) -> Base:
     if head is None:
         return Base(None, False)
-    default, tips = repo.default_branch, []
+    tips = []
     if review.base:
         tips = [*filter(None, [repo.find_commit(review.base)]), *repo.tips_of(review.base)]
+    if tips:
+        return _fork(repo, head, review.base, tips)
     # A chosen base that is gone has most often been merged into the default branch.
-    if not tips and default:
-        if default == repo.head.branch and head == repo.head.commit:
-            return Base(head, False)
-        tips = repo.tips_of(default)
+    base = _usual_base(repo, review.branch or repo.head.branch, head)
+    if review.base and not base.doubt:
+        return base._replace(doubt=f"The chosen base, {review.base}, is not here. {_CHOOSE}")
+    return base
+
+
+def _usual_base(repo: Repository, branch: str | None, head: str) -> Base:
+    default, doubt = repo.default_branch, None
+    for remote in repo.lost_heads():
+        if default not in (branches := repo.branches_on(remote)):
+            others = branches.keys() - {branch}
+            default = others.pop() if len(others) == 1 else default
+            doubt = (
+                f"The default branch of {remote} is gone. Run `git remote set-head {remote} -a`."
+            )
+    if default and default == repo.head.branch and head == repo.head.commit:
+        return Base(head, False, doubt)
+    tips = repo.tips_of(default) if default else []
+    if tracked := _tracked_default(repo, branch, default):
+        name, tip = tracked
+        if not tips:
+            tips, doubt = [tip], f"No default branch is known, so {name} stands in. {_CHOOSE}"
+        elif tip not in tips and _is_nearer(repo, head, tip, tips):
+            # With no commit of its own, the branch may be a contributor's work, taken to review.
+            if repo.is_ancestor(head, tip):
+                doubt = f"The commits of {name} are included. {_CHOOSE}"
+            else:
+                doubt = f"The commits of {name} are left out, as that remote is tracked. {_CHOOSE}"
+                tips.append(tip)
+    names = {*repo.head.branches, *(name for _, name, _ in repo.remote_branches)}
+    if not tips and len(names) > 1:
+        doubt = doubt or f"No default branch is known, so no commit is shown. {_CHOOSE}"
+    return _fork(repo, head, default, tips)._replace(doubt=doubt)
+
+
+def _tracked_default(
+    repo: Repository, branch: str | None, default: str | None
+) -> tuple[str, str] | None:
+    """Name and tip of the default branch on the remote that a branch tracks."""
+    if (remote := repo.setting(f"branch.{branch}.remote")) not in repo.remotes or not remote:
+        return None
+    branches = repo.branches_on(remote)
+    merged = (repo.setting(f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
+    names = repo.head_of(remote), default, repo.usual_among(branches), None if default else merged
+    found = next((name for name in names if name in branches), None)
+    return (f"{remote}/{found}", branches[found]) if found and found != branch else None
+
+
+def _is_nearer(repo: Repository, head: str, tip: str, others: list[str]) -> bool:
+    return repo.merge_base(head, tip, *others) != repo.merge_base(head, *others)
+
+
+def _fork(repo: Repository, head: str, name: str | None, tips: list[str]) -> Base:
     if fork := repo.merge_base(head, *tips):
         return Base(fork, True)
     if repo.is_incomplete:
-        name = review.base or default or "the default branch"
         raise NotFound(
             "no_base",
-            f"this clone lacks the commit where the work left {name}",
+            f"this clone lacks the commit where the work left {name or 'the default branch'}",
             "Fetch that branch with its history, or choose a base: `git review start --base REV`.",
         )
     return Base(None, True) if tips else Base(head, False)

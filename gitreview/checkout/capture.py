@@ -76,7 +76,7 @@ class Capture:
         self._nested = {p: inner for p in self.files if (inner := tree.nested_repository(p))}
         own = [file for file in self.files.values() if file.path not in self._nested]
         changed = [file.path for file in own if file.blob != files.committed(file.path)]
-        plain = [path for path in changed if not tree.is_link(path)]
+        plain = [path for path in changed if not (tree.is_link(path) or tree.is_folder(path))]
         altered = []
         for path, blob in zip(plain, tree.blob_ids(plain), strict=True):
             if blob != (file := self.files[path]).blob:

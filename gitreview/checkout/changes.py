@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from gitreview.checkout.base import base_of
+from gitreview.checkout.base import Base, base_of
 from gitreview.checkout.files import Checkout, WorkFiles, current_files
 from gitreview.git.commits import TreeEntry
 from gitreview.git.objects import blob_id
@@ -39,10 +39,18 @@ class Changes:
         self._checkout = checkout
         self.trees = trees
         self.files = current_files(checkout, at)
-        self.base = base_of(checkout.repo, review, self.files.commit)
-        self.base_tree = trees.tree_of(self.base.commit)
+        self._review = review
         is_live = isinstance(self.files, WorkFiles)
         self.tree = trees.work_tree() if is_live else trees.tree_of(self.files.commit)
+
+    @cached_property
+    def base(self) -> Base:
+        """Looked for only when needed, as a shallow clone may lack it."""
+        return base_of(self._checkout.repo, self._review, self.files.commit)
+
+    @cached_property
+    def base_tree(self) -> str:
+        return self.trees.tree_of(self.base.commit)
 
     @cached_property
     def fingerprint(self) -> str | None:
@@ -51,19 +59,7 @@ class Changes:
         One line of context ties each change to its place. Git sees a conflict where the base
         changed that line, so more context would spoil clean rebases, and less would miss a move.
         """
-        facts = [
-            (
-                file.file,
-                file.mode if file.mode != file.old_mode else "",
-                None if file.hunks else file.blob,
-                [
-                    (line.kind, line.text + line.ending)
-                    for hunk in file.hunks
-                    for line in hunk.lines
-                ],
-            )
-            for file in self.trees.diff(self.base_tree, self.tree, context=1, renames=False)
-        ]
+        facts = list(self.trees.digest_rows(self.base_tree, self.tree))
         return hashlib.sha256(msgspec.json.encode(facts)).hexdigest() if facts else None
 
     def record(self) -> tuple[str, list[bytes]]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from gitreview.git.objects import blob_id
+from gitreview.git.patches import submodule_text
 from gitreview.git.remote import fetch_missing, is_partial
 from gitreview.git.repository import Repository
 from gitreview.git.worktree import WorkTree
@@ -61,15 +62,18 @@ class CommitFiles:
         return self.blob_in(self.commit, path)
 
     def blob_in(self, commit: str | None, path: str) -> str | None:
-        return self._objects.blob_at(commit, paths.to_bytes(path))
+        kind, id = self._objects.entry(commit, paths.to_bytes(path)) or (None, "")
+        return blob_id(submodule_text(id)) if kind == "commit" else id if kind == "blob" else None
 
     def blob(self, blob: str) -> bytes | None:
         data = self._objects.blob(blob)
         return self._checkout.store.private.blob(blob) if data is None else data
 
     def read_at(self, commit: str | None, path: str) -> bytes | None:
-        blob = self.blob_in(commit, path)
-        return self._objects.blob(blob) if blob else None
+        kind, id = self._objects.entry(commit, paths.to_bytes(path)) or (None, "")
+        if kind == "commit":
+            return submodule_text(id)
+        return self._objects.blob(id) if kind == "blob" else None
 
     def is_kept_out(self, path: str, blob: str | None, commit: str | None) -> bool:
         """Whether text that was read earlier is in no commit, and git would now keep it out."""
@@ -87,7 +91,8 @@ class CommitFiles:
     def download(self, files: Collection[str]) -> None:
         """In a partial clone, fetch these files' blobs in one go."""
         if is_partial(self._checkout.repo):
-            fetch_missing(self._checkout.repo, set(filter(None, map(self.committed, files))))
+            blobs = (self._objects.blob_at(self.commit, paths.to_bytes(path)) for path in files)
+            fetch_missing(self._checkout.repo, set(filter(None, blobs)))
 
     @cached_property
     def state(self) -> str:
@@ -126,6 +131,9 @@ class WorkFiles(CommitFiles):
 
     def _load(self, path: str) -> bytes | None:
         data = self.tree.read(path)
+        if data is None and self.tree.is_folder(path):
+            commit = self.tree.submodule_commit(path)
+            return submodule_text(commit) if commit else None
         if data is None and self._sparse and path not in self.dirty:
             return super()._load(path)
         return data

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, zip_longest
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from gitreview.model.text import LineEdit
 
@@ -15,6 +16,8 @@ _ALIKE = 0.55
 # Past this many comparisons, lines are paired in order.
 _MOST_TRIES = 900
 _COMPARED_CHARS = 300
+# In a longer line, all from the first difference to the last is marked.
+_WORDED_CHARS = 10_000
 
 
 def aligned(edit: LineEdit, old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -34,10 +37,15 @@ def aligned(edit: LineEdit, old: Sequence[str], new: Sequence[str]) -> Iterator[
     yield from zip_longest(range(left, edit.old.stop), range(right, edit.new.stop), fillvalue=0)
 
 
+@lru_cache(maxsize=256)
 def changed_words(old: str, new: str) -> tuple[list[Span], list[Span]]:
     """What differs in each line. Nothing, if they are too unlike for that to help."""
     if _likeness(old, new) < _ALIKE:
         return [], []
+    if max(len(old), len(new)) > _WORDED_CHARS:
+        start = Prefix.similarity(old, new)
+        end = Postfix.similarity(old[start:], new[start:])
+        return [(start, len(old) - end)], [(start, len(new) - end)]
     words = _WORD.findall(old), _WORD.findall(new)
     changes = [change for change in Indel.opcodes(*words) if change.tag != "equal"]
     return (

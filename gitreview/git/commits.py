@@ -24,7 +24,7 @@ class TreeEntry(NamedTuple):
 
 
 def tree_changes(
-    git: Git, old: str | None, new: str | None
+    git: Git, old: str | None, new: str | None, renames: str = "--no-renames"
 ) -> Iterator[tuple[TreeEntry | None, TreeEntry | None]]:
     """Each file that differs between two commits, before and after. None is an empty commit."""
     if old == new:
@@ -36,12 +36,14 @@ def tree_changes(
             entry = TreeEntry(path, mode, id)
             yield (None, entry) if old is None else (entry, None)
         return
-    records = git.records("diff-tree", "-r", "-z", "--raw", "--no-renames", old, new, "--")
+    options = ("-r", "-z", "--raw", "--ignore-submodules=none", renames)
+    records = git.records("diff-tree", *options, old, new, "--")
     for head, path in zip(records, records, strict=True):
         old_mode, new_mode, old_id, new_id, status = head[1:].decode().split()
+        new_path = next(records) if status.startswith("R") else path
         yield (
             None if status == "A" else TreeEntry(path, old_mode, old_id),
-            None if status == "D" else TreeEntry(path, new_mode, new_id),
+            None if status == "D" else TreeEntry(new_path, new_mode, new_id),
         )
 
 

@@ -3,6 +3,7 @@
 import copy
 import os
 import re
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -43,8 +44,9 @@ class Repository:
     def fresh(self) -> "Repository":
         """The same repository, with no answer kept."""
         clone = copy.copy(self)
-        for name in ("objects", "config", "head", "remote_branches", "default_branch"):
-            clone.__dict__.pop(name, None)
+        for name, member in vars(Repository).items():
+            if isinstance(member, cached_property):
+                clone.__dict__.pop(name, None)
         return clone
 
     @cached_property
@@ -112,13 +114,37 @@ class Repository:
     @cached_property
     def default_branch(self) -> str | None:
         """What a remote calls its HEAD, else the first usual name that exists."""
-        for remote in sorted(self.remotes, key=lambda name: name != "origin"):
-            prefix = f"refs/remotes/{remote}/"
-            if target := self.git.answer("symbolic-ref", "--quiet", f"{prefix}HEAD"):
-                return target.removeprefix(prefix)
-        known = {*self.head.branches, *(name for _, name, _ in self.remote_branches)}
+        remotes = sorted(self.remotes, key=lambda name: name != "origin")
+        for remote in remotes:
+            if (name := self.head_of(remote)) in self.branches_on(remote):
+                return name
+            # It was renamed, so a local branch of the old name is no longer the default.
+            if name and (renamed := self.usual_among(self.branches_on(remote))):
+                return renamed
+        return self.usual_among({*self.head.branches, *(n for _, n, _ in self.remote_branches)})
+
+    def head_of(self, remote: str) -> str | None:
+        """The branch that was a remote's HEAD when git last asked. It may be gone."""
+        prefix = f"refs/remotes/{remote}/"
+        if remote not in self._remote_heads:
+            target = self.git.answer("symbolic-ref", "--quiet", f"{prefix}HEAD")
+            self._remote_heads[remote] = target and target.removeprefix(prefix)
+        return self._remote_heads[remote]
+
+    @cached_property
+    def _remote_heads(self) -> dict[str, str | None]:
+        return {}
+
+    def branches_on(self, remote: str) -> dict[str, str]:
+        return {name: tip for owner, name, tip in self.remote_branches if owner == remote}
+
+    def usual_among(self, branches: Collection[str]) -> str | None:
         usual = (self.setting("init.defaultbranch"), "main", "master", "trunk", "develop")
-        return next((name for name in usual if name in known), None)
+        return next((name for name in usual if name in branches), None)
+
+    def lost_heads(self) -> list[str]:
+        """The remotes whose HEAD names a branch that is gone."""
+        return [r for r in self.remotes if self.head_of(r) not in (None, *self.branches_on(r))]
 
     def find_commit(self, revision: str) -> str | None:
         if "\0" in revision:

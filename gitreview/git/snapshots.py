@@ -9,20 +9,32 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import pygit2
-from pygit2.enums import DiffFind, DiffOption, FileMode, MergeFavor
+from pygit2.enums import DiffOption, FileMode, MergeFavor
 
+from gitreview.git import omissions
 from gitreview.git.commits import TreeEntry, tree_changes
 from gitreview.git.objects import Objects, libgit2_errors
-from gitreview.git.patches import file_diff
+from gitreview.git.omissions import Omission
+from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, hunk_of
 from gitreview.git.process import Git, detached_environment, failure
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
-from gitreview.model.views import FileDiff
+from gitreview.git.worktree import WorkTree
+from gitreview.model import paths
 
 Change = tuple[TreeEntry | None, TreeEntry | None]
-SUBMODULE_MODE = "160000"
+# Git streams a file over this size, where it would otherwise hold all of it in memory.
+_STREAMING = "bigFileThreshold=8m"
+_ADDING = (
+    "splitIndex=false",
+    "safecrlf=false",
+    "compression=0",
+    "looseCompression=0",
+    "fsync=none",
+)
 
 
 class Scratch:
@@ -30,33 +42,77 @@ class Scratch:
 
     def __init__(self, repo: Repository, folder: Path, fallbacks: Iterable[Path]) -> None:
         self._repo = repo
-        self._folder = folder
+        self._index = folder / "work.index"
         pygit2.init_repository(folder, bare=True)
         sources = (os.fsencode(path) + b"\n" for path in (repo.objects_dir, *fallbacks))
         (folder / "objects/info/alternates").write_bytes(b"".join(sources))
         self._library = pygit2.Repository(str(folder))
         self._git = Git(folder, {**detached_environment(), "GIT_DIR": str(folder)})
         self.objects = Objects(folder / "objects")
+        # The user's repository, with its settings and attributes, but with our objects too.
+        env = {"GIT_OBJECT_DIRECTORY": str(folder / "objects"), "GIT_NO_REPLACE_OBJECTS": "1"}
+        self._users = Git(repo.git.folder, {**repo.git.env, **env})
+        self._adding = Git(repo.git.folder, {**self._users.env, "GIT_INDEX_FILE": str(self._index)})
+        self._skipped: list[Omission] = []
 
     def tree_of(self, commit: str | None) -> str:
         return self.objects.tree_id(commit) or str(self._library.TreeBuilder().write())
 
     def work_tree(self) -> str:
         """The tree that `git add --all` and a commit would make."""
-        index = self._folder / "work.index"
         real = Path(self._repo.git.env.get("GIT_INDEX_FILE") or self._repo.git_dir / "index")
         if real.exists():
             # With its time, by which git knows which entries to distrust.
-            shutil.copy2(real, index)
-        env = {"GIT_INDEX_FILE": str(index), "GIT_OBJECT_DIRECTORY": str(self._folder / "objects")}
-        settings = ("splitIndex=false", "safecrlf=false", "looseCompression=0", "fsync=none")
+            shutil.copy2(real, self._index)
+        settings = (*_ADDING, _STREAMING, f"hooksPath={os.devnull}")
         options = [word for setting in settings for word in ("-c", f"core.{setting}")]
-        options += ("-c", f"core.hooksPath={os.devnull}")
-        result = self._repo.git.attempt(*options, "add", "--all", "--ignore-errors", env=env)
+        add = ("add", "--all", "--sparse", "--ignore-errors", "--no-warn-embedded-repo")
+        result = self._adding.attempt(*options, *add)
         # Status 1 is for what cannot be added at all, such as a nested repository with no commit.
-        if result.returncode > 1:
+        if result.returncode not in (0, 1):
             raise failure(result)
-        return self._repo.git.run(*options, "write-tree", "--missing-ok", env=env).decode().strip()
+        self._skipped = list(omissions.skipped(result))
+        return self._adding.run(*options, "write-tree", "--missing-ok").decode().strip()
+
+    def left_out_of(self, tree: str, files: WorkTree) -> Iterator[Omission]:
+        """The changes that the tree from `work_tree` lacks."""
+        yield from self._skipped
+        yield from omissions.in_index(self._adding, files, self._repo.flag("core.sparsecheckout"))
+        head = self.tree_of(self._repo.head.commit)
+        if staged := omissions.staged(self._users, head):
+            shown = {e.path for c in tree_changes(self._git, head, tree) for e in c if e}
+            reason = "A staged change is not shown, as the work tree undoes it"
+            yield from (Omission(reason, p) for p in staged if paths.to_bytes(p) not in shown)
+
+    def compare(self, old: str, new: str) -> list[Pair]:
+        """The files that differ, as git lists them: with its renames, and by its attributes."""
+        changes = self.changes(old, new)
+        if any(was is None for was, _ in changes) and any(now is None for _, now in changes):
+            changes = list(tree_changes(self._users, old, new, "--find-renames"))
+        regular = (e.path for c in changes for e in c if e and e.mode.startswith("100"))
+        marks = self._marks(set(regular))
+        pairs = []
+        for change in changes:
+            said = {marks.get(e.path) if e.mode.startswith("100") else None for e in change if e}
+            was, now = (e and Entry(paths.from_bytes(e.path), e.mode, e.id) for e in change)
+            marked = "binary" if "binary" in said else said.pop() if len(said) == 1 else None
+            pairs.append(Pair(was, now, marked))
+        return pairs
+
+    def _marks(self, files: set[bytes]) -> dict[bytes, Literal["binary", "text"]]:
+        names = b"".join(
+            b"./%s\0" % path for path in files if paths.is_safe(paths.from_bytes(path))
+        )
+        ask = ("check-attr", "--stdin", "-z", "diff")
+        fields = self._repo.git.run(*ask, stdin=names).split(b"\0") if names else []
+        marks: dict[bytes, Literal["binary", "text"]] = {}
+        for path, value in zip(fields[0::3], map(os.fsdecode, fields[2::3]), strict=False):
+            key = f"diff.{value}.binary"
+            if value in ("set", "unset"):
+                marks[path[2:]] = "text" if value == "set" else "binary"
+            elif self._repo.setting(key) not in (None, "auto"):
+                marks[path[2:]] = "binary" if self._repo.flag(key) else "text"
+        return marks
 
     def changes(self, old: str, new: str) -> list[Change]:
         """The entries that differ between two trees. Their blobs are made readable."""
@@ -107,13 +163,23 @@ class Scratch:
                 index.add(sides[1])
         return str(index.write_tree(self._library)), False
 
-    def diff(self, old: str, new: str, context: int, renames: bool = True) -> list[FileDiff]:
+    def digest_rows(self, old: str, new: str) -> Iterator[tuple[object, ...]]:
+        """The rows of a round's `patch`. The format fixes them, so no setting has a say here."""
         self.changes(old, new)
         flags = DiffOption.INDENT_HEURISTIC | DiffOption.INCLUDE_TYPECHANGE
-        diff = self._tree(old).diff_to_tree(self._tree(new), flags, context)
-        if renames:
-            diff.find_similar(DiffFind.FIND_RENAMES)
-        return [file_diff(patch) for patch in diff if patch is not None]
+        for patch in filter(None, self._tree(old).diff_to_tree(self._tree(new), flags, 1)):
+            was, now = patch.delta.old_file, patch.delta.new_file
+            lines = [
+                (
+                    line.kind,
+                    line.text + line.ending if line.ending else line.text.removesuffix("\r"),
+                )
+                for hunk in patch.hunks
+                for line in hunk_of(hunk).lines
+            ]
+            mode = "" if now.mode == was.mode else f"{now.mode:o}" if now.mode else None
+            blob = str(now.id) if now.mode and not lines else None
+            yield paths.from_bytes(now.raw_path), mode, blob, lines
 
     def _tree(self, id: str) -> pygit2.Tree:
         return self._library[id].peel(pygit2.Tree)

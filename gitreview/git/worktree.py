@@ -5,7 +5,7 @@ import stat
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from gitreview.git.process import Git, failure
+from gitreview.git.process import Git, detached_environment, failure
 from gitreview.model import paths
 
 _MOST_NAMED = 100
@@ -50,6 +50,23 @@ class WorkTree:
 
     def is_link(self, path: str) -> bool:
         return os.path.islink(self.locate(path) or "")
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(self.locate(path) or "") and not self.is_link(path)
+
+    def submodule_commit(self, folder: str) -> str | None:
+        """The commit that `git add` would record for a folder, if it is a submodule."""
+        inside = Path(self._root, paths.to_native(folder))
+        if os.path.lexists(inside / ".git"):
+            git = Git(inside, detached_environment())
+            return git.answer("--git-dir=.git", "rev-parse", "--quiet", "--verify", "HEAD")
+        # One that is not checked out.
+        name = paths.to_native(folder)
+        rows = (
+            self._git.answer("--literal-pathspecs", "ls-files", "--stage", "-z", "--", name) or ""
+        )
+        head, _, path = rows.partition("\0")[0].partition("\t")
+        return head.split()[1] if head.startswith("160000") and path == name else None
 
     def nested_repository(self, path: str) -> str | None:
         """The submodule or other checkout that the path lies in."""

@@ -54,6 +54,19 @@ def decode_line(line: bytes) -> str:
         return line.decode("latin-1")
 
 
+def is_recoded(old: bytes, new: bytes) -> bool:
+    """Whether a line reads the same in both versions though its bytes differ."""
+
+    def has_reading_in(one: bytes, other: bytes) -> bool:
+        if one.decode(errors="ignore").encode() == one:
+            return False
+        lines = set(one.splitlines())
+        readings = {decode_line(line).encode() for line in lines} - lines
+        return not readings.isdisjoint(other.splitlines())
+
+    return has_reading_in(old, new) or has_reading_in(new, old)
+
+
 def digest(lines: Sequence[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
 

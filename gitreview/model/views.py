@@ -244,6 +244,8 @@ class Diff(View, frozen=True):
     """The caller's last round, when only the work after it is shown."""
     files: list[FileDiff]
     threads: list[Thread]
+    notes: list[str] = []
+    """What the diff leaves out or cannot show, and any doubt about its base."""
 
 
 class Submission(View, frozen=True):

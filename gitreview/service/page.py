@@ -12,14 +12,14 @@ from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.checkout.watching import Watcher
-from gitreview.git import patches
-from gitreview.git.patches import Entry
+from gitreview.git.objects import blob_id
+from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair
 from gitreview.git.patches import line_edits as line_edits
-from gitreview.git.snapshots import SUBMODULE_MODE, Scratch
+from gitreview.git.snapshots import Scratch
 from gitreview.model import limits, paths, views
 from gitreview.model.errors import NotFound
 from gitreview.model.events import Author, Side
-from gitreview.model.text import LineEdit, is_binary
+from gitreview.model.text import LineEdit
 from gitreview.service.service import Service
 from gitreview.workflow.core import active, privacy, to_view
 from gitreview.workflow.core.context import Context
@@ -35,7 +35,7 @@ Form = Literal["text", "binary", "large", "submodule"]
 
 @dataclass(frozen=True)
 class File:
-    """Both versions of a file, read and compared when first asked for. Only text has content."""
+    """Both versions of a file, read and compared when first asked for. Binary ones are empty."""
 
     path: str
     status: Status
@@ -44,15 +44,21 @@ class File:
     sensitive: bool = False
     read: Callable[[Entry], bytes | None] = field(default=lambda _: None, compare=False)
     """Gives None for what is too large to show."""
+    marked: Literal["binary", "text"] | None = None
+
+    @property
+    def pair(self) -> Pair:
+        return Pair(self.old, self.new, self.marked)
 
     @cached_property
     def _content(self) -> tuple[Form, bytes, bytes]:
-        if any(entry and entry.mode == SUBMODULE_MODE for entry in (self.old, self.new)):
-            return "submodule", b"", b""
         old, new = (self.read(entry) if entry else b"" for entry in (self.old, self.new))
         if old is None or new is None:
             return "large", b"", b""
-        return ("binary", b"", b"") if is_binary(old) or is_binary(new) else ("text", old, new)
+        if self.pair.is_binary(old, new):
+            return "binary", b"", b""
+        is_submodule = any(entry.mode == SUBMODULE_MODE for entry in self.pair.entries)
+        return "submodule" if is_submodule else "text", old, new
 
     @property
     def form(self) -> Form:
@@ -108,6 +114,8 @@ class Page(Struct, frozen=True, kw_only=True):
     rounds: list[views.Round]
     files: list[File]
     """The changed files, those with threads, and those that were asked for."""
+    notes: list[str]
+    """What the files leave out, and any doubt about the base."""
     viewed: frozenset[str]
     threads: list[views.Thread]
     to_review: frozenset[str]
@@ -128,9 +136,8 @@ class Page(Struct, frozen=True, kw_only=True):
         if place.side == "old":
             entry, commit = place.file.old, self.base
         assert entry
-        return Captured(
-            entry.path, entry.blob, place.data, commit, place.side, place.file.sensitive
-        )
+        blob = blob_id(place.data) if entry.mode == SUBMODULE_MODE else entry.blob
+        return Captured(entry.path, blob, place.data, commit, place.side, place.file.sensitive)
 
 
 def read(
@@ -141,18 +148,15 @@ def read(
     earlier: Page | None = None,
 ) -> Page:
     """Files that are as in the `earlier` page are not read or compared again."""
-    known = {(file.old, file.new): file for file in earlier.files} if earlier else {}
+    known = {file.pair: file for file in earlier.files} if earlier else {}
     with service.session.reading() as ctx:
         # Taken first, so that an edit made while the rest is read shows as a change afterwards.
         state = _state(ctx)
         review = reading.review_to_read(ctx)
         with changes_of(ctx, review) as changes:
             since = diffing.last_round(ctx, review) if since_last else None
-            start = diffing.seen_tree(ctx, changes, since) if since else changes.base_tree
-            # In a partial clone, this fetches the blobs.
-            changes.trees.changes(start, changes.tree)
-            pairs = patches.pairs(changes.trees.objects, start, changes.tree)
-            files = [known.get(pair) or _changed(ctx, changes.trees, *pair) for pair in pairs]
+            pairs, omissions = diffing.compare(changes, since)
+            files = [known.get(pair) or _changed(ctx, changes.trees, pair) for pair in pairs]
         threads = to_view.threads(ctx, reading.threads_of(ctx, review), changes.files)
         renamed = {file.old.path for file in files if file.old}
         named = {t.file for t in threads if t.file and not (t.side == "old" and t.file in renamed)}
@@ -178,6 +182,7 @@ def read(
             since=to_view.round(since) if since else None,
             rounds=[to_view.round(round) for round in review.rounds],
             files=files,
+            notes=diffing.notes(omissions),
             viewed=frozenset(f.path for f in files if f.is_changed and marks.get(f.path) == f.blob),
             threads=threads,
             to_review=frozenset(t.id for t in claiming.awaiting(ctx, review, "reviewer")),
@@ -237,30 +242,18 @@ def _signatures(ctx: Context, files: Collection[str]) -> object:
     return ctx.tree and [ctx.tree.signature(path) for path in files]
 
 
-def _changed(ctx: Context, trees: Scratch, old: Entry | None, new: Entry | None) -> File:
-    either = new or old
-    assert either
-    status: Status = "added" if old is None else "deleted" if new is None else "modified"
-    if old and new and old.path != new.path:
-        status = "renamed"
+def _changed(ctx: Context, trees: Scratch, pair: Pair) -> File:
     objects = ctx.repo.objects
-    blobs = [entry.blob for entry in (old, new) if entry and entry.mode != SUBMODULE_MODE]
-    shown = [id for id in blobs if (trees.objects.size(id) or 0) <= LARGEST_SHOWN]
+    shown = [e for e in pair.entries if (trees.objects.size(e.blob) or 0) <= LARGEST_SHOWN]
     # What git does not hold may be gone from the work tree by the time that it is asked for.
-    held = {id: trees.objects.blob(id) for id in shown if not objects.has(id)}
+    held = {e: trees.objects.blob(e.blob) for e in shown if not objects.has(e.blob)}
 
     def content(entry: Entry) -> bytes | None:
-        if entry.blob not in shown:
+        if entry not in shown:
             return None
-        if (data := held[entry.blob] if entry.blob in held else objects.blob(entry.blob)) is None:
-            raise NotFound(
-                "missing_object",
-                f"this clone lacks the content of '{entry.path}'",
-                "Fetch it, or check the repository with `git fsck`.",
-            )
-        return data
+        return diffing.content(objects, entry) if (data := held.get(entry)) is None else data
 
-    return File(either.path, status, old, new, read=content)
+    return File(pair.path, pair.status, pair.old, pair.new, read=content, marked=pair.marked)
 
 
 def _unchanged(file: Captured) -> File:

@@ -43,7 +43,7 @@ def comment(ui: Window) -> str | None:
 
 def comment_on_file(ui: Window) -> str | None:
     file = ui.doc.section.file
-    if file.form == "submodule" or file.status == "missing":
+    if file.status == "missing":
         return "There is no file here to comment on. O comments on the whole review."
     side: Side = "old" if file.status == "deleted" else "new"
     return _open_thread(ui, Place(file, side) if file.path else None)

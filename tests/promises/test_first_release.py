@@ -12,7 +12,7 @@ import pytest
 
 from forked import succeed
 from hook_support import decision
-from sandbox import AVERAGE, GUARDED
+from sandbox import AVERAGE, GUARDED, NOTES
 
 RELEASE = "3c2ab45"
 ROOT = Path(__file__).parents[2]
@@ -126,6 +126,23 @@ def test_both_versions_take_turns(release, repo, origin, bob, first):
     said = other(repo, "db", "query", "SELECT body FROM thread_comments ORDER BY 1")
     assert [row["body"] for row in said] == ["From Bob.", "Released.", "Shared."]
     agree(repo, *QUESTIONS, ["db", "stats"], ["doctor"])
+
+
+def test_both_versions_give_a_round_the_same_digest(release, repo):
+    for name in ("gone", "moved", "mode", "link", "return"):
+        repo.write(name, f"{name}\n")
+    repo.write(".gitattributes", "*.py -diff\n").commit()
+    repo.git("rm", "gone", "link")
+    repo.git("mv", "moved", "elsewhere")
+    (repo.path / "mode").chmod(0o755)
+    (repo.path / "link").symlink_to("mode")
+    repo.write("return", b"caf\xe9\r\nend\r").write("logo", b"\0").write("empty", "")
+    repo.replace("lib/cart.py", AVERAGE, GUARDED)
+    for version in (program(release), today):
+        version(repo, "submit")
+    rounds = repo.git("grep", "-h", '"op":"submit"', NOTES).splitlines()
+    first, second = (json.loads(line)["patch"] for line in rounds)
+    assert first == second
 
 
 def test_the_releases_pre_push_hook_runs_todays_program(release, repo, origin):

@@ -59,13 +59,13 @@ def test_one_round_copies_no_more_than_its_share(feature):
     assert copied(feature) == {"0.png", "1.png", "lib/cart.py"}
 
 
-def test_a_version_that_is_gone_is_named_and_the_rest_still_compares(feature, caplog):
+def test_a_version_that_is_gone_is_named_and_the_rest_still_compares(feature):
     feature.api.submit("approve")
     feature.replace("long.txt", "line 7\n", "seven\n").replace("lib/cart.py", "else 0", "else 1")
     amend_and_collect(feature)
-    files = feature.api.diff(since_last=True).files
-    assert [(f.file, f.additions) for f in files] == [("lib/cart.py", 1), ("long.txt", 2000)]
-    assert "version of 'long.txt' is gone" in caplog.text
+    diff = feature.api.diff(since_last=True)
+    assert [(f.file, f.additions) for f in diff.files] == [("lib/cart.py", 1), ("long.txt", 2000)]
+    assert diff.notes == ["Compared with the base, as your last round's version is gone: long.txt"]
     assert not feature.api.check(require_approval=True).ok
 
 
@@ -76,7 +76,7 @@ def test_deleting_a_file_that_was_not_copied_ends_an_approval(feature):
     assert not feature.api.check(require_approval=True).ok
 
 
-def test_an_approval_outlives_a_rebase_that_touches_a_file_too_long_to_copy(feature, caplog):
+def test_an_approval_outlives_a_rebase_that_touches_a_file_too_long_to_copy(feature):
     feature.git("branch", "--force", "main")
     feature.replace("long.txt", "line 7\n", "seven\n").commit()
     feature.api.submit("approve")
@@ -85,7 +85,8 @@ def test_an_approval_outlives_a_rebase_that_touches_a_file_too_long_to_copy(feat
     feature.git("rebase", "main", "fix")
     amend_and_collect(feature)
     assert feature.api.check(require_approval=True).ok
-    assert (feature.api.diff(since_last=True).files, caplog.text) == ([], "")
+    diff = feature.api.diff(since_last=True)
+    assert (diff.files, diff.notes) == ([], [])
 
 
 @pytest.mark.parametrize("packed", [False, True])

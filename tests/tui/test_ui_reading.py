@@ -91,13 +91,13 @@ async def test_every_kind_of_file(repo):
     (repo.path / "link").symlink_to("lib/cart.py")
     repo.write("dos.txt", "a\r\nb").write("pic.png", b"\0\1").write("empty", "")
     repo.write("bom", b"\xef\xbb\xbf").write("latin", b"caf\xe9\n").write("big", "x\n" * 5_000_000)
-    repo.write("wide.txt", f"\ttab 日本語\n{'語' * 70}END\n{'x' * 2500}\n")
+    repo.write("wide.txt", f"\ttab 日本語\n{'語' * 70}END\n{'x' * 2500} LAST\n")
     repo.write(os.fsdecode(b"caf\xe9.txt"), "named in Latin-1\n")
     async with reading(repo, (100, 110)) as ui:
         for expected in [
             *("old.txt → new.txt", "D README.md", "- # Shop", "mode changed from 100644 to 100755"),
             *("+ a^M", "+ b (no newline at the end)", "A binary file.", "An empty file.", "+ café"),
-            *("over 8 MiB", "+     tab 日本語", "語END", "more characters", '"caf\\351.txt"'),
+            *("over 8 MiB", "+     tab 日本語", "語END", "LAST", '"caf\\351.txt"'),
         ]:
             assert expected in ui.screen
         assert {strip.cell_length for strip in ui.strips} == {100}
@@ -303,3 +303,10 @@ async def test_help_and_manual_list_every_key(changed):
     for meaning, commands in (entry for group in keys.GROUPS.values() for entry in group):
         assert meaning in shown
         assert all(f"`{key}`" in manual for key in commands), commands
+
+
+async def test_a_viewed_file_does_not_hide_a_new_mode(changed):
+    changed.api.viewed("lib/cart.py")
+    (changed.path / "lib/cart.py").chmod(0o755)
+    async with reading(changed) as ui:
+        assert "100644 → 100755" in ui.screen

@@ -351,3 +351,15 @@ async def test_text_outlasts_the_checkout(changed, gone):
         await ui.press("enter")
         await ui.sees("Not saved: the checkout has been moved")
     assert "  Precious" in ui.app.parting_words()
+
+
+async def test_comments_on_a_submodule_whose_inner_changes_are_named(repo):
+    repo.git("submodule", "add", repo.clone("library").path.as_uri(), "vendor")
+    repo.write("vendor/README.md", "# Changed\n")
+    async with reading(repo) as ui:
+        await ui.sees("Uncommitted changes inside a submodule")
+        await ui.go_to("Subproject")
+        await ui.press("C", *"Why?", "enter")
+        await ui.sees("Sent.")
+    thread = only(repo)
+    assert (thread.file, thread.anchor, thread.code_changed) == ("vendor", "exact", False)

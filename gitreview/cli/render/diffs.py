@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gitreview.cli.render.layout import joined
-from gitreview.cli.render.syntax import highlighted, printable
+from gitreview.cli.render.syntax import coloured, printable
 from gitreview.cli.render.threads import ThreadPrinter, by_place, conversation, indented
 from gitreview.cli.terminal import paint
+from gitreview.display.differences import drawn, told_apart
 from gitreview.display.words import count, when
 from gitreview.model.views import Diff, DiffLine, FileDiff, Hunk, Thread
 
+_CHANGED = ("removed", "added")
 _SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "context": (" ", "dim")}
 
 
@@ -29,10 +31,12 @@ class DiffPrinter:
 
     def stat(self) -> Iterator[str]:
         yield self._title()
+        yield from (paint(note, "yellow") for note in self._diff.notes)
         yield from indented([self._file_heading(file) for file in self._diff.files])
 
     def patch(self) -> Iterator[str]:
         yield self._title()
+        yield from (paint(note, "yellow") for note in self._diff.notes)
         for file in self._diff.files:
             yield ""
             yield self._file_heading(file)
@@ -57,7 +61,8 @@ class DiffPrinter:
 
     def _file_heading(self, file: FileDiff) -> str:
         path = self._printer.places.path
-        renamed = f"{path(file.old_file)} → " if file.old_file not in (None, file.file) else ""
+        names = [path(name) for name in dict.fromkeys((file.old_file, file.file)) if name]
+        exact = told_apart(names[:1], names[1:])
         sizes = [
             paint(f"{sign}{lines}", colour)
             for sign, lines, colour in (
@@ -69,7 +74,7 @@ class DiffPrinter:
         threads = len(self._by_file[file.file])
         has_new_mode = file.old_mode and file.mode and file.old_mode != file.mode
         return joined(
-            paint(renamed + path(file.file), "bold"),
+            paint(" → ".join(exact.get(name, name) for name in names), "bold"),
             file.status if file.status in ("added", "deleted") else None,
             "binary" if file.binary else " ".join(sizes),
             f"mode {file.old_mode} → {file.mode}" if has_new_mode else None,
@@ -81,17 +86,24 @@ class DiffPrinter:
         """Print a hunk, taking from `waiting` the threads that end on its lines."""
         yield paint(hunk.header, "cyan")
         width = max(len(str(max(line.old_line or 0, line.new_line or 0))) for line in hunk.lines)
-        kept = iter(highlighted([x.text for x in hunk.lines if x.new_line], file.file))
+        exact = told_apart(*([x.text for x in hunk.lines if x.kind == k] for k in _CHANGED))
+        texts = [
+            printable(x.text) if x.kind == "context" else exact.get(x.text) or drawn(x.text)
+            for x in hunk.lines
+        ]
+        rows = list(zip(hunk.lines, texts, strict=True))
+        kept = iter(coloured([text for line, text in rows if line.new_line], file.file))
         has_mixed_endings = len({line.ending for line in hunk.lines} - {""}) > 1
-        for line in hunk.lines:
+        for line, plain in rows:
             sign, colour = _SIGNS[line.kind]
             numbers = f"{line.old_line or '':>{width}} {line.new_line or '':>{width}}"
-            text = next(kept) if line.new_line else paint(printable(line.text), "red")
+            text = next(kept) if line.new_line else paint(plain, "red")
             if not line.ending:
                 text += paint(" (no newline at the end)", "dim")
             elif has_mixed_endings and line.ending == "\r\n":
                 text += paint("^M", "dim")
-            yield f"{paint(f'{numbers} {sign}', colour)} {text}".rstrip()
+            row = f"{paint(f'{numbers} {sign}', colour)} {text}"
+            yield row if text and line.kind in _CHANGED else row.rstrip()
             for thread in [thread for thread in waiting if self._ends_on(thread, line)]:
                 waiting.remove(thread)
                 margin = " " * (2 * width + 2) + paint("┃", "yellow") + " "

@@ -1,6 +1,5 @@
 """Syntax colour from Pygments, in the terminal's own palette so that it suits light and dark."""
 
-from collections.abc import Sequence
 from functools import cache
 
 from gitreview.cli.terminal import has_colour, paint
@@ -8,7 +7,7 @@ from gitreview.display.lexers import language_of, lexer_for
 from gitreview.model.safety import safe
 
 _TAB = 4
-# Longer lines are cut, and so minified code neither floods the screen nor slows the lexer.
+# Minified code would flood the screen and slow the lexer. Only a changed line is shown past this.
 _LINE_CHARS = 400
 _STYLES = (
     ("Token.Comment", "dim"),
@@ -30,17 +29,19 @@ def printable(line: str) -> str:
     return safe(cut.expandtabs(_TAB))
 
 
-def highlighted(lines: Sequence[str], file: str) -> list[str]:
-    """The lines, safe to print and coloured for the file's language if colour is wanted."""
-    plain = [printable(line) for line in lines]
+def coloured(plain: list[str], file: str) -> list[str]:
+    """Lines that are safe to print, in the colours of the file's language if colour is wanted."""
     if not plain or not has_colour() or (lexer := lexer_for(language_of(file))) is None:
         return plain
+    short = [line if len(line) <= 2 * _LINE_CHARS else "" for line in plain]
     result = [""]
-    for _, token, text in lexer.get_tokens_unprocessed("\n".join(plain) + "\n"):
+    for _, token, text in lexer.get_tokens_unprocessed("\n".join(short) + "\n"):
         first, *rest = (paint(part, *_style(str(token))) for part in text.split("\n"))
         result[-1] += first
         result += rest
-    return result[:-1] if len(result) == len(plain) + 1 else plain
+    if len(result) != len(plain) + 1:
+        return plain
+    return [painted or line for painted, line in zip(result, plain, strict=False)]
 
 
 @cache

@@ -5,8 +5,9 @@ from itertools import groupby
 from pathlib import Path
 
 from gitreview.cli.render.layout import Places, joined
-from gitreview.cli.render.syntax import highlighted, printable
+from gitreview.cli.render.syntax import coloured, printable
 from gitreview.cli.terminal import paint
+from gitreview.display.differences import drawn, told_apart
 from gitreview.display.words import count, when, who
 from gitreview.model.safety import safe
 from gitreview.model.views import Comment, Listing, Thread
@@ -68,6 +69,8 @@ class ThreadPrinter:
         if thread.code not in (None, original.snapshot):
             yield paint("Then and now:", "dim")
             yield from _small_diff(original.snapshot, thread.code)
+        elif thread.code is not None and thread.anchor == "edited":
+            yield paint("It has changed, past the part that the thread quotes.", "dim")
         if fix and thread.code_changed and fix.snapshot not in (thread.code, original.snapshot):
             commit = f" on top of {fix.commit[:7]}" if fix.commit else ""
             yield paint(f"As fixed{commit}, which is not the code here:", "dim")
@@ -129,7 +132,8 @@ def _code(thread: Thread, around: int, most: int | None = None) -> list[str]:
     is_whole = len(own) == thread.range.end_line - thread.range.start_line + 1
     after = context.after[:around] if context and is_whole else []
     first = thread.range.start_line - len(before)
-    lines = highlighted([*before, *own, *after], thread.file or "")
+    texts = [*map(printable, before), *_quoted(thread, own), *map(printable, after)]
+    lines = coloured(texts, thread.file or "")
     width = len(str(first + len(lines) - 1))
     rows = []
     for offset, line in enumerate(lines):
@@ -145,8 +149,17 @@ def _code(thread: Thread, around: int, most: int | None = None) -> list[str]:
 def _then(thread: Thread, most: int | None) -> list[str]:
     if thread.snapshot is None:
         return []
-    lines = thread.snapshot.split("\n")
-    return _shortened([paint(f"was │ {printable(line)}".rstrip(), "dim") for line in lines], most)
+    lines = _quoted(thread, thread.snapshot.split("\n"))
+    return _shortened([paint(f"was │ {line}".rstrip(), "dim") for line in lines], most)
+
+
+def _quoted(thread: Thread, lines: list[str]) -> list[str]:
+    """Where the code is shown beside what it was, the lines that differ are drawn in full."""
+    if thread.anchor != "edited":
+        return list(map(printable, lines))
+    then, now = (set((text or "").split("\n")) for text in (thread.snapshot, thread.code))
+    exact, same = told_apart(then, now), then & now
+    return [printable(x) if x in same else exact.get(x) or drawn(x) for x in lines]
 
 
 def _shortened(rows: list[str], most: int | None) -> list[str]:
@@ -160,9 +173,10 @@ def _small_diff(then: str, now: str | None) -> Iterator[str]:
     from difflib import SequenceMatcher
 
     old, new = then.split("\n"), [] if now is None else now.split("\n")
+    exact = told_apart(old, new)
     for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if kind == "equal":
             yield from (f"  {printable(line)}" for line in old[a:b])
         else:
-            yield from (paint(f"- {printable(line)}", "red") for line in old[a:b])
-            yield from (paint(f"+ {printable(line)}", "green") for line in new[c:d])
+            yield from (paint(f"- {exact.get(line) or drawn(line)}", "red") for line in old[a:b])
+            yield from (paint(f"+ {exact.get(line) or drawn(line)}", "green") for line in new[c:d])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import Levenshtein
 
 from gitreview.display import words
+from gitreview.display.differences import drawn, told_apart
 from gitreview.display.lexers import language_of
 from gitreview.display.pairing import aligned, changed_words
 from gitreview.model.events import Side
@@ -24,12 +25,13 @@ class Excerpts:
         self._language = language
 
     def quote(self, lines: Sequence[str]) -> Iterator[Line]:
-        return self._draw(lines, None, "new", {})
+        return self._draw(list(map(shown, lines)), None, "new", {})
 
     def change(
         self, old: Sequence[str], new: Sequence[str], firsts: tuple[int | None, int | None]
     ) -> tuple[Iterator[Line], Iterator[Line]]:
         """Both versions in full, with what differs marked."""
+        old, new = _drawn(old, new)
         steps = [step for step in Levenshtein.opcodes(old, new) if step.tag != "equal"]
         lefts = [n for step in steps for n in range(step.src_start, step.src_end)]
         rights = [n for step in steps for n in range(step.dest_start, step.dest_end)]
@@ -38,6 +40,7 @@ class Excerpts:
 
     def suggestion(self, old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
         """All of the old lines go, and all of the new ones come."""
+        old, new = _drawn(old, new)
         removed, added = _marks(dict(enumerate(old)), dict(enumerate(new)))
         yield from self._draw(old, None, "old", removed)
         yield from self._draw(new, None, "new", added)
@@ -49,7 +52,7 @@ class Excerpts:
         sign, colour, tint, word = colours.of_change(side)
         digits = 0 if first is None else max(4, len(str(first + len(lines)))) + 1
         room = max(self._width - digits - 2, 4)
-        for index, text in enumerate(map(shown, lines)):
+        for index, text in enumerate(lines):
             on = tint if index in changed else colours.ground
             marks = [(span, word) for span in changed.get(index, ())]
             number = "" if first is None else f"{first + index} ".rjust(digits)
@@ -58,8 +61,8 @@ class Excerpts:
                 say(f"{sign if index in changed else ' '} ", colour),
             ]
             for piece in pieces(text, room):
-                drawn = code(text, piece, room, colours, on, highlighter.tints(index), marks)
-                yield fit([*margin, *drawn], self._width, on)
+                parts = code(text, piece, room, colours, on, highlighter.tints(index), marks)
+                yield fit([*margin, *parts], self._width, on)
                 margin = [say("↪ ".rjust(digits + 2), colours.dim)]
 
 
@@ -72,8 +75,13 @@ def _marks(old: dict[int, str], new: dict[int, str]) -> tuple[Marks, Marks]:
     for left, right in aligned(whole, [*old.values()], [*new.values()]):
         if left and right:
             a, c = lefts[left - 1], rights[right - 1]
-            removed[a], added[c] = changed_words(shown(old[a]), shown(new[c]))
+            removed[a], added[c] = changed_words(old[a], new[c])
     return removed, added
+
+
+def _drawn(old: Sequence[str], new: Sequence[str]) -> tuple[list[str], list[str]]:
+    exact = told_apart(old, new)
+    return [exact.get(x) or drawn(x) for x in old], [exact.get(x) or drawn(x) for x in new]
 
 
 def then_and_now(thread: Thread, colours: Palette, width: int) -> Iterator[Line]:
@@ -98,7 +106,8 @@ def then_and_now(thread: Thread, colours: Palette, width: int) -> Iterator[Line]
     if thread.code is None:
         yield [say("Now", bold=True), say("  The code is gone.", colours.red)]
     else:
-        title = "Now, unchanged" if thread.code == original.snapshot else "Now"
+        same = "changed past what is quoted" if thread.anchor == "edited" else "unchanged"
+        title = f"Now, {same}" if thread.code == original.snapshot else "Now"
         yield from (heading(title, thread.file, thread.range), *after)
     if fix and fix.snapshot not in (None, thread.code, original.snapshot):
         yield from ([], heading("As fixed, which is not the code here", fix.file, fix.range))

@@ -114,7 +114,10 @@ def _code(section: Section, row: Row, side: Side, accent: Accent, width: int) ->
 def _header(section: Section) -> Line:
     colours, file, source = section.look.colours, section.file, section.source
     threads = len(section.open_threads)
+    modes = [entry.mode for entry in file.pair.entries]
     facts = [
+        # A viewed file stays folded when only its mode changes.
+        say(" → ".join(modes), colours.orange) if section.folded and len(set(modes)) > 1 else None,
         say(count(threads, "thread"), colours.dim) if threads else None,
         say("changed as you read", colours.orange) if section.choices.fresh else None,
         say("✓ viewed", colours.green) if section.viewed else None,

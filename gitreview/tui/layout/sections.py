@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from gitreview.display.pairing import aligned, follow
 from gitreview.model import limits
 from gitreview.model.events import Side
-from gitreview.model.text import LineEdit
+from gitreview.model.text import LineEdit, is_recoded
 from gitreview.model.views import Thread
 from gitreview.service.page import LARGEST_SHOWN, Page
 from gitreview.tui.layout import cards
@@ -250,6 +250,9 @@ class Section:
         if self.path:
             yield from ([say(note, colours.dim)] for note in self._facts())
             return
+        room = max(self.look.width - 4, 4)
+        for note in page.notes:
+            yield from ([say(note[a:b], colours.orange)] for a, b in pieces(note, room))
         latest = {(round.email, round.agent): round for round in page.rounds}
         standing = {(r.email, r.agent): r for r in page.rounds if r.verdict != "comment"}
         for round in page.rounds:
@@ -270,10 +273,12 @@ class Section:
             old, new = (entry.blob[:12] if entry else "nothing" for entry in (file.old, file.new))
             yield f"Submodule: {old} → {new}"
         elif file.form == "binary":
-            yield "A binary file."
+            yield "Binary, according to git's attributes." if file.marked else "A binary file."
         elif file.form == "large":
             yield f"Not shown, as it is over {limits.size_text(LARGEST_SHOWN)}."
         elif file.status == "missing":
             yield "This checkout has no such file."
         elif not (file.old_data or file.new_data):
             yield "An empty file."
+        elif file.is_changed and is_recoded(file.old_data, file.new_data):
+            yield "Lines that read the same are in another encoding."

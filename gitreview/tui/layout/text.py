@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from rich.cells import cell_len, chop_cells
@@ -25,7 +26,7 @@ def say(text: str, colour: str | None = None, on: str | None = None, bold: bool 
 
 
 def shown(line: str) -> str:
-    """A line of code as it is drawn."""
+    """An unchanged line of code as it is drawn."""
     if len(line) > LINE_CHARS:
         line = f"{line[:LINE_CHARS]}… and {len(line) - LINE_CHARS:,} more characters"
     return line if line.isascii() and line.isprintable() else safe(line.expandtabs(TAB))
@@ -36,6 +37,7 @@ def masked(text: str) -> str:
     return text if safe(text) == text else "".join(c if safe(c) == c else "\ufffd" for c in text)
 
 
+@lru_cache(maxsize=256)
 def pieces(text: str, width: int) -> list[Span]:
     """Where a line of code breaks to fit: after a space or an opening bracket, if one is near."""
     spans: list[Span] = []
@@ -66,14 +68,16 @@ def code(
     marks: Iterable[tuple[Span, str]] = (),
 ) -> Line:
     """A piece of a line, with syntax colours in front and marked spans behind."""
-    front, back = [colours.text] * len(text), [on] * len(text)
-    for start, end, name in tints:
-        front[start:end] = [getattr(colours, name)] * (end - start)
-    for (start, end), colour in marks:
-        back[start:end] = [colour] * (end - start)
     at, stop = piece
+    front, back = [colours.text] * (stop - at), [on] * (stop - at)
+    for start, end, name in tints:
+        for index in range(max(start, at), min(end, stop)):
+            front[index - at] = getattr(colours, name)
+    for (start, end), colour in marks:
+        for index in range(max(start, at), min(end, stop)):
+            back[index - at] = colour
     line = [Segment(" " * _hang(text, width))] if at else []
-    for look, run in groupby(zip(front[at:stop], back[at:stop], strict=True)):
+    for look, run in groupby(zip(front, back, strict=True)):
         start, at = at, at + len(list(run))
         line.append(Segment(text[start:at], ink(*look)))
     return line

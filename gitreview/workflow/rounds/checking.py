@@ -78,10 +78,12 @@ def _lack_of_approval(ctx: Context, review: ReviewState, at: str | None) -> list
         hint = "A reviewer runs `git review submit --approve`."
         return [views.Finding("no_approval", "error", "nobody has approved", hint)]
     with changes_of(ctx, review, at) as changes:
-        if any(map(changes.is_unchanged_since, approvals)):
+        # The very code that was approved needs no base, and so no history.
+        is_same = any(approval.tree == changes.tree for approval in approvals)
+        if is_same or any(map(changes.is_unchanged_since, approvals)):
             return []
         seen = changes.as_seen(approvals[-1])
-        files = [f.file for f in changes.trees.diff(seen.tree, changes.tree, 0)] if seen else []
+        files = [f.path for f in changes.trees.compare(seen.tree, changes.tree)] if seen else []
     names = ", ".join(approval.author.name for approval in approvals)
     hint = "They see what is new with `git review diff --since-last`, and approve again."
     message = f"the code has changed since it was approved by {names}"

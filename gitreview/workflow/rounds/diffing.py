@@ -1,20 +1,24 @@
 """Show a review's changes, and mark files as viewed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-import msgspec
-
 from gitreview.checkout.changes import Changes, changes_of
+from gitreview.checkout.files import WorkFiles
 from gitreview.checkout.typed_paths import from_root
-from gitreview.model import paths, views
+from gitreview.git.objects import Objects
+from gitreview.git.omissions import Omission
+from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, hunks, submodule_text
+from gitreview.model import limits, paths, views
 from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.state import ReviewState, RoundState
+from gitreview.model.text import is_recoded
 from gitreview.workflow.core import active, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.threads import reading
 
 _CONTEXT_LINES = 3
+_LARGEST = 64 * limits.MIB
 
 
 def reader_key(ctx: Context, review: str) -> str:
@@ -22,17 +26,55 @@ def reader_key(ctx: Context, review: str) -> str:
     return f"{review} {ctx.caller.person} {ctx.caller.agent or ''}"
 
 
+def compare(changes: Changes, since: RoundState | None) -> tuple[list[Pair], list[Omission]]:
+    """The one list of a review's changed files, for whoever shows them, and what it lacks."""
+    omissions = [Omission(changes.base.doubt)] if changes.base.doubt else []
+    start, lost = _seen_tree(changes, since) if since else (changes.base_tree, [])
+    reason = "Compared with the base, as your last round's version is gone"
+    omissions += (Omission(reason, path) for path in lost)
+    if isinstance(changes.files, WorkFiles):
+        omissions += changes.trees.left_out_of(changes.tree, changes.files.tree)
+    return changes.trees.compare(start, changes.tree), omissions
+
+
+def notes(omissions: Iterable[Omission]) -> list[str]:
+    """A sentence for each reason, with its files."""
+    by_reason: dict[str, list[str]] = {}
+    for reason, path in omissions:
+        by_reason.setdefault(reason, []).extend(filter(None, [path]))
+    return [f"{why}: {', '.join(files)}" if files else why for why, files in by_reason.items()]
+
+
+def content(objects: Objects, entry: Entry) -> bytes:
+    if entry.mode == SUBMODULE_MODE:
+        return submodule_text(entry.blob)
+    if (data := objects.blob(entry.blob)) is None:
+        raise NotFound(
+            "missing_object",
+            f"this clone lacks the content of '{entry.path}'",
+            "Fetch it, or check the repository with `git fsck`.",
+        )
+    return data
+
+
 def diff(
     ctx: Context, under: Sequence[str], *, since_last: bool, all: bool, at: str | None
 ) -> views.Diff:
     folders = [from_root(ctx, path) for path in under] or [""]
     review = reading.review_to_read(ctx)
-    with changes_of(ctx, review, at) as changes:
-        since = last_round(ctx, review) if since_last else None
-        old = seen_tree(ctx, changes, since) if since else changes.base_tree
-        files = changes.trees.diff(old, changes.tree, _CONTEXT_LINES)
+    since = last_round(ctx, review) if since_last else None
     marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
-    files = [msgspec.structs.replace(f, viewed=marks.get(f.file) == (f.blob or "")) for f in files]
+    with changes_of(ctx, review, at) as changes:
+        pairs, omissions = compare(changes, since)
+        files = [
+            _file_diff(changes.trees.objects, pair, marks, omissions.append)
+            for pair in pairs
+            if any(paths.is_under(entry.path, *folders) for entry in pair.entries)
+        ]
+    shown = {file.file for file in files}
+    omissions = [
+        o for o in omissions if not o.path or o.path in shown or paths.is_under(o.path, *folders)
+    ]
     states = [t for t in reading.threads_of(ctx, review) if all or t.needs_attention]
     threads = to_view.threads(ctx, states, changes.files)
     note_shown(ctx, review.id, changes.tree)
@@ -40,8 +82,40 @@ def diff(
         name=review.name,
         base=changes.base.commit,
         since=to_view.round(since) if since else None,
-        files=[file for file in files if paths.is_under(file.file, *folders)],
+        files=files,
         threads=[thread for thread in threads if paths.is_under(thread.file or "", *folders)],
+        notes=notes(omissions),
+    )
+
+
+def _file_diff(
+    objects: Objects, pair: Pair, marks: Mapping[str, str], omit: Callable[[Omission], None]
+) -> views.FileDiff:
+    old, new, _ = pair
+    is_binary, lines = True, []
+    if pair.marked == "binary":
+        omit(Omission("Binary, according to git's attributes", pair.path))
+    elif any((objects.size(entry.blob) or 0) > _LARGEST for entry in pair.entries):
+        omit(Omission(f"Taken as binary, being over {limits.size_text(_LARGEST)}", pair.path))
+    else:
+        before, after = (content(objects, entry) if entry else b"" for entry in (old, new))
+        if not (is_binary := pair.is_binary(before, after)):
+            lines = hunks(before, after, _CONTEXT_LINES)
+            if is_recoded(before, after):
+                omit(Omission("Lines that read the same are in another encoding", pair.path))
+    kinds = [line.kind for hunk in lines for line in hunk.lines]
+    return views.FileDiff(
+        file=pair.path,
+        old_file=old.path if old else None,
+        status=pair.status,
+        old_mode=old.mode if old else None,
+        mode=new.mode if new else None,
+        blob=new.blob if new else None,
+        binary=is_binary,
+        additions=kinds.count("added"),
+        deletions=kinds.count("removed"),
+        viewed=marks.get(pair.path) == (new.blob if new else ""),
+        hunks=lines,
     )
 
 
@@ -91,14 +165,13 @@ def last_round(ctx: Context, review: ReviewState) -> RoundState | None:
     return next((r for r in reversed(review.rounds) if ctx.is_mine(r.event.author)), None)
 
 
-def seen_tree(ctx: Context, changes: Changes, round: RoundState) -> str:
+def _seen_tree(changes: Changes, round: RoundState) -> tuple[str, list[str]]:
+    """What the round saw, and the files in which that is no longer known."""
     seen = changes.as_seen(round.event)
     if (seen is None or seen.lost) and changes.is_unchanged_since(round.event):
-        return changes.tree
+        return changes.tree, []
     if seen:
-        for path in seen.lost:
-            ctx.warn(f"your last round's version of '{path}' is gone, so the base stands in")
-        return seen.tree
+        return seen.tree, seen.lost
     raise NotFound(
         "round_unavailable",
         "this clone lacks the code of your last round, which was made elsewhere or pruned",

@@ -95,6 +95,13 @@ def _refs(ctx: Context) -> Iterator[Finding]:
                     "Unpushed events are put back after each fetch. To avoid that, replace it "
                     "with the refspec of `git review init`.",
                 )
+    for remote in repo.lost_heads():
+        yield Finding(
+            "dangling_head",
+            "warning",
+            f"{remote}/HEAD names {repo.head_of(remote)}, which is gone, so the base is a guess",
+            f"Run `git remote set-head {remote} --auto`.",
+        )
     if remotes.pushed_to(repo) and not remotes.has_hook(repo):
         yield Finding(
             "hook_missing",
