@@ -5,9 +5,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
+from gitreview.display.cells import without_tabs
 from gitreview.model.safety import safe
 
-TAB = 4
 # Letters and marks that draw nothing. Unicode's categories tell the rest.
 _BLANK = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
@@ -24,7 +24,7 @@ def drawn(line: str) -> str:
             _spelt(char) if _is_invisible(char) and not _shapes(before, char) else char
             for before, char in zip(f" {line}", line, strict=False)
         )
-    return safe(line.expandtabs(TAB))
+    return without_tabs(safe(line))
 
 
 def told_apart(removed: Iterable[str], added: Iterable[str]) -> dict[str, str]:
@@ -48,7 +48,7 @@ def _marked(line: str) -> str:
     """With its tabs and trailing spaces as signs, and odd spaces and accents spelt out."""
     text = line.rstrip(" ")
     signs = "".join(_spelt(char) if _is_odd(char) else char for char in text)
-    return safe(signs.replace("\t", "→\t").expandtabs(TAB)) + "·" * (len(line) - len(text))
+    return without_tabs(safe(signs.replace("\t", "→\t"))) + "·" * (len(line) - len(text))
 
 
 def _look(text: str) -> str:

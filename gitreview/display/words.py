@@ -1,5 +1,6 @@
 """How people, places, times and amounts are worded."""
 
+import math
 from datetime import UTC, datetime
 
 from gitreview.model.views import Activity, Comment, Range, Round
@@ -49,3 +50,11 @@ def place(path: str | None, lines: Range | None) -> str:
     if path is None:
         return "the whole review"
     return f"{path}:{span(lines)}" if lines else path
+
+
+def at_most(seconds: float) -> str:
+    """An upper limit, and so rounded up: 90 minutes are at most 2 hours."""
+    for unit, length in _UNITS:
+        if seconds >= length:
+            return f"at most {count(math.ceil(seconds / length), unit)}"
+    return "under a minute"

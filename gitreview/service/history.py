@@ -29,6 +29,15 @@ class Questions(NamedTuple):
     file: Path | None
     warn: Callable[[str], None]
 
+    @property
+    def subject(self) -> str:
+        """The name of the file that is asked, or else of the repository's folder."""
+        if self.file or not self.service:
+            return self.file.name if self.file else ""
+        repo = self.service.session.repo
+        folder = (repo.main_root or repo.common_dir).resolve()
+        return (folder.parent if folder.name == ".git" else folder).name.removesuffix(".git")
+
     def search(self, text: str, limit: int) -> "list[Hit]":
         return self._ask(lambda db: use.search.search(db, text, limit))
 

@@ -11,6 +11,7 @@ from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.theme import Theme
 
+from gitreview.display.cells import without_tabs
 from gitreview.display.words import count
 from gitreview.model.errors import ReviewError
 from gitreview.service.page import Page, note_shown
@@ -19,7 +20,7 @@ from gitreview.tui.backend import Backend
 from gitreview.tui.layout.document import Document
 from gitreview.tui.layout.palette import Palette, palette
 from gitreview.tui.layout.sections import Look
-from gitreview.tui.layout.text import TAB, Line, say
+from gitreview.tui.layout.text import Line, say
 from gitreview.tui.news import news
 from gitreview.tui.widgets.bars import HintBar, TitleBar
 from gitreview.tui.widgets.composer import Composer
@@ -250,7 +251,7 @@ class Window(App[None], inherit_bindings=False):
     def parting_words(self) -> Iterator[str]:
         for form in self.composer.unsaved:
             yield f"Not saved: {form.title}"
-            yield from (f"  {line.expandtabs(TAB)}" for line in form.text.split("\n"))
+            yield from (f"  {without_tabs(line)}" for line in form.text.split("\n"))
         if drafts := self.doc.page.drafts:
             yield f"You have {count(drafts, 'draft')}, which `git review submit` publishes."
 

@@ -3,12 +3,14 @@
 import json
 import re
 import shutil
+from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gitreview.analytics.similarity import THRESHOLD, LikenessIndex, similarity, words
+from gitreview.display.words import at_most
 
 from old_database import DATABASE, finding, old_pass, rows
 from sandbox import Repo
@@ -229,6 +231,16 @@ def test_the_page_stands_alone_and_keeps_text_as_text(repo):
     assert page.count("&lt;script&gt;alert(1)") == 5
     assert not re.search(r"<script|<b on|\b(src|href)=|url\(|@import", page)
     assert "<svg" in page
+    assert "<title>Review history of ada</title>" in page
+    assert date.fromisoformat(re.search(r"As of ([\d-]+)", page)[1]) <= date.today()
+
+
+@pytest.mark.parametrize(
+    ("seconds", "said"),
+    [(59, "under a minute"), (60, "at most 1 minute"), (5400, "at most 2 hours")],
+)
+def test_an_upper_limit_is_rounded_up(seconds, said):
+    assert at_most(seconds) == said
 
 
 def test_an_empty_history_reports_nothing(repo):

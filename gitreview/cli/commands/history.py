@@ -92,13 +92,14 @@ def db_report(
         raise typer.BadParameter("a FILE is for the page: add `--html`.")
     if html and file is None and (settings.json or sys.stdout.isatty()):
         raise typer.BadParameter("name a file for the page, as in `--html report.html`.")
-    result = _questions(db_path).report(top)
+    questions = _questions(db_path)
+    result = questions.report(top)
     if not html:
         emit(result, lambda: render.report(result))
     elif file is None or str(file) == "-":
-        sys.stdout.buffer.write(page(result).encode())
+        sys.stdout.buffer.write(page(result, questions.subject).encode())
     else:
-        history.replace_file(file, page(result).encode())
+        history.replace_file(file, page(result, questions.subject).encode())
         emit(result, lambda: render.written(file))
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitreview.cli.render.layout import first_line, joined, padded, width
+from gitreview.cli.render.layout import first_line, joined
 from gitreview.cli.terminal import paint
-from gitreview.display.words import count, duration, when
+from gitreview.display.cells import clipped, padded, width
+from gitreview.display.words import at_most, count, duration, when
 from gitreview.model.safety import safe
 
 if TYPE_CHECKING:
@@ -30,8 +31,7 @@ def table(rows: Sequence[Mapping[str, object]]) -> Iterator[str]:
 
 
 def _cell(value: object) -> str:
-    text = safe(" ".join(str("" if value is None else value).split()))
-    return text if len(text) <= _CELL else f"{text[: _CELL - 3]}..."
+    return clipped(safe(" ".join(str("" if value is None else value).split())), _CELL)
 
 
 def hits(found: Sequence["Hit"]) -> Iterator[str]:
@@ -65,7 +65,7 @@ def report(result: "Report") -> Iterator[str]:
     if timing.median_seconds is not None and timing.p90_seconds is not None:
         yield from _section(
             f"Time to resolve: median {duration(timing.median_seconds)}, "
-            f"nine in ten within {duration(timing.p90_seconds)}",
+            f"nine in ten took {at_most(timing.p90_seconds)}",
             [(s.label, f"{_bar(s.findings / timing.findings)} {s.findings}") for s in timing.spans],
         )
     yield from _section(

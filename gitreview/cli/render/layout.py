@@ -13,19 +13,6 @@ def first_line(text: str) -> str:
     return text.strip().partition("\n")[0]
 
 
-def width(text: str) -> int:
-    """How many cells of a terminal the text takes."""
-    if text.isascii():
-        return len(text)
-    from unicodedata import combining, east_asian_width
-
-    return sum(1 + (east_asian_width(char) in "WF") for char in text if not combining(char))
-
-
-def padded(text: str, cells: int) -> str:
-    return text + " " * (cells - width(text))
-
-
 def joined(*parts: str | None) -> str:
     return paint(" · ", "dim").join(filter(None, parts))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from gitreview.cli.render.layout import joined
 from gitreview.cli.render.threads import ThreadPrinter, indented
 from gitreview.cli.terminal import paint
+from gitreview.display import cells
 from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model import views
 from gitreview.model.limits import size_text
@@ -51,9 +52,10 @@ def status(result: views.Status) -> Iterator[str]:
     yield ""
     yield "Next:"
     steps = list(_next_steps(result))
-    width = max(len(command) for command, _ in steps)
+    width = max(cells.width(safe(command)) for command, _ in steps)
     for command, purpose in steps:
-        yield f"  {paint(f'git review {command:<{width}}', 'cyan')}  {safe(purpose)}"
+        typed = paint(f"git review {cells.padded(safe(command), width)}", "cyan")
+        yield f"  {typed}  {safe(purpose)}"
 
 
 def news(result: views.News, printer: ThreadPrinter) -> Iterator[str]:
@@ -120,9 +122,9 @@ def review_change(verb: str, review: views.Review) -> Iterator[str]:
 def reviews(result: Sequence[views.Review]) -> Iterator[str]:
     if not result:
         yield "No reviews yet. The first comment begins one."
-    width = min(40, max((len(safe(review.name)) for review in result), default=0))
+    width = min(40, max((cells.width(safe(review.name)) for review in result), default=0))
     for review in result:
-        name = paint(safe(review.name).ljust(width), "green" if review.active else "bold")
+        name = paint(cells.padded(safe(review.name), width), "green" if review.active else "bold")
         details = joined(*_traits(review), paint(when(review.created_at), "dim"))
         yield f"{'*' if review.active else ' '} {name}  {paint(review.id, 'dim')}  {details}"
 

@@ -3,10 +3,10 @@
 from functools import cache
 
 from gitreview.cli.terminal import has_colour, paint
+from gitreview.display.cells import without_tabs
 from gitreview.display.lexers import language_of, lexer_for
 from gitreview.model.safety import safe
 
-_TAB = 4
 # Minified code would flood the screen and slow the lexer. Only a changed line is shown past this.
 _LINE_CHARS = 400
 _STYLES = (
@@ -26,7 +26,7 @@ _STYLES = (
 
 def printable(line: str) -> str:
     cut = line if len(line) <= _LINE_CHARS else f"{line[:_LINE_CHARS]}…"
-    return safe(cut.expandtabs(_TAB))
+    return without_tabs(safe(cut))
 
 
 def coloured(plain: list[str], file: str) -> list[str]:

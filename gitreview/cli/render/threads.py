@@ -7,6 +7,7 @@ from pathlib import Path
 from gitreview.cli.render.layout import Places, joined
 from gitreview.cli.render.syntax import coloured, printable
 from gitreview.cli.terminal import paint
+from gitreview.display.cells import without_tabs
 from gitreview.display.differences import drawn, told_apart
 from gitreview.display.words import count, when, who
 from gitreview.model.safety import safe
@@ -84,7 +85,7 @@ def indented(lines: Iterator[str] | Sequence[str], margin: str = "  ") -> Iterat
 def conversation(thread: Thread) -> Iterator[str]:
     for comment in thread.comments:
         yield _byline(thread, comment)
-        yield from indented([safe(line.expandtabs(4)) for line in comment.body.split("\n")])
+        yield from indented([without_tabs(safe(line)) for line in comment.body.split("\n")])
 
 
 def _byline(thread: Thread, comment: Comment) -> str:

@@ -16,10 +16,11 @@ from rich.segment import Segment
 from rich.text import Text
 from rich.theme import Theme
 
+from gitreview.display.cells import without_tabs
 from gitreview.model.safety import safe
 from gitreview.tui.layout.excerpts import Excerpts
 from gitreview.tui.layout.palette import Palette
-from gitreview.tui.layout.text import TAB, Line, masked, say
+from gitreview.tui.layout.text import Line, masked, say
 
 # Longer text is shown as it was typed, since laying it out would stall the screen.
 _LONGEST = 20_000
@@ -39,7 +40,7 @@ def prose(
     body: str, width: int, colours: Palette, language: str | None = None, replaced: str = ""
 ) -> list[Line]:
     """`replaced` is the code that a suggestion in the text would replace."""
-    text = "\n".join(safe(line.expandtabs(TAB)) for line in body.split("\n"))
+    text = "\n".join(without_tabs(safe(line)) for line in body.split("\n"))
     tokens = _PARSER.parse(text) if len(text) <= _LONGEST else []
     is_plain = not tokens or _would_hide(text, tokens)
     document = Text(text) if is_plain else _Document(tokens, colours, language, replaced)

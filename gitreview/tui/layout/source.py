@@ -5,13 +5,14 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property, partial
 
+from gitreview.display.cells import without_tabs
 from gitreview.display.differences import drawn, told_apart
 from gitreview.display.lexers import language_of
 from gitreview.model.events import Side
 from gitreview.model.text import LineEdit, split_lines
 from gitreview.service.page import File
 from gitreview.tui.layout.syntax import Highlighter
-from gitreview.tui.layout.text import TAB, Tint, shown
+from gitreview.tui.layout.text import Tint, shown
 
 _Exact = dict[str, str]
 
@@ -100,7 +101,7 @@ class Source:
     def searchable(self) -> str:
         """A search lays out only the files in which this matches."""
         removed = (self.old.lines[n - 1] for edit in self.file.edits for n in edit.old)
-        return "\n".join((self.file.path, *removed, *self.new.lines)).expandtabs(TAB)
+        return "\n".join(map(without_tabs, (self.file.path, *removed, *self.new.lines)))
 
     def on(self, side: Side) -> Version:
         return self.old if side == "old" else self.new

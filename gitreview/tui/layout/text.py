@@ -9,6 +9,7 @@ from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from textual.strip import Strip
 
+from gitreview.display.cells import without_tabs
 from gitreview.model.safety import safe
 from gitreview.model.text import LINE_CHARS
 from gitreview.tui.layout.palette import Palette, ink
@@ -17,8 +18,6 @@ Line = list[Segment]
 Span = tuple[int, int]
 Tint = tuple[int, int, str]
 """A span, and the name of its colour in the palette."""
-
-TAB = 4
 
 
 def say(text: str, colour: str | None = None, on: str | None = None, bold: bool = False) -> Segment:
@@ -29,7 +28,7 @@ def shown(line: str) -> str:
     """An unchanged line of code as it is drawn."""
     if len(line) > LINE_CHARS:
         line = f"{line[:LINE_CHARS]}… and {len(line) - LINE_CHARS:,} more characters"
-    return line if line.isascii() and line.isprintable() else safe(line.expandtabs(TAB))
+    return line if line.isascii() and line.isprintable() else without_tabs(safe(line))
 
 
 def masked(text: str) -> str:
