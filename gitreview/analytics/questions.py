@@ -123,7 +123,7 @@ def read_question(source: str, threshold: float) -> Question:
     hint = 'Give one object, as in {"path": "app.py", "body": "Handle the empty list."}.'
     if not 0 <= threshold <= 1:
         raise InvalidInput("bad_threshold", f"{threshold} is no threshold", "Give one from 0 to 1.")
-    first, *others = JsonFile(source, "bad_json", hint).values
+    first, *others = JsonFile(source, "bad_json", hint, "body").values
     if others or not isinstance(first.value, dict):
         raise first.error("it must hold one JSON object")
     asked = first.read_as(Question)

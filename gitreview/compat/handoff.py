@@ -70,7 +70,7 @@ def write(file: Path, document: object) -> None:
 
 def read(source: str) -> tuple[Part, Metadata]:
     """The document as it stands, to be written back with nothing lost, and its metadata."""
-    file = JsonFile(source, "bad_handoff", "Correct the file. Nothing was posted.")
+    file = JsonFile(source, "bad_handoff", "Correct the file. Nothing was posted.", "metadata")
     documents = file.objects_with("metadata")
     if len(documents) != 1:
         culprit = documents[1] if documents else file.values[0]

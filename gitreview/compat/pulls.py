@@ -95,7 +95,7 @@ def claude_md(api: GitHubPull, repo: Repository | None) -> str:
 
 def read_inline(source: str) -> list[InlineComment]:
     hint = "Give an array of {path, line, body}. Nothing was posted."
-    items = enumerate(JsonFile(source, "bad_handoff", hint).items(), 1)
+    items = enumerate(JsonFile(source, "bad_handoff", hint, "body").items(), 1)
     return [handoff.convert(item, f"item {number}", InlineComment) for number, item in items]
 
 

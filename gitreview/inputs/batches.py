@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 import msgspec
 
 from gitreview.inputs import structs
+from gitreview.inputs.batch_keys import Target, check_place, check_readers
 from gitreview.inputs.jsonfile import JsonFile
 from gitreview.inputs.structs import WrongShape, plain_key
 from gitreview.model.errors import InvalidInput, ReviewError
-from gitreview.model.events import Priority
+from gitreview.model.events import Priority, Side
 from gitreview.model.requests import NewComment, NewReply
 
 
@@ -37,10 +38,9 @@ _ROOM_PER_ITEM = 4096
 
 
 class Batch(list[T]):
-    """The items of a file, each made by `read`. `shape` tells the user what one looks like."""
+    """The items of a file, each made by `read`."""
 
-    def __init__(self, source: str, shape: str, read: Callable[[Any], T]) -> None:
-        file = JsonFile(source, "bad_batch", f"Each item is {shape}. Nothing was written.")
+    def __init__(self, file: JsonFile, read: Callable[[Any], T]) -> None:
         # When small objects use up the last of the memory, Python can spin for ever at the end of
         # a `with` block. One large request, whose pages are never touched, fails cleanly instead.
         bytes(_ROOM_PER_ITEM * sum(1 for _ in file.items()))
@@ -64,9 +64,15 @@ class Batch(list[T]):
             raise type(error)(error.code, message, error.hint) from error
 
 
-def read_comments(source: str, draft: bool) -> Batch[NewComment]:
+def read_comments(
+    source: str, draft: bool, rev: str | None = None, side: Side = "new"
+) -> Batch[NewComment]:
+    """`rev` and `side` are the command line's, which an item may repeat and not contradict."""
+
     def read(raw: Any) -> NewComment:
-        item, unknown = _convert(raw, _CommentItem)
+        item, others = _convert(raw, _CommentItem)
+        target = Target(rev, side, item.line, item.end_line)
+        unknown = [key for key in others if not check_place(key, raw[key], target)]
         if unknown and item.path is None:
             raise WrongShape(f"it has no `path`, and `{unknown[0]}` is not a field", unknown[0])
         if item.line is None and item.end_line is not None:
@@ -82,7 +88,8 @@ def read_comments(source: str, draft: bool) -> Batch[NewComment]:
             draft=draft or item.draft,
         )
 
-    return Batch(source, "{path, line, end_line?, body}", read)
+    hint = "Each item is {path, line, end_line?, body}. Nothing was written."
+    return Batch(JsonFile(source, "bad_batch", hint, "body|suggest(?:ion)?"), read)
 
 
 def read_replies(source: str, draft: bool) -> Batch[NewReply]:
@@ -90,7 +97,9 @@ def read_replies(source: str, draft: bool) -> Batch[NewReply]:
         item = _convert(raw, NewReply)[0]
         return msgspec.structs.replace(item, draft=draft or item.draft)
 
-    return Batch(source, "{thread, body, outcome?}", read)
+    hint = "Each item is {thread, body, outcome?}. Nothing was written."
+    telltale = r"body|reply|outcome|resolve|ask|status(?=\W+(?:addressed|skipped|not))"
+    return Batch(JsonFile(source, "bad_batch", hint, telltale), read)
 
 
 @cache
@@ -110,8 +119,9 @@ def _convert(raw: Any, kind: type[Item]) -> tuple[Item, list[str]]:
     for key, value in raw.items():
         word = plain_key(key)
         if (name := names.get(word) or synonyms.get(word)) is None:
-            _refuse_near_miss(key, word, names)
-            unknown.append(key)
+            if not check_readers(key, value):
+                _refuse_near_miss(key, word, names)
+                unknown.append(key)
         elif (value := _trimmed(name, value)) is not None:
             if name in fields and fields[name] != value:
                 raise WrongShape(f"it gives `{name}` twice", key)

@@ -91,13 +91,19 @@ def members(text: str, at: int) -> list[Member]:
 
 
 class JsonFile:
-    """The values in a file, with log lines around them. `code` and `hint` are for its errors."""
+    """The values in a file, with log lines around them. `code` and `hint` are for its errors.
 
-    def __init__(self, source: str, code: str, hint: str) -> None:
+    `telltale` is a pattern for the keys that show text to be data, which must not pass for a log.
+    """
+
+    def __init__(self, source: str, code: str, hint: str, telltale: str) -> None:
         self.source, self.code, self.hint = source, code, hint
-        self.text = text = re.sub(r"\r+\n?", "\n", read_text(source))
+        self.text = text = read_text(source)
         self.values: list[Part] = []
         first = _FIRST.search(text)
+        if first and (at := _data_among(text[: first.start()], telltale)) is not None:
+            cause = "this looks like data, but the JSON is damaged or does not start its line"
+            raise InvalidInput("bad_json", f"{self.place(at)}: {cause}", hint)
         for found in scan(text, first.end() if first else _past(_BLANK, text, 0)):
             if found.fault:
                 raise InvalidInput("bad_json", f"{self.place(found.at)}: {found.fault}", hint)
@@ -153,6 +159,16 @@ class Part(NamedTuple):
             inner = members(self.file.text, at)
             at = next((m.value_start for m in inner if structs.same_word(m.key, step)), at)
         return self.file.place(at)
+
+
+def _data_among(log: str, telltale: str) -> int | None:
+    """Where the lines before the first value have a telltale key, or a part of an object."""
+    if "{" not in log and "}" not in log:
+        return None
+    if key := re.search(rf"""["'{{,] *+(?:{telltale})\\?["']? *+:""", log, re.IGNORECASE):
+        return key.start()
+    is_torn = log.count("{") != log.count("}") and '"' in log
+    return max(log.rfind("{"), log.rfind("}")) if is_torn else None
 
 
 def _past(pattern: re.Pattern[str], text: str, at: int) -> int:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import sys
 
 from gitreview.model import limits
@@ -45,7 +46,8 @@ def decode(data: bytes) -> str:
 
 
 def read_text(source: str) -> str:
-    text, damage, _ = decode(read_bytes(source)).partition(UNDECODABLE)
+    """With LF for every kind of line end."""
+    text, damage, _ = re.sub(r"\r\r?\n|\r", "\n", decode(read_bytes(source))).partition(UNDECODABLE)
     if damage:
         line = text.count("\n") + 1
         message = f"{label(source)}, line {line}: {NOT_TEXT}"

@@ -239,3 +239,20 @@ def test_errors(repo, old, new, cause):
     assert (done.returncode, repo.tip()) == (1, None)
     assert done.stderr.startswith("error: in.sarif, line ")
     assert cause in done.stderr
+
+
+def test_what_a_tool_says_of_its_own_run(repo):
+    uri = (repo.path / "lib/cart.py").as_uri()
+    unparsed = result(uri, "Parsing error: Unexpected token", level="error")
+    invocation = {
+        "executionSuccessful": True,
+        "toolConfigurationNotifications": [unparsed],
+        "toolExecutionNotifications": [
+            {"message": {"text": "Rule {0} timed out.", "arguments": ["R1"]}},
+            {"message": {"text": "Scanned 3 files."}, "level": "note"},
+        ],
+    }
+    assert take_in(repo, report(invocations=[invocation])).warnings == [
+        "Lint says about lib/cart.py:12: Parsing error: Unexpected token",
+        "Lint says: Rule R1 timed out.",
+    ]

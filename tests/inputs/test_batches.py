@@ -3,6 +3,8 @@ import json
 import pytest
 
 from gitreview.inputs.batches import read_comments, read_replies
+from gitreview.inputs.text import read_text
+from gitreview.model.requests import NewComment
 
 ITEMS = [{"path": "lib/cart.py", "line": 7, "end_line": 8, "body": "Größe?"}, {"body": "Fine."}]
 CLEAN = json.dumps(ITEMS, indent=2, ensure_ascii=False)
@@ -91,3 +93,117 @@ def test_an_item_that_cannot_be_written_is_named_by_its_line(repo):
     done = repo.run("git", "review", "comment", "--batch", "in.json")
     assert done.stderr.startswith("error: in.json, line 3, item 2: line 9 is past the end")
     assert repo.tip() is None
+
+
+ITEM = {"path": "a.py", "line": 1, "body": "x"}
+ANSWER = {"thread": "t_1", "body": "x"}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(data):
+        (tmp_path / "in.json").write_text(data if isinstance(data, str) else json.dumps(data))
+        return str(tmp_path / "in.json")
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        {"private": True},
+        {"Private": "yes"},
+        {"isPrivate": 1},
+        {"privat": True},
+        {"visibility": "private"},
+        {"internal": True},
+        {"confidential": True},
+        {"local_only": True},
+        {"public": False},
+        {"publish": "no"},
+        {"state": "draft"},
+    ],
+    ids=str,
+)
+def test_a_wish_for_privacy_is_not_ignored(saved, fails, wish):
+    for read, item in ((read_comments, ITEM), (read_replies, ANSWER)):
+        with fails("bad_batch") as caught:
+            read(saved([item, item | wish]), False)
+        assert f"item 2: `{next(iter(wish))}` asks for fewer readers" in caught.value.message
+
+
+@pytest.mark.parametrize(
+    ("wish", "target", "advice"),
+    [
+        ({"side": "LEFT"}, (), "--old"),
+        ({"side": "old"}, (), "--old"),
+        ({"side": "RIGHT"}, (None, "old"), "--old"),
+        ({"start_side": "LEFT"}, (), "--old"),
+        ({"old": True}, (), "--old"),
+        ({"rev": "HEAD~1"}, (), "--rev"),
+        ({"commit_id": "abc1234"}, ("abc1235",), "--rev"),
+        ({"review": "audit"}, (), "--review"),
+        ({"in_reply_to": 7}, (), "reply --batch"),
+        ({"line": None, "position": 4}, (), "did you mean `line`"),
+        ({"end": 4}, (), "did you mean `end_line`"),
+    ],
+    ids=str,
+)
+def test_a_wish_for_another_place_is_not_ignored(saved, fails, wish, target, advice):
+    with fails("bad_batch") as caught:
+        read_comments(saved([ITEM | wish]), False, *target)
+    assert advice in caught.value.message
+
+
+@pytest.mark.parametrize(
+    ("extra", "target"),
+    [
+        ({"private": False, "side": "RIGHT", "old": False, "rev": None}, ()),
+        ({"visibility": "public", "side": "new", "position": 4, "internal_id": 9}, ()),
+        ({"side": "LEFT", "commit_id": "abc1234def"}, ("abc1234", "old")),
+    ],
+    ids=str,
+)
+def test_a_key_that_says_nothing_new_passes(saved, extra, target):
+    assert read_comments(saved([ITEM | extra]), False, *target) == [
+        NewComment(path="a.py", lines=(1, 1), body="x")
+    ]
+
+
+def test_the_old_side_is_taken_with_its_flag(repo):
+    batch = json.dumps([{"path": "README.md", "line": 1, "body": "x", "side": "LEFT"}])
+    (thread,) = repo.json("comment", "--batch", "-", "--old", stdin=batch)["threads"]
+    assert thread["side"] == "old"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        f"Checking... {json.dumps(ITEM)}",
+        f"\x1b[32m{json.dumps(ITEM)}",
+        f"Checking... {json.dumps(ITEM, indent=2)}",
+        f"Checking... [{json.dumps(ITEM)},",
+        str(ITEM),
+        '{path: "a.py", body: "x"}',
+        'Checking... {"path": "a.py", "li',
+        'dy": "x"}',
+    ],
+)
+def test_an_item_is_never_taken_for_a_log_line(saved, fails, head):
+    with fails("bad_json") as caught:
+        read_comments(saved(f"{head}\n{json.dumps(ITEM)}\n"), False)
+    assert "this looks like data" in caught.value.message
+
+
+def test_a_log_line_may_hold_other_json(saved, fails):
+    log = 'INFO {"path": "src", "thread": "main", "status": 200}\n'
+    assert len(read_comments(saved(log + json.dumps(ITEM)), False)) == 1
+    assert len(read_replies(saved(log + json.dumps(ANSWER)), False)) == 1
+    with fails("bad_json"):
+        read_replies(saved(f'> {{"id": "t_2", "status": "skipped"}}\n{json.dumps(ANSWER)}'), False)
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n", "\r\r\n"])
+def test_a_text_file_with_any_line_end(tmp_path, end):
+    (tmp_path / "text").write_bytes(f"a{end}{end}b".encode())
+    assert read_text(str(tmp_path / "text")) == "a\n\nb"

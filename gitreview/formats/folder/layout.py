@@ -93,7 +93,8 @@ class Folder:
 
     def active(self) -> str | None:
         with suppress(InvalidInput, Refused):
-            for state in JsonFile(str(self.file(STATE)), "bad_json", "").objects_with("active"):
+            file = JsonFile(str(self.file(STATE)), "bad_json", "", "active")
+            for state in file.objects_with("active"):
                 stem = state.value.get("active")
                 return stem if stem in self.stems() else None
         return None

@@ -9,7 +9,16 @@ from typing import NamedTuple
 from gitreview.checkout.files import CommitFiles
 from gitreview.formats.results import SarifImport
 from gitreview.formats.sarif import fixes, locations
-from gitreview.formats.sarif.schema import PhysicalLocation, Result, Rule, Run
+from gitreview.formats.sarif.schema import (
+    ArtifactLocation,
+    Message,
+    Notification,
+    PhysicalLocation,
+    Result,
+    Rule,
+    Run,
+)
+from gitreview.inputs import structs
 from gitreview.model import limits, suggestion
 from gitreview.model.events import Priority
 from gitreview.model.ids import derived_id
@@ -53,6 +62,7 @@ class Reader:
         report, tool = self._report, _one_line(run.tool.driver.name) or "sarif"
         if not all(invocation.execution_successful for invocation in run.invocations):
             report.warnings.append(f"{tool} says that it failed, so findings may be missing")
+        report.warnings += self._notices(tool, run)
         results = [result for result in run.results if result.is_problem]
         report.ignored += len(run.results) - len(results)
         places = [_place(result) for result in results]
@@ -72,6 +82,23 @@ class Reader:
                 continue
             finding = self._finding(tool, run, result, _rule(run, rules, result), path, uri)
             yield (finding, repr(place.region)), finding
+
+    def _notices(self, tool: str, run: Run) -> list[str]:
+        """A file that the tool could not read has no findings, which is not to say it is sound."""
+        notices = [
+            (notice, locations.address(run, _first_place(notice).artifact_location))
+            for each in run.invocations
+            for notice in each.tool_configuration_notifications + each.tool_execution_notifications
+            if structs.word(notice.level) not in ("note", "none")
+        ]
+        paths = locations.Paths(self._ctx, self._files, {uri for _, uri in notices if uri}).found
+        warnings = []
+        for notice, uri in notices:
+            line = _first_place(notice).region.start_line
+            place = f" about {paths[uri] or uri}{f':{line}' if line else ''}" if uri else ""
+            text = _filled(notice.message.text, notice.message) or notice.descriptor.id
+            warnings.append(f"{tool} says{place}: {_one_line(text) or 'something went wrong'}")
+        return list(dict.fromkeys(warnings))
 
     def _finding(
         self, tool: str, run: Run, result: Result, rule: Rule, path: str | None, uri: str | None
@@ -121,9 +148,14 @@ class Reader:
 
 
 def _place(result: Result) -> PhysicalLocation:
-    found = next(filter(None, (location.physical_location for location in result.locations)), None)
-    target = result.analysis_target
-    return found or (PhysicalLocation(target) if target else PhysicalLocation())
+    return _first_place(result, result.analysis_target)
+
+
+def _first_place(
+    of: Result | Notification, file: ArtifactLocation | None = None
+) -> PhysicalLocation:
+    found = next(filter(None, (location.physical_location for location in of.locations)), None)
+    return found or PhysicalLocation(file or ArtifactLocation())
 
 
 def _rule(run: Run, rules: dict[str, Rule], result: Result) -> Rule:
@@ -138,8 +170,10 @@ def _message(run: Run, rule: Rule, result: Result) -> str:
     stock = rule.message_strings.get(given.id) or run.tool.driver.global_message_strings.get(
         given.id
     )
-    text = given.text or given.markdown or (stock or rule.short_description).text
+    return _filled(given.text or given.markdown or (stock or rule.short_description).text, given)
 
+
+def _filled(text: str, given: Message) -> str:
     def filled(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0][0]

@@ -128,8 +128,19 @@ class Tool(Part):
     extensions: list[Component] = []
 
 
+class Notification(Part):
+    """What a tool says of its own run, such as that it could not parse a file."""
+
+    message: Message = field(default_factory=Message)
+    level: str = "warning"
+    descriptor: RuleReference = field(default_factory=RuleReference)
+    locations: list[Location] = []
+
+
 class Invocation(Part):
     execution_successful: bool = True
+    tool_configuration_notifications: list[Notification] = []
+    tool_execution_notifications: list[Notification] = []
 
 
 class Run(Part):
@@ -145,7 +156,7 @@ class _Log(Part):
 
 
 def read_runs(source: str) -> list[Run]:
-    file = JsonFile(source, "bad_sarif", _HINT)
+    file = JsonFile(source, "bad_sarif", _HINT, "runs")
     if not (logs := file.objects_with("runs")):
         raise file.values[0].error("it has no `runs`")
     return [run for log in logs for run in log.read_as(_Log).runs]
