@@ -22,6 +22,7 @@ class _BufferedTree(WorkTree):
     def __init__(self, git: Git, root: Path, texts: Mapping[str, str]) -> None:
         super().__init__(git, root)
         self._unsaved: dict[str, bytes] = {}
+        self.expect(texts)
         for path, text in texts.items():
             if self.locate(path) and (data := _if_unsaved(text, super().read(path))) is not None:
                 self._unsaved[path] = data

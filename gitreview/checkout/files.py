@@ -126,6 +126,7 @@ class WorkFiles(CommitFiles):
         return blob_id(repr((self._objects.tree_id(self.commit), signatures)).encode())
 
     def download(self, files: Collection[str]) -> None:
+        self.tree.expect(files)
         if self._sparse:
             super().download(files)
 
@@ -140,6 +141,7 @@ class WorkFiles(CommitFiles):
 
     def _changed_since(self, tree: str | None) -> set[str]:
         present = {path for path in self.dirty if self.tree.signature(path)}
+        self.tree.expect(present)
         return (super()._changed_since(tree) - self.dirty) | present
 
 

@@ -1,13 +1,12 @@
 """Arguments that several commands take, and where a comment's text comes from."""
 
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
@@ -35,22 +34,7 @@ At = Annotated[
     str | None, typer.Option("--at", metavar="REV", help="Use this commit, not the work tree.")
 ]
 
-# A column may follow the line, as compilers and editors print it.
-_LOCATION = re.compile(r"(.+?):(-?\d{1,18})(?:-(\d{1,18})|:\d+)?", re.DOTALL)
 _SCISSORS = "# ------------------------ >8 ------------------------"
-
-
-class Location(NamedTuple):
-    path: str
-    lines: tuple[int, int] | None
-
-
-def location(text: str) -> Location:
-    """Read PATH, PATH:A or PATH:A-B. A file whose own name looks like that is taken whole."""
-    match = _LOCATION.fullmatch(text)
-    if match is None or os.path.lexists(text):
-        return Location(text, None)
-    return Location(match[1], (int(match[2]), int(match[3] or match[2])))
 
 
 def refuse_with(option: str, others: Mapping[str, object]) -> None:

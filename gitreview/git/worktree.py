@@ -3,10 +3,12 @@
 import os
 import stat
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from gitreview.git.process import Git, detached_environment, failure
 from gitreview.model import paths
+from gitreview.model.errors import Refused
 
 _MOST_NAMED = 100
 
@@ -24,6 +26,8 @@ class WorkTree:
     def __init__(self, git: Git, root: Path) -> None:
         self._git = git
         self._root = os.path.realpath(root)
+        self._encodings: dict[str, str | None] = {}
+        self._expected: set[str] = set()
 
     def locate(self, path: str) -> str | None:
         """Where a path is on disk, unless it leads out of the tree, into `.git` or via a link."""
@@ -34,6 +38,48 @@ class WorkTree:
         return file if os.path.realpath(folder) == folder else None
 
     def read(self, path: str) -> bytes | None:
+        """A file's bytes: in UTF-8 if it has a `working-tree-encoding`, as git diffs it."""
+        data = self.read_raw(path)
+        # Only ISO 2022 hides other characters among ASCII's, and it does so behind an escape.
+        if not data or (data.isascii() and b"\0" not in data and b"\x1b" not in data):
+            return data
+        if self.is_link(path) or (encoding := self._encoding(path)) is None:
+            return data
+        from gitreview.git.encodings import to_utf8
+
+        converted = to_utf8(data, encoding)
+        return data if converted is None else converted
+
+    def for_disk(self, path: str, data: bytes) -> bytes:
+        """The bytes to write, for `read` to give this."""
+        if (encoding := self._encoding(path)) is None:
+            return data
+        from gitreview.git.encodings import from_utf8, to_utf8
+
+        present, hint = self.read_raw(path) or b"", "Make the change by hand."
+        if to_utf8(present, encoding) is None:
+            message = f"'{path}' is not in {encoding}, which is its working-tree-encoding"
+            raise Refused("bad_encoding", message, hint)
+        if (converted := from_utf8(data, encoding, like=present)) is None:
+            message = f"'{path}' is in {encoding}, which cannot hold the new text"
+            raise Refused("bad_encoding", message, hint)
+        return converted
+
+    def expect(self, files: Collection[str]) -> None:
+        """These are about to be read, so one git call can find the encodings of all."""
+        self._expected.update(files)
+
+    def _encoding(self, path: str) -> str | None:
+        if path not in self._encodings:
+            asked = {path, *filter(paths.is_safe, self._expected)}
+            self._expected = set()
+            found = self._attribute("working-tree-encoding", asked)
+            for each in asked:
+                is_other = found.get(each, "").upper().replace("-", "") not in ("", "SET", "UTF8")
+                self._encodings[each] = found[each] if is_other else None
+        return self._encodings[path]
+
+    def read_raw(self, path: str) -> bytes | None:
         """A file's bytes. A symbolic link reads as its target's name, as it does in git."""
         if (file := self.locate(path)) is None:
             return None
@@ -82,6 +128,17 @@ class WorkTree:
         )
         return {paths.from_bytes(record[3:]) for record in output.split(b"\0") if record}
 
+    @cached_property
+    def tracked_names(self) -> dict[str, set[str]]:
+        """What each folder holds, by the index."""
+        names: dict[str, set[str]] = {}
+        for record in self._git.records("ls-files", "-z"):
+            folder, _, name = os.fsdecode(record).rpartition("/")
+            while name and name not in names.setdefault(folder, set()):
+                names[folder].add(name)
+                folder, _, name = folder.rpartition("/")
+        return names
+
     def ignored(self, files: Collection[str]) -> set[str]:
         if not files:
             return set()
@@ -103,14 +160,15 @@ class WorkTree:
 
     def filtered(self, files: Collection[str]) -> set[str]:
         """The files that pass through a filter driver, such as git-crypt's, on their way in."""
-        if not files:
-            return set()
-        output = self._git.run("check-attr", "--stdin", "-z", "filter", stdin=_path_list(files))
+        return set(self._attribute("filter", files)) if files else set()
+
+    def _attribute(self, name: str, files: Collection[str]) -> dict[str, str]:
+        output = self._git.run("check-attr", "--stdin", "-z", name, stdin=_path_list(files))
         fields = output.split(b"\0")
         return {
-            paths.from_bytes(path[2:])
-            for path, driver in zip(fields[0::3], fields[2::3], strict=False)
-            if driver not in (b"unspecified", b"unset")
+            paths.from_bytes(path[2:]): value.decode(errors="replace")
+            for path, value in zip(fields[0::3], fields[2::3], strict=False)
+            if value not in (b"unspecified", b"unset")
         }
 
     def blob_ids(self, files: Sequence[str]) -> list[str]:

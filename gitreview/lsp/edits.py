@@ -27,6 +27,8 @@ async def make(ls: Server, document: TextDocument, text: str | None, change: Rep
         )
     if text is None or document.source != text:
         raise _not_made(change)
+    if change.adds_newline:
+        change = change._replace(lines=[*change.lines, ""])
     lines = lines_of(text)
     if lines[change.start - 1 : change.end] == change.lines:
         return

@@ -46,6 +46,11 @@ def split_lines(data: bytes) -> list[str]:
     return [line.removesuffix("\r") for line in lines] if b"\r" in data else lines
 
 
+def ends_unterminated(data: bytes, line: int) -> bool:
+    """Whether this line is the last, and has no newline after it."""
+    return bool(data) and not data.endswith(b"\n") and data.count(b"\n") + 1 == line
+
+
 def decode_line(line: bytes) -> str:
     """UTF-8, else Latin-1: every byte string has a reading, and the same one in every clone."""
     try:

@@ -83,6 +83,7 @@ class BegunComment(Begun):
             sensitive = file and (
                 file.sensitive or now.is_kept_out(file.path, file.blob, file.commit)
             )
+            item = commenting.with_final_newline(item, self._anchor, file.data if file else None)
             id = opener.add(item, self._anchor, bool(sensitive))
             return opener.commit([id], filter(None, [file]), now)[0]
 
@@ -138,8 +139,8 @@ def begin_comment(
     with service.session.reading() as ctx:
         audience, file = _audience(ctx), None
         if given is not None:
-            path = from_root(ctx, given)
             files = commenting.files_to_comment_on(ctx, audience.review, rev, side)
+            path = from_root(ctx, given, files.commit)
             file = Capture(ctx, files, [path], side).file(path)
         return BegunComment(service, audience, file, commenting.checked_lines(given, lines))
 

@@ -1,6 +1,22 @@
-"""The files that a user hands to a command. Import this late: most commands read none."""
+"""The files that a user hands to a command. The JSON reader loads only for a batch."""
 
-from gitreview.inputs.batches import read_comments, read_replies
-from gitreview.inputs.text import read_text
+from typing import TYPE_CHECKING
 
-__all__ = ["read_comments", "read_replies", "read_text"]
+from gitreview.inputs.text import read_text as read_text
+from gitreview.model.events import Side
+from gitreview.model.requests import NewComment, NewReply
+
+if TYPE_CHECKING:
+    from gitreview.inputs.batches import Batch
+
+
+def read_comments(source: str, draft: bool, rev: str | None, side: Side) -> "Batch[NewComment]":
+    from gitreview.inputs import batches
+
+    return batches.read_comments(source, draft, rev, side)
+
+
+def read_replies(source: str, draft: bool) -> "Batch[NewReply]":
+    from gitreview.inputs import batches
+
+    return batches.read_replies(source, draft)

@@ -24,6 +24,16 @@ def test_a_comment_is_on_the_unsaved_text_and_is_a_persons(start, repo):
     assert editor.comment(editor.open(repo.path / "new/file.py", "x = 1\n"), 1)["code"] == "x = 1"
 
 
+def test_a_buffer_whose_file_has_a_working_tree_encoding(start, repo):
+    repo.write(".gitattributes", "*.rc working-tree-encoding=UTF-16\n")
+    repo.write("a.rc", "один\nдва\n".encode("utf-16")).commit()
+    editor = start(repo.path)
+    uri = editor.open(repo.path / "a.rc", "ноль\nодин\nдва\n")
+    made = editor.comment(uri, 3)
+    assert (made["snapshot"], made["private"]) == ("два", False)
+    assert span(repo.api.show(made["id"]))[:3] == ("a.rc", 2, 2)
+
+
 def test_an_agent_can_be_named(start, repo):
     editor = start(repo.path, args=["--agent", "codex", "--review", "main"])
     made = editor.comment((repo.path / "README.md").as_uri(), 1)
@@ -101,6 +111,7 @@ def test_a_suggestion_goes_into_the_buffer(start, repo):
         ("one\ntwo\nthree\n", 3, "", "one\ntwo\n"),
         ("one\ntwo\nthree", 3, "", "one\ntwo"),
         ("one\ntwo\nthree", 3, "3", "one\ntwo\n3"),
+        ("one\ntwo", 2, "two\n", "one\ntwo\n"),
     ]
     for number, (before, line, replacement, after) in enumerate(cases):
         name = f"{number}.txt"

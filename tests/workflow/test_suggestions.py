@@ -2,6 +2,8 @@ import codecs
 
 import pytest
 
+from gitreview.model import suggestion
+
 from sandbox import AVERAGE, CART, GUARDED
 
 
@@ -87,3 +89,52 @@ def test_a_later_suggestion_is_about_the_fixed_code(repo, fails):
     repo.api.submit()
     repo.agent.apply(id)
     assert repo.read("lib/cart.py") == CART.replace(AVERAGE, f"{GUARDED}.0")
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "after"),
+    [
+        (b"a\nb", "b", b"a\nb\n"),
+        (b"a\nb", "b\n", b"a\nb\n"),
+        (b"a\nb", "b\n\n", b"a\nb\n"),
+        (b"a\r\nb", "c\nd\n", b"a\r\nc\r\nd\r\n"),
+        (b"a\nb", "c", b"a\nc"),
+        (b"a\nb\n", "c\n\n", b"a\nc\n\n"),
+    ],
+)
+def test_the_final_newline(repo, before, text, after):
+    (thread,) = repo.write("f.txt", before).api.apply(suggest(repo, 2, text, "f.txt"))
+    assert ((repo.path / "f.txt").read_bytes(), thread.outcome) == (after, "addressed")
+
+
+def test_a_final_newline_that_came_meanwhile_is_not_doubled(repo):
+    id = suggest(repo.write("f.txt", "a\nb"), 2, "c\n", "f.txt")
+    repo.write("f.txt", "a\nb\n").api.apply(id)
+    assert repo.read("f.txt") == "a\nc\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("1. Do:\n\n    ```suggestion\n      x\n\n    y\n    ```", [["  x", "", "y"]]),
+        ("- a\n  - b\n    ~~~suggestion\n    \tx\n    ~~~\n- c", [["\tx"]]),
+        ("- ```suggestion\n  x\n  ```", [["x"]]),
+        ("- a\n  ```suggestion\nx\n  ```", [["x"]]),
+        ("> ```suggestion\r\n> x\r\n> ```", [["x"]]),
+        ("> ```suggestion\n> x\n> ```\n\nNo:\n```suggestion\ny\n```", [["y"]]),
+        ("<details>\n```py\na\n```\n```suggestion\n```\n</details>", [[]]),
+        ("```suggestion\nx\n```\n```suggestion\ny\n```", [["x"], ["y"]]),
+        ("````md\n```suggestion\nx\n```\n````", []),
+        ("Like so:\n\n    ```suggestion\n    x\n    ```", []),
+        ("- a\n\n    ```suggestion\n    cut sho", []),
+    ],
+)
+def test_where_a_fence_may_stand(body, found):
+    assert suggestion.parse_all(body) == found
+
+
+def test_a_second_suggestion_is_mentioned(repo):
+    body = "```suggestion\n# One\n```\n\nOr:\n\n```suggestion\n# Two\n```"
+    id = repo.api.comment("README.md", lines=1, body=body).id
+    assert "holds 2 suggestions" in repo.run("git", "review", "apply", id).stderr
+    assert repo.read("README.md").startswith("# One\n")

@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from gitreview.cli.arguments import All, At, Paths, ThreadId, location
+from gitreview.cli.arguments import All, At, Paths, ThreadId
 from gitreview.cli.opening import service
 from gitreview.cli.render import summaries
 from gitreview.cli.render.threads import ThreadPrinter
 from gitreview.cli.terminal import emit
 from gitreview.model.events import Priority
 from gitreview.model.state import Party
+from gitreview.service.locations import location
 
 
 def list_(
@@ -87,6 +88,7 @@ def blame(
     Examples:
       git review blame lib/cart.py:8-20
     """
-    space, (path, lines) = service(), location(where)
+    space = service()
+    path, lines = location(space, where, at)
     result = space.blame(path, lines=lines, at=at)
     emit({"threads": result}, lambda: ThreadPrinter(space.root).history(result, where))

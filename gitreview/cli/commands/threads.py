@@ -12,7 +12,6 @@ from gitreview.cli.arguments import (
     ThreadId,
     ThreadIds,
     given_text,
-    location,
     ready_text,
     refuse_with,
     typed_text,
@@ -20,9 +19,10 @@ from gitreview.cli.arguments import (
 from gitreview.cli.opening import service
 from gitreview.cli.render.receipts import report, report_many
 from gitreview.cli.terminal import emit, paint
-from gitreview.model.events import Priority
+from gitreview.model.events import Priority, Side
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.views import Thread
+from gitreview.service.locations import location
 
 if TYPE_CHECKING:
     from gitreview.service.service import Service
@@ -73,16 +73,17 @@ def comment(
       git review comment --batch findings.json --json
     """
     space = service()
+    side: Side = "old" if old else "new"
     if batch is not None:
         from gitreview.service.inputs import read_comments
 
         single = {"PATH": where, "-m": message, "-F": file, "--key": key, "--suggest": suggest}
         refuse_with("--batch", {**single, "--priority": priority})
-        items = read_comments(batch, draft)
+        items = read_comments(batch, draft, rev, side)
         with items.locating():
             report_many(space, "Commented on", space.comment_batch(items, rev=rev, old=old))
         return
-    path, lines = location(where) if where is not None else (None, None)
+    path, lines = location(space, where, rev, side) if where is not None else (None, None)
     if suggest is not None and not message and file is None:
         message = [""]
     item = NewComment(
@@ -93,7 +94,7 @@ def comment(
     else:
         from gitreview.service.composing import begin_comment
 
-        begun = begin_comment(space, path, lines, rev, "old" if old else "new")
+        begun = begin_comment(space, path, lines, rev, side)
         with typed_text(file, f"Comment on {where or 'the whole review'}.") as body:
             thread = begun.finish(replace(item, body=body))
     report(space, "Commented on", thread)
@@ -208,7 +209,8 @@ def move(
     Examples:
       git review move t_k3x9 lib/totals.py:20-22
     """
-    space, (path, lines) = service(), location(where)
+    space = service()
+    path, lines = location(space, where)
     report(space, "Moved", space.move(thread, path, lines=lines))
 
 

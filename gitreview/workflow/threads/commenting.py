@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gitreview.checkout.base import base_of
 from gitreview.checkout.capture import Capture, Captured, worth_keeping
 from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
@@ -14,6 +16,7 @@ from gitreview.model.events import AddThread, Anchor, Reply, Side
 from gitreview.model.ids import derived_id, random_id
 from gitreview.model.requests import NewComment
 from gitreview.model.state import ReviewState, ThreadState
+from gitreview.model.text import ends_unterminated
 from gitreview.store import queries
 from gitreview.workflow.core import active, lookup, privacy, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
@@ -31,7 +34,7 @@ def comment(
     for number, item in enumerate(items, 1):
         with numbered(number, len(items)):
             if item.path is not None and item.path not in resolved:
-                resolved[item.path] = from_root(ctx, item.path)
+                resolved[item.path] = from_root(ctx, item.path, files.commit)
     capture = Capture(ctx, files, set(resolved.values()), side)
     opener = Opener(ctx, writer, review, items)
     ids = []
@@ -39,8 +42,19 @@ def comment(
         with numbered(number, len(items)):
             lines = checked_lines(item.path, item.lines)
             anchor = None if item.path is None else capture.anchor(resolved[item.path], lines)
-            ids.append(opener.add(item, anchor, bool(anchor and capture.is_sensitive(anchor.path))))
+            sensitive = bool(anchor and capture.is_sensitive(anchor.path))
+            data = files.read(anchor.path) if anchor else None
+            ids.append(opener.add(with_final_newline(item, anchor, data), anchor, sensitive))
     return opener.commit(ids, capture.files.values(), files)
+
+
+def with_final_newline(item: NewComment, anchor: Anchor | None, data: bytes | None) -> NewComment:
+    """In a fence, only an empty line can say that a file gains the newline at its end."""
+    text = (item.suggest or "").replace("\r\n", "\n")
+    has_one = text.endswith("\n") and text[-2:-1] not in ("", "\n")
+    if has_one and anchor and data and ends_unterminated(data, anchor.end or 0):
+        return replace(item, suggest=f"{text}\n")
+    return item
 
 
 def checked_lines(path: str | None, lines: tuple[int, int] | None) -> tuple[int, int] | None:

@@ -102,7 +102,8 @@ def blame(
     ctx: Context, given: str, lines: tuple[int, int] | None, at: str | None
 ) -> list[views.Thread]:
     """Every thread, of any review, whose code is now in these lines of a file."""
-    path, files = from_root(ctx, given), current_files(ctx, at)
+    files = current_files(ctx, at)
+    path = from_root(ctx, given, files.commit)
     files.download([path])
     names = {path} | ctx.repo.earlier_names(files.commit, path)
     if files.read(path) is None and not queries.candidates(ctx.store, "path", names):

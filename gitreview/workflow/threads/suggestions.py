@@ -10,11 +10,12 @@ from typing import NamedTuple
 from gitreview.anchor.types import Placement
 from gitreview.checkout.files import WorkFiles
 from gitreview.checkout.placing import place
-from gitreview.model import views
+from gitreview.model import suggestion, views
 from gitreview.model.errors import Refused, ReviewError
 from gitreview.model.events import Anchor
 from gitreview.model.requests import NewReply
 from gitreview.model.state import ThreadState
+from gitreview.model.text import ends_unterminated
 from gitreview.store.files import replace_file
 from gitreview.workflow.core import lookup, to_view
 from gitreview.workflow.core.context import Context
@@ -29,6 +30,8 @@ class Replacement(NamedTuple):
     end: int
     lines: list[str]
     thread: str
+    adds_newline: bool = False
+    """The lines are the file's last, and give it the final newline that it lacks."""
 
 
 def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
@@ -48,7 +51,8 @@ def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
                 f"'{path}' is not a plain file in this checkout",
                 "Check it out, or make the change by hand.",
             )
-        before[file], after[file] = data, _edited(data, sorted(changes))
+        before[file] = tree.read_raw(path) or b""
+        after[file] = tree.for_disk(path, _edited(data, sorted(changes)))
     try:
         _write(after)
         return record(ctx, replacements)
@@ -72,7 +76,7 @@ def record(ctx: Context, made: Sequence[Replacement]) -> list[views.Thread]:
     """Mark the threads addressed, once the files have their changes."""
     shifts: dict[str, int] = defaultdict(int)
     places = {}
-    for path, start, end, lines, thread in sorted(made):
+    for path, start, end, lines, thread, _ in sorted(made):
         span = start + shifts[path], start + shifts[path] + len(lines) - 1
         places[thread] = Placement("edited" if lines else "outdated", path, span)
         shifts[path] += len(lines) - (end - start + 1)
@@ -111,7 +115,23 @@ def _replacement(
             f"the code under thread {thread.id} has changed since the suggestion was made",
             f"See `git review show {thread.id}`, and make the change by hand if it is still due.",
         )
-    return Replacement(at.path, *at.lines, lines, thread.id)
+    if (number := len(suggestion.parse_all(comment.body))) > 1:
+        ctx.warn(f"comment {comment.id} holds {number} suggestions, and only the first is applied")
+    return _with_ending(Replacement(at.path, *at.lines, lines, thread.id), thread.anchor, files)
+
+
+def _with_ending(edit: Replacement, anchor: Anchor, files: WorkFiles) -> Replacement:
+    """A fence cannot show the end of its last line.
+
+    So a missing final newline is asked for with an empty line, or with the lines as they are.
+    """
+    lacks_it = ends_unterminated(files.read(edit.path) or b"", edit.end)
+    then = files.blob(anchor.blob) if anchor.blob else None
+    lacked_it = ends_unterminated(then or b"", anchor.end or 0)
+    if edit.lines[-1:] == [""] and (lacks_it or lacked_it):
+        return edit._replace(lines=edit.lines[:-1], adds_newline=lacks_it)
+    is_same = edit.lines == files.lines(edit.path)[edit.start - 1 : edit.end]
+    return edit._replace(adds_newline=lacks_it and is_same)
 
 
 def _edited(data: bytes, edits: Sequence[Replacement]) -> bytes:
@@ -132,7 +152,9 @@ def _edited(data: bytes, edits: Sequence[Replacement]) -> bytes:
         ending = b"\r\n" if lines[edit.start - 1].endswith(b"\r\n") else b"\n"
         lines[edit.start - 1 : edit.end] = [_encoded(line, data) + ending for line in edit.lines]
     result = b"".join(lines)
-    return mark + (result.removesuffix(b"\n").removesuffix(b"\r") if is_unterminated else result)
+    if is_unterminated and not edits[-1].adds_newline:
+        result = result.removesuffix(b"\n").removesuffix(b"\r")
+    return mark + result
 
 
 def _encoded(line: str, data: bytes) -> bytes:
