@@ -10,6 +10,7 @@ from gitreview.formats.folder.importing import chosen_logs, take_in
 from gitreview.formats.folder.layout import LOG, STATE, VIEW, Folder
 from gitreview.formats.folder.naming import Names
 from gitreview.formats.results import FolderExport, FolderImport
+from gitreview.git.worktree import signature
 from gitreview.model.errors import ReviewError
 from gitreview.workflow.core import active
 from gitreview.workflow.session import Session
@@ -23,7 +24,8 @@ def watch(
     """Report each import and export. A failure of the first is raised, and a later one retried."""
     with session.context() as ctx:
         folder = Folder(ctx, given)
-    watcher = session.watch(lambda: folder.signature(LOG, VIEW, STATE))
+    # The folder's own time tells of a view that was written and removed between two looks.
+    watcher = session.watch(lambda: (signature(folder.path), folder.signature(LOG, VIEW, STATE)))
     imported = None
     settled: str | None = None
     while True:
