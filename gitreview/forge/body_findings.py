@@ -69,8 +69,7 @@ def _parsed(container: Review | Remark, source: str) -> Iterator[BodyFinding]:
         name = key(finding.type, finding.path, finding.key or finding.title or finding.body)
         yield BodyFinding(name, container, source, finding.type, finding)
     for short in parsed.shortfalls:
-        warning = f"{source} states {short.stated} under '{short.section}'"
-        warning += f", but {short.found} could be read"
+        warning = f"{source} {short.complaint}"
         raw = bots.Finding(body=f"{warning}. This is its own text:\n\n{short.raw}")
         yield BodyFinding(key(UNPARSED, short.section), container, source, UNPARSED, raw, warning)
 

@@ -18,6 +18,7 @@ LOGINS = {
     "bugbot": "cursor[bot]",
     "codex": "chatgpt-codex-connector[bot]",
     "greptile": "greptile-apps[bot]",
+    "sourcery": "sourcery-ai[bot]",
 }
 
 

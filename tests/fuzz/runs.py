@@ -50,6 +50,7 @@ _CASES = {
     "bugbot": (_MARKUP, ["### a\n<!-- LOCATIONS START\n%sx\n-->"]),
     "codex": (_MARKUP, ["![P1](a) %sx"]),
     "greptile": (_MARKUP, ["### Comments outside diff\n1. `a`\n%sx"]),
+    "sourcery": (_MARKUP, ["feedback:\n- %sx", "## Summary\n%sa.py:1"]),
     "notice": (_MARKUP, ["wait %sx"]),
 }
 

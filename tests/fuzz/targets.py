@@ -29,7 +29,7 @@ from gitreview.model.fold import fold
 
 TESTS = Path(__file__).parents[1]
 SAMPLES = Path(__file__).with_name("samples")
-BOTS = ("coderabbit", "qodo", "copilot", "gemini", "bugbot", "codex", "greptile")
+BOTS = ("coderabbit", "qodo", "copilot", "gemini", "bugbot", "codex", "greptile", "sourcery")
 
 
 def read_events(data):

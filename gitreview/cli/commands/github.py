@@ -121,7 +121,7 @@ def pr_parse(
     if source == "human":
         warn(f"'{safe(author)}' is no known bot, so its markup is not read")
     for short in parsed.shortfalls:
-        warn(f"'{short.section}' states {short.stated}, but {short.found} could be read:")
+        warn(f"{source} {safe(short.complaint)}:")
         sys.stderr.writelines(f"    {safe(line)}\n" for line in short.raw.splitlines())
     fields = ("type", "path", "line", "end_line", "severity", "category", "title")
     print_json([{name: getattr(found, name) for name in fields} for found in parsed.findings])

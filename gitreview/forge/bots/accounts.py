@@ -15,6 +15,7 @@ _SOURCES = {
     "cursor": "bugbot",
     "chatgpt-codex-connector": "codex",
     "greptile-apps": "greptile",
+    "sourcery-ai": "sourcery",
 }
 
 

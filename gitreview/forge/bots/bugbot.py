@@ -4,7 +4,8 @@ import re
 
 from gitreview.forge.bots.document import Document, Line, lines_of, walk
 from gitreview.forge.bots.markup import LINES, label
-from gitreview.forge.bots.parsed import Finding, Parsed, placed, titled
+from gitreview.forge.bots.parsed import Finding, placed, titled
+from gitreview.forge.bots.reading import Reading
 from gitreview.forge.bots.titles import heading_title
 
 _SEVERITY = re.compile(r"(critical|high|medium|low) severity", re.I)
@@ -35,11 +36,12 @@ def inline(document: Document) -> Finding:
     )
 
 
-def body(document: Document) -> Parsed:
+def body(reading: Reading) -> None:
     """Findings in a review body, each of which ends with its locations."""
+    document = reading.document
     lines = [line for block in walk(document.root) for line in lines_of(block.items)]
     headings = sorted((line.start for line in lines if heading_title(line)), reverse=True)
-    findings, done = [], 0
+    done = 0
     for comment in document.comments:
         if comment.text.startswith("LOCATIONS START") and (place := _LOCATION.search(comment.text)):
             # The title is the last heading before the description, which may have its own.
@@ -49,6 +51,6 @@ def body(document: Document) -> Parsed:
             while headings and headings[-1] < prose:
                 start = max(done, headings.pop())
             finding = inline(Document(document.raw[start : comment.end]))
-            findings.append(placed(finding, "outside_diff_comment", place[1], place[2]))
+            finding = placed(finding, "outside_diff_comment", place[1], place[2])
+            reading.add(finding, start, comment.end)
             done = comment.end
-    return Parsed(findings)

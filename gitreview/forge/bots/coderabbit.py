@@ -1,35 +1,40 @@
 """CodeRabbit's inline comments and review bodies."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from gitreview.forge.bots.document import Block, Document, Item, Line, is_prose, lines_of
+from gitreview.forge.bots.leftovers import asks_nothing
 from gitreview.forge.bots.markup import LINES, counted, label, path_in, place_in, plain
-from gitreview.forge.bots.parsed import Finding, FindingType, Parsed, placed, titled
-from gitreview.forge.bots.sections import Section, sections
+from gitreview.forge.bots.parsed import Finding, FindingType, placed, titled
+from gitreview.forge.bots.reading import Reading
+from gitreview.forge.bots.sections import sections
 from gitreview.forge.bots.titles import bold_title, with_title
 
 # The first word to occur in a section's name decides.
 _TYPES: dict[str, FindingType] = {
     "nitpick": "nitpick_comment",
+    "nitpicks": "nitpick_comment",
     "outside": "outside_diff_comment",
     "duplicate": "duplicate_comment",
     "failed": "failed_comment",
     **dict.fromkeys(("critical", "major", "minor", "trivial", "other"), "overflow_comment"),
 }
 _SECTIONS = re.compile(
-    r"[a-z ,-]{1,70} comments?(?: not posted)?|comments? failed to post|review (?:info|details)",
+    r"[a-z ,-]{1,70} comments?(?: not posted)?|comments? failed to post|review (?:info|details)"
+    r"|outside (?:of )?(?:the )?diff(?: range)?|nitpicks?",
     re.I,
 )
-_REMARKS = re.compile(r"additional|unverified|lgtm|resolved|review (?:info|details)", re.I)
+_REMARKS = re.compile(r"additional|unverified|lgtm|resolved", re.I)
 
 _SEVERITIES = {"critical", "major", "minor", "trivial", "info"}
 _EFFORTS = {"quick win", "heavy lift", "low value"}
 _FIELD = re.compile(r"(\*\*|[_*])((?:<[^<>]*+>|:\w{2,40}:|[^<_*|·`])++)\1(\s*+[|·•]\s*+)?")
 _LOCATOR = re.compile(rf"(?:Line range hint\s++)?(?:`({LINES})`|({LINES})):", re.I)
 _RANGE_SUFFIX = re.compile(r"-(\d{1,9})-\d{1,9}$")
+_CODE = re.compile(r"\s*+<code>[^<>]*+</code>\s*+")
 _KEY = re.compile(r"cr-comment:v\d+:\w+")
 
 
@@ -37,49 +42,55 @@ def inline(document: Document) -> Finding:
     return _finding(document, document.root.items, (0, len(document.text)))
 
 
-def body(document: Document) -> Parsed:
-    parsed = Parsed()
-    for section in sections(document.root, _SECTIONS):
+def body(reading: Reading) -> None:
+    for section in sections(reading.document.root, _SECTIONS):
         if _REMARKS.search(section.name):
-            continue
-        words = section.name.lower().replace(",", " ").split()
-        type = next((type for word, type in _TYPES.items() if word in words), None)
-        if type:
-            _read(document, section, type, parsed)
-        else:
-            # A section of a new kind may hold findings, so its count is not passed over.
-            parsed.shortfalls.extend(section.shortfalls(document, 0))
-    return parsed
+            reading.pass_over(section.start, section.end)
+        elif type := _type_of(section.name):
+            _read_section(reading, section.items, type)
+    _read_strays(reading, reading.document.root, "overflow_comment")
 
 
-def _read(document: Document, section: Section, type: FindingType, parsed: Parsed) -> None:
-    findings: list[Finding] = []
-    shortfalls = []
-    for block in section.items:
+def _type_of(name: str) -> FindingType | None:
+    words = name.lower().replace(",", " ").split()
+    return next((type for word, type in _TYPES.items() if word in words), None)
+
+
+def _read_section(reading: Reading, items: list[Item], type: FindingType) -> None:
+    for block in items:
         if not isinstance(block, Block):
             continue
-        if alone := _alone(document, block, type):
-            findings.append(alone)
+        name = counted(plain(block.summary))[0]
+        if alone := _alone(reading.document, block, type):
+            reading.add(alone, block.start, block.end)
+        elif label(name).lower() in _SEVERITIES:
+            _read_section(reading, block.items, type)
+        elif not _SECTIONS.fullmatch(label(name)):
+            _read_file(reading, block, path_in(name), type)
+
+
+def _read_strays(reading: Reading, parent: Block, type: FindingType) -> None:
+    """A block that states its own severity and place is a finding under any heading."""
+    for block in parent.items:
+        if not isinstance(block, Block) or not reading.is_unread(block):
             continue
-        name, stated = counted(plain(block.summary))
-        if not _SECTIONS.fullmatch(label(name)):
-            found = list(_in_file(document, block, path_in(name), type))
-            file = Section(f"{section.name}: {name}", stated, block.start, block.end, [])
-            findings += found
-            shortfalls += file.shortfalls(document, len(found))
-    parsed.findings.extend(findings)
-    # The section's text includes its files', so one warning is enough.
-    parsed.shortfalls.extend(section.shortfalls(document, len(findings)) or shortfalls)
+        if alone := _alone(reading.document, block, type):
+            reading.add(alone, block.start, block.end)
+        elif not asks_nothing(block):
+            _read_strays(reading, block, _type_of(label(block.summary)) or type)
 
 
 def _alone(document: Document, block: Block, type: FindingType) -> Finding | None:
-    """The finding of a block summarised as `SEVERITY · title · name:lines`."""
-    *fields, last = block.summary.split("·")
-    place = place_in(last) if fields else None
-    items = block.items
-    if (place or "<code>" in last) and fields and items and isinstance(first := items[0], Line):
-        if locator := _LOCATOR.match(first.text):
-            place = (place[0] if place else path_in(last), locator[1] or locator[2])
+    """The finding of a block summarised as `SEVERITY · title`, perhaps with `· name:lines`."""
+    fields, items = block.summary.split("·"), block.items
+    if len(fields) < 2:
+        return None
+    place, file = place_in(fields[-1]), None
+    if place or _CODE.fullmatch(fields[-1]):
+        file = path_in(fields.pop())
+    if items and isinstance(first := items[0], Line):
+        if file and (locator := _LOCATOR.match(first.text)):
+            place = (place[0] if place else file, locator[1] or locator[2])
             items = [*document.after(first, locator.end()), *items[1:]]
         elif (code := re.match(r"`([^`]++)`:?", first.text)) and (full := place_in(code[1])):
             place = full
@@ -95,7 +106,8 @@ def _alone(document: Document, block: Block, type: FindingType) -> Finding | Non
     return placed(finding, type, *place)
 
 
-def _in_file(document: Document, block: Block, path: str, type: FindingType) -> Iterator[Finding]:
+def _read_file(reading: Reading, block: Block, path: str, type: FindingType) -> None:
+    document = reading.document
     openings: list[tuple[int, str, list[Line]]] = []
     after_rule = False
     for index, item in enumerate(block.items):
@@ -121,7 +133,7 @@ def _in_file(document: Document, block: Block, path: str, type: FindingType) -> 
         end = block.items[stop].start if stop < len(block.items) else block.end
         items = [*rest, *block.items[index + 1 : stop]]
         finding = _finding(document, items, (start, end), beside=rest[0] if rest else None)
-        yield placed(finding, type, path, lines)
+        reading.add(placed(finding, type, path, lines), start, end)
 
 
 def _finding(

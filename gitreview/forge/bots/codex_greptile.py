@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 from gitreview.forge.bots.document import Block, Document, Item, Line, is_prose, lines_of
 from gitreview.forge.bots.markup import LINES, images, label, plain
-from gitreview.forge.bots.parsed import Finding, Parsed, placed, titled
+from gitreview.forge.bots.parsed import Finding, placed, titled
+from gitreview.forge.bots.reading import Reading
 from gitreview.forge.bots.sections import sections, split
 from gitreview.forge.bots.titles import with_title
 
@@ -26,34 +27,30 @@ def inline(document: Document) -> Finding:
     return _finding(document, document.root.items)
 
 
-def codex_body(document: Document) -> Parsed:
+def codex_body(reading: Reading) -> None:
+    document = reading.document
     items = document.root.items
     starts = [at for at, item in enumerate(items) if isinstance(item, Line) and _badge(item)]
     # A permalink on the line above a title is that finding's, not the end of the one before.
     linked = bool(starts and starts[0] and _is_permalink(items[starts[0] - 1]))
     starts = [at - 1 if linked and _is_permalink(items[at - 1]) else at for at in starts]
-    findings = []
     for run in (items[start:stop] for start, stop in pairwise([*starts, len(items)])):
         links = (_PERMALINK.search(line.text) for line in lines_of(run))
         link = next(filter(None, links), None)
         path, lines = (unquote(link[1]), link[2]) if link else (None, None)
         finding = _finding(document, run[1:] if _is_permalink(run[0]) else run)
-        findings.append(placed(finding, "outside_diff_comment", path, lines))
-    return Parsed(findings)
+        reading.add(placed(finding, "outside_diff_comment", path, lines), run[0].start, run[-1].end)
 
 
-def greptile_body(document: Document) -> Parsed:
-    parsed = Parsed()
+def greptile_body(reading: Reading) -> None:
+    document = reading.document
     for section in sections(document.root, _OUTSIDE):
-        entries = split(section.items, _entry)
-        for (line, entry), run in entries:
+        for (line, entry), run in split(section.items, _entry):
             # What an entry says is indented under its number.
             first = [each.text for each in document.after(line, entry.end())]
             text = "\n".join([*first, textwrap.dedent(document.prose(run[1:]))])
-            finding = inline(Document(text))
-            parsed.findings.append(placed(finding, "outside_diff_comment", entry[1], entry[2]))
-        parsed.shortfalls.extend(section.shortfalls(document, len(entries)))
-    return parsed
+            finding = placed(inline(Document(text)), "outside_diff_comment", entry[1], entry[2])
+            reading.add(finding, line.start, run[-1].end)
 
 
 def _entry(line: Line) -> tuple[Line, re.Match[str]] | None:

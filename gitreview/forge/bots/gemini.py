@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from gitreview.forge.bots.document import Document, Item, Line, lines_of, walk
 from gitreview.forge.bots.markup import LINES, images, path_in
-from gitreview.forge.bots.parsed import Finding, Parsed, placed
+from gitreview.forge.bots.parsed import Finding, placed
+from gitreview.forge.bots.reading import Reading
 from gitreview.forge.bots.sections import split
 from gitreview.forge.bots.titles import heading_title, with_title
 
@@ -17,15 +18,15 @@ def inline(document: Document) -> Finding:
     return _finding(document, document.root.items)
 
 
-def body(document: Document) -> Parsed:
-    found = []
+def body(reading: Reading) -> None:
+    document = reading.document
     for block in walk(document.root):
         for place, run in split(block.items, _place):
             finding, path = _finding(document, run[1:]), path_in(place[1])
             # "Highlights (3)" is a heading of the same shape.
             if finding.severity or "." in path or "/" in path:
-                found.append((run[0].start, placed(finding, "failed_comment", path, place[2])))
-    return Parsed([finding for _, finding in sorted(found, key=lambda pair: pair[0])])
+                finding = placed(finding, "failed_comment", path, place[2])
+                reading.add(finding, run[0].start, run[-1].end)
 
 
 def _place(line: Line) -> re.Match[str] | None:

@@ -33,12 +33,22 @@ class Finding(Struct, frozen=True):
 
 
 class Shortfall(Struct, frozen=True):
-    """A section that announces more findings than could be read from it."""
+    """A part of a body that seems to hold more findings than could be read from it."""
 
     section: str
     stated: int
     found: int
     raw: str
+    sign: Literal["count", "places", "notice"] = "count"
+
+    @property
+    def complaint(self) -> str:
+        """The rest of a sentence that starts with the bot's name."""
+        if self.sign == "places":
+            return "names places in the code, in a layout that could not be read"
+        if self.sign == "notice":
+            return "says that it left findings out of its comment"
+        return f"states {self.stated} under '{self.section}', but {self.found} could be read"
 
 
 class Parsed(Struct, frozen=True):

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
+from gitreview.forge.bots import qodo_table
 from gitreview.forge.bots.document import Block, Document, Item, Line, lines_of, walk
-from gitreview.forge.bots.markup import LINES, counted, images, label, path_in, plain, untagged
-from gitreview.forge.bots.parsed import Finding, Parsed, placed, titled
-from gitreview.forge.bots.sections import Section
+from gitreview.forge.bots.markup import counted, images, label, plain, untagged
+from gitreview.forge.bots.parsed import Finding, placed, titled
+from gitreview.forge.bots.reading import Reading
+from gitreview.forge.bots.titles import linked_place
 
 _IMPORTANCE = re.compile(r"\[(?:([^\[\],]++), *+)?importance: *+(\d{1,3})\]", re.I)
 _SUGGESTION = re.compile(r"\*\*Suggestion(?::\*\*|\*\*:)\s*+", re.I)
@@ -17,7 +20,6 @@ _STRUCK = re.compile(r"(?:[\s\d.\\*]|</?(?:b|i|strong)>)*+(?:<s>|<del>|<strike>|
 _CHIP = re.compile(r"<code>((?:[^<]|<(?!/?code>))*+)</code>")
 _KIND = re.compile(r"bugs?|rule violations?|requirement gaps?", re.I)
 _DECORATION = re.compile(r"divider|logo|^qodo$|^$")
-_LINK_END = re.compile(rf"\[({LINES})\]\]\(")
 _PRE = re.compile(r"<pre>((?:[^<]|<(?!/?pre>))*+)</pre>")
 
 
@@ -38,32 +40,28 @@ def inline(document: Document) -> Finding:
     return Finding(severity=severity, category=category, title=title, body=text)
 
 
-def body(document: Document) -> Parsed:
+def body(reading: Reading) -> None:
+    document = reading.document
     folds = (each.start for each in document.comments if each.text == "FOLDED_SECTION_START")
     history = next(folds, len(document.text))
+    reading.pass_over(history, len(document.text))
     lines = [line for line in lines_of(document.root.items) if line.start < history]
     if not any("code review by qodo" in line.mask.lower() for line in lines):
-        return Parsed()
-    parsed = Parsed()
+        qodo_table.read(reading)
+        return
     severity = None
-    for item in _listed(document.root):
-        if item.start >= history:
-            break
+    for item in takewhile(lambda item: item.start < history, _listed(document.root)):
         if isinstance(item, Line):
             severity = _severity(item) or severity
-        elif not _NUMBER.match(item.summary):
-            name, stated = counted(label(item.summary))
-            if name.lower() == "view more":
-                found = sum(bool(_NUMBER.match(each.summary)) for each in walk(item))
-                more = Section(name, stated, item.start, item.end, [])
-                parsed.shortfalls.extend(more.shortfalls(document, found))
-        elif not _STRUCK.match(item.summary):
-            parsed.findings.append(_finding(document, item, severity))
+        elif _NUMBER.match(item.summary) and _STRUCK.match(item.summary):
+            reading.struck.append(item.start)
+            reading.pass_over(item.start, item.end)
+        elif _NUMBER.match(item.summary):
+            reading.add(_finding(document, item, severity), item.start, item.end)
     chips = (counted(label(chip)) for line in lines for chip in _CHIP.findall(line.text))
     total = sum(stated or 0 for name, stated in chips if _KIND.fullmatch(name))
-    whole = Section("Code Review by Qodo", total, 0, history, [])
-    parsed.shortfalls[:] = whole.shortfalls(document, len(parsed.findings)) or parsed.shortfalls
-    return parsed
+    if total > len(reading.findings):
+        reading.fall_short("Code Review by Qodo", total, len(reading.findings), (0, history))
 
 
 def _suggestion(document: Document, lines: list[Line], lead: int) -> Finding:
@@ -117,28 +115,17 @@ def _finding(document: Document, block: Block, severity: str | None) -> Finding:
     parts = [each for each in block.items if isinstance(each, Block)]
     code = [each for each in parts if label(each.summary).lower() == "code"]
     # Evidence links to other places in the same way, so the Code part is asked first.
-    links = (_link(line) for each in [*code, *walk(block)] for line in lines_of(each.items))
+    links = (linked_place(line) for each in [*code, *walk(block)] for line in lines_of(each.items))
     path, lines = next(filter(None, links), (None, None))
     texts = [_prose(document, [item for item in block.items if isinstance(item, Line)], parts)]
     for part in parts:
         name = label(part.summary)
-        places = {line for line in lines_of(part.items) if name.lower() == "code" and _link(line)}
+        places = set(filter(linked_place, lines_of(part.items) if name.lower() == "code" else []))
         text = _prose(document, [i for i in part.items if isinstance(i, Block) or i not in places])
         texts.append(f"{name}:\n\n{text}" if text and name.lower() != "description" else text)
     text = titled(title, "\n\n".join(filter(None, texts)))
     finding = Finding(severity=severity, category=category, title=title, body=text)
     return placed(finding, "summary_finding", path, lines)
-
-
-def _link(line: Line) -> tuple[str, str] | None:
-    """The place in `[PATH[R10-12]](url)`. Paths can hold brackets, as in `app/[id]/page.tsx`."""
-    if end := _LINK_END.search(line.mask):
-        depth = 0
-        for at in range(end.start() - 1, -1, -1):
-            depth += {"]": 1, "[": -1}.get(line.mask[at], 0)
-            if depth < 0:
-                return path_in(line.text[at + 1 : end.start()]), end[1]
-    return None
 
 
 def _prose(document: Document, items: Sequence[Item], without: Sequence[Block] = ()) -> str:

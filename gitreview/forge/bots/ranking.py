@@ -43,6 +43,10 @@ def _stated(finding: Finding) -> Priority | None:
     if severity.isdecimal() and len(severity) <= 3:
         # Qodo's importance runs from 1 to 10.
         return "HIGH" if int(severity) >= 8 else "MEDIUM" if int(severity) >= 5 else "LOW"
+    if severity == "issue":
+        return "HIGH" if finding.category in ("bug_risk", "security") else "MEDIUM"
+    if severity in ("nitpick", "question", "praise"):
+        return "LOW"
     if severity in _SEVERITIES:
         return _SEVERITIES[severity]
     nitpick = finding.type == "nitpick_comment" or "nitpick" in (finding.category or "").lower()

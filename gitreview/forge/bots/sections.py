@@ -1,4 +1,4 @@
-"""Named, counted parts of a review body."""
+"""Named parts of a review body."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -6,9 +6,8 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from gitreview.forge.bots.document import Block, Document, Item, Line, is_prose
+from gitreview.forge.bots.document import Block, Item, Line, is_prose
 from gitreview.forge.bots.markup import counted, label
-from gitreview.forge.bots.parsed import Shortfall
 
 T = TypeVar("T")
 
@@ -19,15 +18,9 @@ _BOLD = 7
 
 class Section(Struct):
     name: str
-    stated: int | None
     start: int
     end: int
     items: list[Item]
-
-    def shortfalls(self, document: Document, found: int) -> list[Shortfall]:
-        if self.stated is None or found >= self.stated:
-            return []
-        return [Shortfall(self.name, self.stated, found, document.source(self.start, self.end))]
 
 
 def sections(block: Block, names: re.Pattern[str], nested: bool = False) -> Iterator[Section]:
@@ -36,7 +29,7 @@ def sections(block: Block, names: re.Pattern[str], nested: bool = False) -> Iter
     depth = level = 0
     for item in block.items:
         # Inside a section, a bold line is the title of a finding whatever it says.
-        name, stated = ("", None) if nested and isinstance(item, Line) else _heading(item)
+        name = "" if nested and isinstance(item, Line) else _name(item)
         wanted = names.fullmatch(name)
         rank = _level(item)
         if current and isinstance(item, Line) and rank > level:
@@ -46,11 +39,11 @@ def sections(block: Block, names: re.Pattern[str], nested: bool = False) -> Iter
             current = None
         if isinstance(item, Block) and not current:
             if wanted:
-                yield Section(name, stated, item.start, item.end, item.items)
+                yield Section(name, item.start, item.end, item.items)
             # A section that was never closed holds the later ones.
             yield from sections(item, names, nested or bool(wanted))
         elif wanted:
-            current = Section(name, stated, item.start, item.end, [])
+            current = Section(name, item.start, item.end, [])
             depth, level = item.depth, rank
         elif current:
             current.items.append(item)
@@ -75,7 +68,7 @@ def _level(item: Item) -> int:
     return (marks[0].count("#") if marks else 0) or _BOLD
 
 
-def _heading(item: Item) -> tuple[str, int | None]:
+def _name(item: Item) -> str:
     if isinstance(item, Block):
-        return counted(label(item.summary))
-    return counted(label(item.text)) if _HEADING.match(item.mask) else ("", None)
+        return counted(label(item.summary))[0]
+    return counted(label(item.text))[0] if _HEADING.match(item.mask) else ""

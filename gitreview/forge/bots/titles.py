@@ -1,4 +1,4 @@
-"""Titles in bold or as headings."""
+"""What a line stands for: a title in bold or as a heading, or a link to a place."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from gitreview.forge.bots.document import Document, Item, Line, lines_of
-from gitreview.forge.bots.markup import plain
+from gitreview.forge.bots.markup import LINES, path_in, plain
 from gitreview.forge.bots.parsed import titled
 
 _BOLD = re.compile(r"\*\*(?:[^*]|\*(?!\*))++\*\*|<(b|strong)>.+?</\1>")
+_LINK_END = re.compile(rf"\[({LINES})\]\]\(")
 _HEADING = re.compile(r"#{1,6} ")
 
 
@@ -24,6 +25,17 @@ def bold_title(line: Line) -> str | None:
 def heading_title(line: Line) -> str | None:
     heading = _HEADING.match(line.mask)
     return plain(line.text[heading.end() :]) or None if heading else None
+
+
+def linked_place(line: Line) -> tuple[str, str] | None:
+    """The place in `[PATH[R10-12]](url)`. Paths can hold brackets, as in `app/[id]/page.tsx`."""
+    if end := _LINK_END.search(line.mask):
+        depth = 0
+        for at in range(end.start() - 1, -1, -1):
+            depth += {"]": 1, "[": -1}.get(line.mask[at], 0)
+            if depth < 0:
+                return path_in(line.text[at + 1 : end.start()]), end[1]
+    return None
 
 
 def with_title(

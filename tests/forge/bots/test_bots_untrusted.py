@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from gitreview.forge import bots
 
 SOURCES = ["coderabbit", "qodo", "copilot", "gemini", "bugbot", "codex", "greptile", "human"]
+SOURCES += ["sourcery", "bot"]
 SAMPLES = [
     path.read_text(encoding="utf-8")
     for path in sorted(Path(__file__).with_name("samples").glob("*-*.md"))
