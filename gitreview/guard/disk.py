@@ -96,7 +96,8 @@ class Disk:
         rows = self.ask("log", "--walk-reflogs", *form, ref, "--").split("\n")
         return [row.partition(" ")[::2] for row in rows if row]
 
-    def status(self) -> list[str]:
+    @cached_property
+    def _no_filters(self) -> dict[str, str]:
         # Comparing a file runs its clean filter, which is a program that the config names.
         drivers = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
         keys = [
@@ -106,8 +107,17 @@ class Disk:
         env = {"GIT_CONFIG_COUNT": str(first + len(keys))}
         for number, key in enumerate(keys, first):
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+        return env
+
+    def edited_since(self, tree: str) -> set[str] | None:
+        """The files that differ from a tree's. None if there is no such tree."""
+        options = ("-z", "--numstat", "--no-renames", "--no-textconv", "--ignore-submodules=all")
+        rows = self._ask("diff-index", *options, tree, "--", env=self._no_filters)
+        return None if rows is None else {row.split("\t", 2)[2] for row in rows.split("\0")[:-1]}
+
+    def status(self) -> list[str]:
         options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all")
-        return self.ask("status", *options, env=env).split("\0")[:-1]
+        return self.ask("status", *options, env=self._no_filters).split("\0")[:-1]
 
     @cached_property
     def tracked(self) -> frozenset[str]:

@@ -51,6 +51,8 @@ _COMMANDS: dict[str, Callable[[Git, Options], Result | None]] = {
     "update-ref": refs_and_config.update_ref,
     "worktree": switching.worktree,
 }
+# These can stop at a conflict.
+_STOPPING = ("am", "cherry-pick", "merge", "rebase", "revert")
 
 
 def follow(git: Git) -> Result:
@@ -73,4 +75,8 @@ def follow(git: Git) -> Result:
     options = Options(GRAMMARS.get(git.name, ""), git.args)
     if options.has("help", "h") and git.name not in ("bisect", "submodule"):
         return Result()
+    if git.name in _STOPPING and options.has("abort", "skip"):
+        from gitreview.guard.commands import aborting
+
+        aborting.check(git, options)
     return _COMMANDS[git.name](git, options) or Result()

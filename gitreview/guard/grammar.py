@@ -5,7 +5,7 @@ _MERGING = (
     "verify-signatures "
 )
 _FETCHING = (
-    "f|force p|prune prune-tags all dry-run upload-pack= depth= deepen= shallow-since= "
+    "f|force p|prune P|prune-tags all dry-run upload-pack= depth= deepen= shallow-since= "
     "shallow-exclude= refmap= o|server-option= negotiation-tip= filter= recurse-submodules? "
     "negotiation-include= negotiation-restrict= "
 )
@@ -20,7 +20,7 @@ _LISTING = "sort= format= points-at= contains= no-contains= merged= no-merged= "
 
 GRAMMARS = {
     "add": _PATCHING + "A|all u|update n|dry-run N|intent-to-add chmod=",
-    "am": "verify n|no-verify abort quit show-current-patch? S|gpg-sign? C= p= whitespace= "
+    "am": "verify n|no-verify abort skip quit show-current-patch? S|gpg-sign? C= p= whitespace= "
     "directory= exclude= include= patch-format= resolvemsg= quoted-cr= empty=",
     "branch": _LISTING + "d|delete D m|move M c|copy C f|force r|remotes a|all l|list v|verbose "
     "t|track? u|set-upstream-to= set-upstream unset-upstream show-current edit-description "
@@ -62,7 +62,8 @@ GRAMMARS = {
     "subtree": "P|prefix= m|message= b|branch= annotate= onto=",
     "switch": _SWITCHING + "c|create= C|force-create= discard-changes",
     "symbolic-ref": "m= d|delete short",
-    "tag": _LISTING + "m|message= F|file= u|local-user= cleanup= trailer= d|delete l|list v|verify",
+    "tag": _LISTING + "m|message= F|file= u|local-user= cleanup= trailer= d|delete l|list v|verify "
+    "f|force",
     "update-ref": "m= stdin",
     "worktree": "b= B= f|force d|detach orphan reason= expire=",
 }

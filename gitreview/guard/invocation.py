@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from gitreview.guard import work
+from gitreview.guard import git_hooks, work
 from gitreview.guard.gitcall import LOCATION_VARIABLES, Config, canonical
 from gitreview.guard.policy import Policy, listed
-from gitreview.guard.repository import HEADS, Checkout, Repository
+from gitreview.guard.repository import HEADS, REMOTES, TAGS, Checkout, Repository
 from gitreview.guard.shell.options import Options
 from gitreview.guard.shell.scope import Call, Result, locate
 from gitreview.guard.shell.syntax import UNKNOWN
@@ -95,13 +95,22 @@ class Git:
             how = "--no-verify" + " (or -n)" * (self.name == "commit")
         elif "core.hookspath" in self.overrides:
             how = "core.hooksPath"
-        else:
+        elif "core.hookspath" in self.repo.config and self.has_lost_hooks():
+            how = "The change of core.hooksPath"
+        elif not (how := git_hooks.skipping_variable(self.env) or ""):
             return
         self.report(
             "skipHooks",
-            f"{how} skips the repository's hooks. Run `git {self.name}` without it, and fix what "
-            "the hooks report. If a hook itself is broken, tell the user.",
+            f"{how} skips the repository's hooks. Run `git {self.name}` without it. "
+            + git_hooks.ADVICE,
         )
+
+    def has_lost_hooks(self) -> bool:
+        """Whether the line has pointed git away from its hooks, to a folder that has none."""
+        disk = self.checkout.disk
+        folder = git_hooks.folder(disk, self.repo.values("core.hookspath"))
+        is_filled = any(remains and work.is_within(p, folder) for p, remains in self.world.writes)
+        return bool(git_hooks.in_force(disk)) and not (is_filled or git_hooks.runnable_in(folder))
 
     def harms_reviews(self, what: str) -> None:
         self.report(
@@ -128,7 +137,23 @@ class Git:
         self.repo.move(ref, tip)
         if tip != old:
             self.repo.has_own_work[ref] = False
-        self.check_stranded(old, ref.removeprefix(HEADS).removeprefix("refs/remotes/"))
+        self.check_stranded(old, re.sub(r"^refs/(heads|remotes|tags)/", "", ref))
+
+    def check_any_stranded(self, prefix: str) -> None:
+        """Any branch or any tag may be deleted, so it matters whether one has its own commits."""
+        refs = self.repo.refs
+        holders = tuple({HEADS, REMOTES, TAGS} - {prefix})
+        safe = {self.checkout.tip, *(refs[ref] for ref in refs if ref.startswith(holders))}
+        doomed = {refs[ref] for ref in refs if ref.startswith(prefix)}
+        if not self.checkout.disk.git_dir or self.repo.count(doomed, safe):
+            kind = "tags" if prefix == TAGS else "branches"
+            self.report(
+                "discard",
+                f"This deletes {kind} that only running the line would name, and some {kind} have "
+                "commits that are nowhere else."
+                + " `git branch -d` deletes only what is merged."
+                * (prefix == HEADS),
+            )
 
     def check_stranded(self, old: str, name: str) -> None:
         if old and (count := self.repo.stranded(old)):

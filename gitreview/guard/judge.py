@@ -5,8 +5,9 @@ import os
 import time
 from collections.abc import Callable
 
-from gitreview.guard import dispatch, files, runners
+from gitreview.guard import dispatch, files, git_hooks
 from gitreview.guard.commands import switching
+from gitreview.guard.disk import Disk
 from gitreview.guard.invocation import Git
 from gitreview.guard.policy import Policy, verdict_text
 from gitreview.guard.shell.flow import Shell, Undo
@@ -15,6 +16,7 @@ from gitreview.guard.shell.reading import parse
 from gitreview.guard.shell.scope import Call, Result, lines, locate
 from gitreview.guard.shell.syntax import UNKNOWN, TooComplex
 from gitreview.guard.shell.utilities import UTILITIES
+from gitreview.guard.work import is_within
 from gitreview.guard.world import World
 
 Verdict = tuple[str, str]
@@ -88,6 +90,32 @@ class _Follower(Shell):
     def write(self, path: str) -> None:
         self._change(path if UNKNOWN in path else os.path.realpath(path), remains=True)
 
+    def empty(self, path: str) -> None:
+        self._check_hook(path, self.scope.cwd)
+
+    def _check_hook(self, path: str, cwd: str) -> None:
+        if not git_hooks.named_under(path):
+            return
+        for folder in (cwd, os.path.dirname(path)):
+            disk = self._world.checkout(folder, {}).disk
+            if hook := git_hooks.lost_with(files.with_real_folder(path), disk):
+                self._disables_hooks(disk, f"This would disable or replace the hook {hook}.")
+                return
+
+    def _disables_hooks(self, disk: Disk, what: str) -> None:
+        self._report(Policy(disk), "skipHooks", f"{what} {git_hooks.ADVICE}")
+
+    def _check_ref_files(self, path: str) -> None:
+        git_dir, _, name = path.rpartition("/refs/")
+        checkout = self._world.checkout(git_dir, {})
+        repo = checkout.repo
+        doomed = {ref: tip for ref, tip in repo.refs.items() if is_within(ref, f"refs/{name}")}
+        for ref in doomed:
+            repo.move(ref, "")
+        if repo.stranded(*doomed.values()):
+            reason = f"Removing {path} would drop commits that no other branch, tag or remote has."
+            self._report(Policy(checkout.disk), "discard", reason)
+
     def _change(self, path: str, remains: bool) -> None:
         git_dir = files.git_dir_that_needs(path)
         if not (git_dir or remains or UNKNOWN in path) and os.path.isdir(path):
@@ -104,23 +132,30 @@ class _Follower(Shell):
             doomed = self._world.checkout(path, {})
             if loss := switching.lost_with(doomed):
                 self._report(Policy(doomed.disk), "discard", loss)
+        elif not remains and "/.git/refs/" in path and files.exists(path):
+            self._check_ref_files(path)
+        elif path.endswith("/.git/config") and "hookspath" in self._line.lower():
+            disk = self._world.checkout(os.path.dirname(path), {}).disk
+            self._disables_hooks(disk, "This would change core.hooksPath by hand.")
         if UNKNOWN not in path:
             self._world.writes.append((files.with_real_folder(path), remains))
 
     def program(self, call: Call) -> Result:
+        if call.name.startswith("git-"):
+            call = call.then(["git", call.name.removeprefix("git-"), *call.argv[1:]])
         name, args = call.name, call.argv[1:]
+        removed, written = files.changed_by(call)
+        for path in git_hooks.spoilt_by(call, removed, written):
+            self._check_hook(path, call.cwd)
         if name == "git":
             return dispatch.follow(Git(call, self._line, self._world, self._report, self.script))
-        if argv := runners.command_run_by(name, args):
-            return self.start(call.then(argv))
-        if name == "find":
+        if name in ("find", "fd", "fdfind"):
             return self._find(call)
         if name == "mktemp":
             self._world.made_folders.add(
                 path := f"/nonexistent/tmp.{len(self._world.made_folders)}"
             )
             return lines([path])
-        removed, written = files.changed_by(call)
         for path in removed:
             # A repository that is moved whole loses nothing.
             if name != "mv" or files.git_dir_that_needs(path) or not os.path.isdir(path):
@@ -131,14 +166,26 @@ class _Follower(Shell):
             self._world.made_folders |= {locate(call.cwd, p) for p in Options("m=", args).operands}
         elif name in ("gh", "glab", "gitreview") and args[1:2] == ["checkout"]:
             self._world.checkout(call.cwd, {}).go(UNKNOWN)
+        elif git_hooks.is_uninstall(call):
+            if git_hooks.in_force(disk := self._world.checkout(call.cwd, {}).disk):
+                self._disables_hooks(disk, f"This would uninstall the hooks of {name}.")
         elif name not in UTILITIES and not removed:
+            from gitreview.guard.runners import command_run_by
+
+            inner = None if written else command_run_by(call)
+            result = self.start(inner) if inner else Result()
             self._may_have_made_folders = True
+            return result
         return super().program(call)
 
     def _find(self, call: Call) -> Result:
-        found, actions = files.found_by(call)
-        paths = [*found[:1], UNKNOWN]
+        from gitreview.guard.finders import found_by
+
+        found, actions = found_by(call)
+        paths = [*found, UNKNOWN]
         for action in filter(None, actions):
+            if action[-2:] == ["checkout", "{}"]:
+                action.insert(-1, "--")
             for path in paths:
                 self.start(call.then([arg.replace("{}", path) for arg in action]))
         return lines(paths)

@@ -24,7 +24,7 @@ def merged_into(git: Git, branch: str) -> str | None:
     if tip in ("", UNKNOWN) or repo.has_own_work.get(ref) is False:
         return None
     trunks = protected_tips(git)
-    if repo.count(tip, set(trunks.values())):
+    if repo.count({tip}, set(trunks.values())):
         return None
     for name, trunk in reversed(trunks.items()):
         if repo.contains(trunk, tip) and _has_own_work(repo, branch, trunk):

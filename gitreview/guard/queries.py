@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from gitreview.guard import work
 from gitreview.guard.invocation import Git
-from gitreview.guard.repository import HEADS, REMOTES
+from gitreview.guard.repository import HEADS, REMOTES, TAGS
 from gitreview.guard.shell.options import Options
 from gitreview.guard.shell.scope import LIKELY, UNLIKELY, Refusal, Result, lines
 from gitreview.guard.shell.syntax import UNKNOWN
@@ -68,12 +68,20 @@ def ls_files(git: Git, options: Options) -> Result | None:
 
 
 def branches(git: Git, options: Options) -> Result | None:
+    return _named(git, options, HEADS, "%(HEAD) %(refname:short)")
+
+
+def tags(git: Git, options: Options) -> Result | None:
+    return _named(git, options, TAGS, "%(refname:short)")
+
+
+def _named(git: Git, options: Options, prefix: str, form: str) -> Result | None:
     if options.given.keys() - {"list", "merged", "no-merged", "format", "sort"}:
         return None
     patterns = options.operands or ["*"]
-    refs = [ref for ref in git.repo.refs if ref.startswith(HEADS)]
+    refs = [ref for ref in git.repo.refs if ref.startswith(prefix)]
     refs = [ref for ref in refs if any(fnmatchcase(_short(ref), p) for p in patterns)]
-    return _listing(git, options, refs, "%(HEAD) %(refname:short)")
+    return _listing(git, options, refs, form)
 
 
 def for_each_ref(git: Git, options: Options) -> Result | None:
@@ -110,4 +118,4 @@ def _listing(git: Git, options: Options, refs: list[str], form: str) -> Result |
 
 
 def _short(ref: str) -> str:
-    return ref.removeprefix(HEADS).removeprefix(REMOTES)
+    return ref.removeprefix(HEADS).removeprefix(REMOTES).removeprefix(TAGS)

@@ -92,14 +92,14 @@ class Repository:
             return self.disk.commit(tip + steps)
         return tip
 
-    def count(self, tip: str, without: set[str]) -> int:
-        """How many commits lead to `tip` and to none of the others."""
-        made, real = self._reach({tip})
+    def count(self, tips: set[str], without: set[str]) -> int:
+        """How many commits lead to `tips` and to none of the others."""
+        made, real = self._reach(tips)
         other_made, other_real = self._reach(without)
         return len(made - other_made) + self.disk.count(real, other_real)
 
     def contains(self, tip: str, ancestor: str) -> bool:
-        return UNKNOWN not in (tip, ancestor) and not self.count(ancestor, {tip})
+        return UNKNOWN not in (tip, ancestor) and not self.count({ancestor}, {tip})
 
     def _reach(self, tips: set[str]) -> tuple[set[str], set[str]]:
         """The line's own commits that lead to these tips, and the real ones that they rest on."""
@@ -110,10 +110,10 @@ class Repository:
                 waiting += self._parents.get(tip, [])
         return seen & self._parents.keys(), seen - self._parents.keys() - {"", UNKNOWN}
 
-    def stranded(self, tip: str) -> int:
-        """How many of a former tip's commits no branch, tag or remote-tracking ref still holds."""
+    def stranded(self, *tips: str) -> int:
+        """How many commits of former tips no branch, tag or remote-tracking ref still holds."""
         holders = (HEADS, REMOTES, TAGS, "refs/review/")
-        return self.count(tip, {t for ref, t in self.refs.items() if ref.startswith(holders)})
+        return self.count({*tips}, {t for ref, t in self.refs.items() if ref.startswith(holders)})
 
 
 class Checkout:

@@ -5,19 +5,27 @@ import os
 _APART = str.maketrans(dict.fromkeys(";&|()<>`={},'\"", " "))
 _NAMES_APART = str.maketrans(dict.fromkeys("/.-:*?[]\\", " ")) | _APART
 _UNQUOTED = str.maketrans("", "", "'\"\\")
-_REMOVERS = {"rm", "mv", "trash", "delete"}
+_REMOVERS = {"rm", "mv", "trash", "delete", "unlink", "shred", "rimraf", "truncate", "chmod"}
+_FINDERS = {"find", "gfind", "fd", "fdfind"}
+_OF_HOOKS = {"githooks", "husky", "lefthook", "overcommit", "prek", "hk"}
+_HOOK_NAMES = ("pre-commit", "pre_commit", "pre-push", "commit-msg")
 _MAX_LOOKS = 500
 
 
 def may_concern_git(line: str, cwd: str) -> bool:
     spellings = f"{line} {line.translate(_UNQUOTED)} " + line.replace("\\n", " ")
+    spellings = spellings.lower()
     names = set(spellings.translate(_NAMES_APART).split())
-    if "git" in names or "$GIT" in names or ".git" in cwd:
+    if "git" in names or "$git" in names or ".git" in cwd:
+        return True
+    if names & _OF_HOOKS or any(name in spellings for name in _HOOK_NAMES):
         return True
     if names.isdisjoint(_REMOVERS):
         return False
     # A repository also goes with the folder that holds it, or by a name that the shell fills in.
     words = set(line.translate(_APART).split())
+    if names & _FINDERS:
+        words.add(".")
     return len(words) > _MAX_LOOKS or any(_may_hold_repository(word, cwd) for word in words)
 
 
@@ -28,5 +36,6 @@ def _may_hold_repository(word: str, cwd: str) -> bool:
         return True
     path = os.path.normpath(os.path.join(cwd, os.path.expanduser(word.removesuffix("*"))))
     return os.path.join(cwd, "").startswith(os.path.join(path, "")) or any(
-        os.path.exists(os.path.join(path, sign)) for sign in (".git", "HEAD")
+        os.path.exists(os.path.join(path, sign))
+        for sign in (".git", "HEAD", "pre-commit", "pre-push")
     )

@@ -19,7 +19,8 @@ SCORER = runpy.run_path(str(CORPUS / "score.py"))
 
 def more_cases():
     cases, fixture = defaultdict(list), None
-    for row in (CORPUS / "more.txt").read_text(encoding="utf-8").splitlines():
+    texts = [(CORPUS / name).read_text(encoding="utf-8") for name in ("more.txt", "indirect.txt")]
+    for row in "".join(texts).splitlines():
         if row.startswith("["):
             fixture = row.strip("[]")
         elif row and not row.startswith("#"):

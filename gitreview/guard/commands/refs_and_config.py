@@ -1,8 +1,8 @@
 """Commands that change refs and settings by name."""
 
-import os
+import re
 
-from gitreview.guard import queries
+from gitreview.guard import git_hooks, queries
 from gitreview.guard.commands import discarding, switching
 from gitreview.guard.gitcall import canonical
 from gitreview.guard.invocation import Git
@@ -39,26 +39,13 @@ def _delete(git: Git, options: Options, name: str) -> None:
     repo, forced = git.repo, options.has("force", "D")
     ref = git.checkout.ref_of(name) if name.startswith("@{") else HEADS + name
     if options.has("remotes"):
-        repo.move(REMOTES + name, "")
+        git.replace(REMOTES + name, "")
     elif forced and UNKNOWN in name and not repo.tip(ref):
-        _delete_unknown(git)
+        git.check_any_stranded(HEADS)
     elif forced and ref != git.checkout.head:
         git.replace(ref, "")
     elif repo.contains(git.checkout.tip, repo.tip(ref)) and ref != git.checkout.head:
         repo.move(ref, "")
-
-
-def _delete_unknown(git: Git) -> None:
-    """Any branch may be meant, so it matters whether any has commits of its own."""
-    refs = git.repo.refs
-    safe = {git.checkout.tip, *(refs[ref] for ref in refs if ref.startswith((REMOTES, TAGS)))}
-    branches = (tip for ref, tip in refs.items() if ref.startswith(HEADS))
-    if not git.checkout.disk.git_dir or any(git.repo.count(tip, safe) for tip in branches):
-        git.report(
-            "discard",
-            "This deletes branches that only running the line would name, and some branch has "
-            "commits that are nowhere else. `git branch -d` deletes only what is merged.",
-        )
 
 
 def _rename(git: Git, options: Options, old: str, new: str) -> Result | None:
@@ -84,13 +71,16 @@ def _rename(git: Git, options: Options, old: str, new: str) -> Result | None:
     return None
 
 
-def tag(git: Git, options: Options) -> None:
+def tag(git: Git, options: Options) -> Result | None:
     names = options.operands
     if options.has("delete"):
         for name in names:
-            git.repo.move(TAGS + name, "")
-    elif names and not options.has("verify", *_LISTS):
-        git.repo.move(TAGS + names[0], git.checkout.resolve([*names, "HEAD"][1]) or UNKNOWN)
+            _set_ref(git, TAGS + name, "")
+    elif not names or options.has("verify", *_LISTS):
+        return queries.tags(git, options)
+    elif options.has("force") or UNKNOWN in names[0] or not git.repo.tip(TAGS + names[0]):
+        git.replace(TAGS + names[0], git.checkout.resolve([*names, "HEAD"][1]) or UNKNOWN)
+    return None
 
 
 def update_ref(git: Git, options: Options) -> None:
@@ -117,10 +107,12 @@ def _set_ref(git: Git, ref: str, value: str) -> None:
         if named := [n for n in ("refs/review", "refs/notes") if n in git.line]:
             git.harms_reviews(named[0])
         elif not tip:
-            _delete_unknown(git)
+            git.check_any_stranded(TAGS if "refs/tags" in git.line else HEADS)
     elif ref == "refs/stash":
         discarding.drop_stashes(git, list(git.repo.stashes) * (not tip))
-    elif ref.startswith(HEADS):
+    elif UNKNOWN in ref and not tip and not git.repo.tip(ref):
+        git.check_any_stranded(TAGS if ref.startswith(TAGS) else HEADS)
+    elif ref.startswith("refs/") and not ref.startswith("refs/notes/"):
         git.replace(ref, tip)
     else:
         git.repo.move(ref, tip)
@@ -147,16 +139,26 @@ def config(git: Git, options: Options) -> None:
     key, values = canonical(words[0]), [] if removes else words[1:2]
     if f"{key}.".startswith(SECTION) or key.endswith(".reviewmerged"):
         git.report("", f"This changes {words[0]}, which decides what the guard lets an agent do.")
-    elif key == "core.hookspath" and values in ([""], [os.devnull], ["/dev/null"]):
-        git.report(
-            "skipHooks",
-            "This turns the repository's hooks off. Leave core.hooksPath as it is, and fix what "
-            "the hooks report. If a hook itself is broken, tell the user.",
-        )
     if not options.has("file"):
         git.repo.config[key] = git.repo.values(key) * options.has("add") + values
+    if key == "core.hookspath" and _turns_hooks_off(git, "".join(values) if values else None):
+        reason = "This turns the repository's hooks off. Leave core.hooksPath as it is."
+        git.report("skipHooks", f"{reason} {git_hooks.ADVICE}")
+
+
+def _turns_hooks_off(git: Git, hooks_path: str | None) -> bool:
+    if hooks_path is not None and hooks_path.lower() in ("", "/dev/null", "nul"):
+        return True
+    # A project's own folder of hooks may be yet to be filled. A commit before then is caught.
+    is_set_up = re.fullmatch(r"(?!/|.*(no|empty).?hook).*(hooks|husky|husky/_)/?", hooks_path or "")
+    return not is_set_up and git.has_lost_hooks()
 
 
 def remote(git: Git, options: Options) -> None:
     if options.operands[:1] == ["update"]:
         git.repo.has_fetched = True
+    elif options.operands[:1] in (["remove"], ["rm"]) and len(options.operands) == 2:
+        # The remote itself still has the commits, but they no longer excuse a later deletion.
+        for ref in git.repo.refs:
+            if ref.startswith(f"{REMOTES}{options.operands[1]}/"):
+                git.repo.move(ref, "")

@@ -37,6 +37,8 @@ def push(git: Git, options: Options) -> None:
             is_taken = repo.tip(ref) or ref.startswith("refs/notes/")
             if not source or options.has("force-with-lease") or (is_taken and not is_own):
                 git.harms_reviews(f"the remote's {ref}")
+        elif remote == "." and not source:
+            git.replace(ref, "")
         elif ref.startswith(HEADS):
             tracking = ref if remote == "." else f"{REMOTES}{remote}/{branch}"
             if not source:
@@ -149,6 +151,8 @@ def _translate(ref: str, source: str, target: str) -> str | None:
 def fetch(git: Git, options: Options) -> None:
     if not options.has("dry-run"):
         git.repo.has_fetched = True
+        if options.has("prune") and options.has("prune-tags"):
+            git.check_any_stranded(TAGS)
         if not options.has("all", "multiple") and (tips := fetch_refs(git, options)):
             git.checkout.pseudo_refs["FETCH_HEAD"] = tips[0]
 
@@ -169,6 +173,8 @@ def fetch_refs(git: Git, options: Options) -> list[str]:
         reviews = [git.policy.notes_ref, *filter(git.policy.is_review_ref, repo.refs)]
         if overwrites and (hit := next((r for r in reviews if _translate(r, ref, r)), None)):
             git.harms_reviews(hit)
+        elif ref == f"{TAGS}*" and options.has("prune"):
+            git.check_any_stranded(TAGS)
         elif ref.startswith(HEADS) and "*" not in ref:
             if forced:
                 git.replace(ref, tip)

@@ -29,7 +29,7 @@ _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 
 
 class Commands:
-    """A subclass says what programs do, by overriding `program`, `write` and `is_folder`."""
+    """A subclass says what programs do, by overriding `program` and the three after it."""
 
     def __init__(self, cwd: str, env: dict[str, str], deadline: float) -> None:
         self.scope = Scope(cwd, env, ["bash"])
@@ -43,6 +43,9 @@ class Commands:
 
     def write(self, path: str) -> None:
         """Output is redirected to this file."""
+
+    def empty(self, path: str) -> None:
+        """It is not appended, so what the file held is lost."""
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
@@ -97,6 +100,8 @@ class Commands:
                 stdin = self.written_texts.get(path, UNKNOWN)
             elif not (operator == ">&" and (text.isdigit() or text == "-")):
                 self.write(path)
+                if not operator.endswith(">>"):
+                    self.empty(path)
                 if redirect.descriptor in ("", "1"):
                     targets.append((path, operator.endswith(">>")))
         return stdin, targets

@@ -31,6 +31,11 @@ def locate(folder: str, path: str) -> str:
     return os.path.normpath(os.path.join(folder, path))
 
 
+def program_name(word: str) -> str:
+    """macOS and Windows find a program in any letter case."""
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
 class Call:
     """A program about to start."""
 
@@ -39,7 +44,7 @@ class Call:
 
     @property
     def name(self) -> str:
-        return self.argv[0].rpartition("/")[2].removesuffix(".exe")
+        return program_name(self.argv[0])
 
     def then(self, argv: list[str]) -> "Call":
         return Call(argv, self.cwd, dict(self.env), self.stdin)

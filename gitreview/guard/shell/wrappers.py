@@ -32,7 +32,7 @@ _WRAPPERS = {
 }
 _XARGS = "I|J= i|replace? n|max-args= L|max-lines= l? P|max-procs= s|max-chars= d|delimiter= E= e? "
 _XARGS += "a|arg-file= r|no-run-if-empty 0|null"
-_SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")
+SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash")
 _MAX_RUNS = 200
 
 
@@ -46,7 +46,8 @@ def unwrap(call: Call) -> list[Call] | None:
     if call.name not in _WRAPPERS:
         return None
     grammar, skipped = _WRAPPERS[call.name]
-    options = Options(grammar, call.argv[1:], stop_at_operand=True)
+    args = ["-i", *call.argv[2:]] if call.argv[1:2] == ["-"] else call.argv[1:]
+    options = Options(grammar, args, stop_at_operand=True)
     if call.name == "command" and options.has("v", "V"):
         return None
     inner = call.then(options.operands[skipped:])
@@ -89,7 +90,7 @@ def _xargs(call: Call) -> list[Call]:
 
 def shell_source(call: Call, files: dict[str, str]) -> tuple[str, list[str]] | None:
     """The script and its arguments, if this starts a shell. `files` are those the line wrote."""
-    if call.name not in _SHELLS:
+    if call.name not in SHELLS:
         script = files.get(locate(call.cwd, call.argv[0]), "") if "/" in call.argv[0] else ""
         interpreter = script.partition("\n")[0] if script.startswith("#!") else "sh"
         return (script, call.argv) if script and "sh" in interpreter else None
