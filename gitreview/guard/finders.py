@@ -14,7 +14,7 @@ from gitreview.guard.shell.scope import Call, locate
 from gitreview.guard.shell.syntax import UNKNOWN
 
 # How far they are followed, nearest folders first.
-_MAX_FOLDERS = 300
+_MAX_FOLDERS, _MAX_REPOSITORIES = 300, 10
 _FD = (
     "H|hidden u|unrestricted I|no-ignore g|glob t|type= e|extension= E|exclude= d|max-depth= "
     "S|size= j|threads= c|color= changed-within= changed-before="
@@ -26,7 +26,7 @@ _PLAIN_TESTS = (
 
 
 def found_by(call: Call) -> tuple[list[str], list[list[str]]]:
-    """A precious path and a hook that would be printed, and the commands run on each path."""
+    """Precious paths and a hook that would be printed, and the commands run on each path."""
     args = call.argv[1:] if call.name == "find" else _as_find(call)
     args = list(dropwhile(re.compile(r"-[HLPEXdsx]+$|-O\d$|--$").match, args))
     count = next((n for n, arg in enumerate(args) if arg.startswith(("-", "(", "!"))), len(args))
@@ -44,10 +44,10 @@ def found_by(call: Call) -> tuple[list[str], list[list[str]]]:
         for base in (start, *_git_dirs_under(start, call.cwd, by_name=".git" in tests)):
             place = locate(call.cwd, base)
             names = [name for name in ("", *TREES, *WHOLES[1:]) if _is_precious(place, name)]
-            precious += [path for n in names if (path := _selected(call, start, base, n, tests))]
+            precious += [p for n in names if (p := _selected(call, start, base, n, tests))][:1]
             names = [hook[len(place) + 1 :] for hook in git_hooks.named_under(place)]
             hooks += [path for n in names if (path := _selected(call, start, base, n, tests))]
-    return precious[:1] + hooks[:1], actions
+    return precious[:_MAX_REPOSITORIES] + hooks[:1], actions
 
 
 def _as_find(call: Call) -> list[str]:
