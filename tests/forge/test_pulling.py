@@ -186,6 +186,16 @@ def test_a_stated_count_that_is_not_met_keeps_the_raw_text(repo, pr):
     assert "A new layout" in repo.bodies()[0]
 
 
+@pytest.mark.parametrize("command", [("pr", "pull"), ("reviews", "fetch")])
+def test_places_in_an_unknown_layout_are_warned_of_and_kept(repo, pr, tmp_path, command):
+    os.environ["TMPDIR"] = str(tmp_path)
+    pr.add_review(LOGINS["sourcery"], "COMMENTED", sample("sourcery-overall"))
+    pr.add_comment("new-reviewer[bot]", "- `notes.txt:2`: a new layout")
+    assert "bot names places" in repo.run("git", "review", *command).stderr
+    assert [thread.source for thread in repo.api.threads().threads] == [*["sourcery"] * 2, "bot"]
+    assert "a new layout" in repo.bodies()[2]
+
+
 @pytest.mark.parametrize("has_upstream", [True, False])
 def test_a_forks_branch_finds_its_pull_request(pr, shop, origin, point_at_github, has_upstream):
     bare = origin.clone("fork.git", "--bare")
