@@ -1,7 +1,10 @@
 """What a command says after writing to threads."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from gitreview.cli.render.layout import Places, joined
 from gitreview.cli.terminal import emit, paint
@@ -10,6 +13,8 @@ from gitreview.model.views import Purged, Thread
 
 if TYPE_CHECKING:
     from gitreview.service.workspace import Workspace
+
+_MOST_REPEATS = 100
 
 
 def report(space: "Workspace", verb: str, thread: Thread) -> None:
@@ -22,7 +27,21 @@ def report_many(space: "Workspace", verb: str, threads: Sequence[Thread]) -> Non
         lines = [line for thread in threads for line in _receipt(places, verb, thread)]
         return lines or [f"{verb} no threads."]
 
-    emit({"threads": threads}, text)
+    emit({"threads": _with_repeats_abridged(threads)}, text)
+
+
+def _with_repeats_abridged(threads: Sequence[Thread]) -> list[Thread]:
+    """A batch gets a thread for each item, which for a thread named n times is n² comments."""
+    places = defaultdict(list)
+    for at, thread in enumerate(threads):
+        places[thread.id].append(at)
+    result = list(threads)
+    for first, *between, _ in (each for each in places.values() if len(each) > _MOST_REPEATS):
+        comments = threads[first].comments
+        abridged = replace(threads[first], comments=comments[:1] + comments[1:][-1:])
+        for at in between:
+            result[at] = abridged
+    return result
 
 
 def _receipt(places: Places, verb: str, thread: Thread) -> Iterator[str]:

@@ -32,7 +32,7 @@ class Step(Struct):
     """For an opening or a reply, its comment's."""
     target: "Step | None" = None
     """The comment that an edit is of."""
-    seen: tuple[str, ...] = ()
+    comments_before: int = 0
 
 
 class LogThread(Struct):
@@ -43,12 +43,20 @@ class LogThread(Struct):
     thread: str = ""
     """Its id in the store. Empty until it is imported."""
     comments: list[Step] = []
+    ids: set[str] = set()
+    """Those of the replies."""
+    last: dict[str, Step] = {}
+    """The last `resolve` and the last `reopen`."""
     shown: list[Step] = []
     """The comments by the extension's numbers. It misses the lines that only we can read."""
     texts: dict[int, str] = {}
     """What the extension shows where it has taken an edit, by position."""
     is_resolved: bool = False
     """In the extension."""
+
+    def seen_by(self, step: Step) -> list[Step] | None:
+        """None if a later step overrules it, as a list for each would grow with the square."""
+        return self.comments[: step.comments_before] if self.last[step.line.op] is step else None
 
 
 def threads_in(log: Log, person: str) -> dict[str, LogThread]:
@@ -88,8 +96,9 @@ def _follow(log: Log, logged: LogThread, step: Step, person: str) -> None:
     is_shown = line.is_plain and bool(logged.shown)
     if line.op == "reply":
         logged.shown += [step] * is_shown
-        if not (line.ours and any(step.id == known.id for known in logged.comments)):
+        if not (line.ours and (step.id in logged.ids or step.id == logged.steps[0].id)):
             logged.comments.append(step)
+            logged.ids.add(step.id)
     elif line.op == "edit_comment":
         is_shown = is_shown and line.position <= len(logged.shown)
         if is_shown:
@@ -103,7 +112,7 @@ def _follow(log: Log, logged: LogThread, step: Step, person: str) -> None:
         if (theirs := step.target.line.ours) and not line.ours and theirs.by.person != person:
             return log.skip(line.number, f"it edits a comment by {theirs.by.name}")
     else:
-        step.seen = tuple(comment.id for comment in logged.comments)
+        step.comments_before, logged.last[line.op] = len(logged.comments), step
         if is_shown:
             logged.is_resolved = line.op == "resolve"
     logged.steps.append(step)

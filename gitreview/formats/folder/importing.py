@@ -137,7 +137,7 @@ class _Import:
                 if step.id in self._written:
                     continue
                 if logged.thread in self._facts:
-                    self._continue(self._facts[logged.thread], step, moved)
+                    self._continue(logged, step, moved)
                 elif step is logged.steps[0] and not self._stored.is_deleted(logged.thread):
                     self._open(log, review, logged)
                     moved.threads += 1
@@ -179,7 +179,8 @@ class _Import:
         self._taken.add(id)
         return id
 
-    def _continue(self, facts: _ThreadFacts, step: Step, moved: Moved) -> None:
+    def _continue(self, logged: LogThread, step: Step, moved: Moved) -> None:
+        facts = self._facts[logged.thread]
         line, stamp = step.line, self._stamp(facts, step.line)
         private = facts.private or _is_private(line)
         event: events.Event
@@ -197,7 +198,9 @@ class _Import:
             moved.edits += 1
         elif line.op in ("resolve", "reopen"):
             # With a comment id, though no text, the fold takes the line once however many do.
-            seen = tuple(id for id in step.seen if facts.private or id not in facts.hidden)
+            said, seen = logged.seen_by(step), None
+            if said is not None:
+                seen = tuple(c.id for c in said if facts.private or c.id not in facts.hidden)
             kind = events.Resolve if line.op == "resolve" else events.Reopen
             event = kind(**stamp, comment=step.id, seen=seen)
             moved.status_changes += 1

@@ -17,20 +17,58 @@ def visible(ctx: Context, thread: ThreadState) -> bool:
     return any(map(ctx.may_see, thread.comments))
 
 
+class Finder:
+    """Looks up many ids between two writes, and folds a thread once however often it is named."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._loaded: dict[str, list[tuple[ThreadState, dict[str, CommentState]]]] = {}
+
+    def thread(self, given: str) -> ThreadState:
+        """A thread, named by its own id or by one of its comments'."""
+        found = self.threads_starting(given)
+        found = found or {t.id: t for t, _ in self.comments_starting(given).values()}
+        return _only(found, given, "thread")
+
+    def threads_starting(self, given: str) -> dict[str, ThreadState]:
+        prefixes, query = _prefixes(given, "t"), self._ctx.store.query
+        ids = query(lambda index: [id for p in prefixes for id in index.threads_starting(p)])
+        ids = [given] if given in ids else ids
+        return {found.id: found for id in ids for found, said in self._load(id) if said}
+
+    def comments_starting(self, given: str) -> dict[str, tuple[ThreadState, CommentState]]:
+        prefixes, query = _prefixes(given, "c"), self._ctx.store.query
+        rows = query(lambda index: [r for p in prefixes for r in index.comments_starting(p)])
+        return {
+            id: (found, said[id])
+            for id, thread in rows
+            for found, said in self._load(thread)
+            if id in said
+        }
+
+    def _load(self, id: str) -> list[tuple[ThreadState, dict[str, CommentState]]]:
+        """The thread of this name, if there is one, with the comments that the caller may see."""
+        if id not in self._loaded:
+            self._loaded[id] = [
+                (found, {said.id: said for said in filter(self._ctx.may_see, found.comments)})
+                for found in queries.load_threads(self._ctx.store, [id])
+            ]
+        return self._loaded[id]
+
+
 def thread(ctx: Context, given: str) -> ThreadState:
-    """A thread, named by its own id or by one of its comments'."""
-    found = _threads(ctx, given) or {t.id: t for t, _ in _comments(ctx, given).values()}
-    return _only(found, given, "thread")
+    return Finder(ctx).thread(given)
 
 
 def threads(ctx: Context, given: Sequence[str]) -> list[ThreadState]:
-    return list({found.id: found for found in (thread(ctx, id) for id in given)}.values())
+    return list({found.id: found for found in map(Finder(ctx).thread, given)}.values())
 
 
 def comments(ctx: Context, given: str) -> tuple[ThreadState, list[CommentState]]:
     """One comment or, for a thread's id, all of that thread's."""
-    found = {id: (t, [comment]) for id, (t, comment) in _comments(ctx, given).items()}
-    for id, t in _threads(ctx, given).items():
+    finder = Finder(ctx)
+    found = {id: (t, [comment]) for id, (t, comment) in finder.comments_starting(given).items()}
+    for id, t in finder.threads_starting(given).items():
         found[id] = t, list(filter(ctx.may_see, t.comments))
     return _only(found, given, "comment")
 
@@ -55,24 +93,6 @@ def _prefixes(given: str, kind: str) -> tuple[str, ...]:
     if not given.isascii() or given in ("", "t", "t_", "c", "c_"):
         return ()
     return (given,) if given[1:2] == "_" else (given, f"{kind}_{given}")
-
-
-def _threads(ctx: Context, given: str) -> dict[str, ThreadState]:
-    prefixes = _prefixes(given, "t")
-    ids = ctx.store.query(lambda index: [id for p in prefixes for id in index.threads_starting(p)])
-    loaded = queries.load_threads(ctx.store, [given] if given in ids else ids)
-    return {found.id: found for found in loaded if visible(ctx, found)}
-
-
-def _comments(ctx: Context, given: str) -> dict[str, tuple[ThreadState, CommentState]]:
-    prefixes = _prefixes(given, "c")
-    rows = ctx.store.query(lambda index: [r for p in prefixes for r in index.comments_starting(p)])
-    return {
-        comment.id: (found, comment)
-        for found in queries.load_threads(ctx.store, {thread for _, thread in rows})
-        for comment in found.comments
-        if comment.id.startswith(prefixes) and ctx.may_see(comment)
-    }
 
 
 def _only(found: dict[str, T], given: str, what: str) -> T:

@@ -39,9 +39,11 @@ def threads(
 def reloaded(
     ctx: Context, ids: Collection[str], files: CommitFiles | None = None
 ) -> list[views.Thread]:
-    """Threads as a write has left them, in the order asked for."""
-    states = {state.id: state for state in queries.load_threads(ctx.store, ids)}
-    return threads(ctx, [states[id] for id in ids], files)
+    """Threads as a write has left them, in the order asked for. Repeats share one view."""
+    states = {state.id: state for state in queries.load_threads(ctx.store, set(ids))}
+    made = threads(ctx, [states[id] for id in dict.fromkeys(ids)], files)
+    by_id = {view.id: view for view in made}
+    return [by_id[id] for id in ids]
 
 
 def placements(

@@ -22,18 +22,22 @@ def reply(
     ctx: Context, items: Sequence[NewReply], rewritten: Mapping[str, Placement] | None = None
 ) -> list[views.Thread]:
     """Write all of the answers, or none. `rewritten` places threads whose code we just changed."""
-    writer = Writer(ctx)
+    writer, finder = Writer(ctx), lookup.Finder(ctx)
     threads = []
     for number, item in enumerate(items, 1):
         with numbered(number, len(items)):
-            threads.append(lookup.thread(ctx, item.thread))
+            threads.append(finder.thread(item.thread))
     files = current_files(ctx)
-    addressed = [t for t, item in zip(threads, items, strict=True) if item.outcome == "addressed"]
-    fixes = fixes_of(ctx, writer, addressed, files, rewritten)
-    for number, (thread, item) in enumerate(zip(threads, items, strict=True), 1):
+    answers = list(zip(threads, items, strict=True))
+    addressed = {thread.id: thread for thread, item in answers if item.outcome == "addressed"}
+    fixes = fixes_of(ctx, writer, list(addressed.values()), files, rewritten)
+    # Only a thread's last outcome, question and resolve count, so only they list what was seen.
+    last = {(thread.id, _kind(item)): number for number, (thread, item) in enumerate(answers, 1)}
+    for number, (thread, item) in enumerate(answers, 1):
         with numbered(number, len(items)):
             _check(item)
-            _answer(writer, thread, item, fixes.get(thread.id))
+            seen = thread.seen if last[thread.id, _kind(item)] == number else None
+            _answer(writer, thread, item, fixes.get(thread.id), seen)
     writer.commit("Reply")
     return to_view.reloaded(ctx, [thread.id for thread in threads], files)
 
@@ -87,13 +91,24 @@ def _check(item: NewReply) -> None:
         )
 
 
-def _answer(writer: Writer, thread: ThreadState, item: NewReply, fix: Fix | None) -> None:
+def _kind(item: NewReply) -> tuple[bool, ...]:
+    has_text = bool(item.body.strip())
+    return bool(item.outcome), item.ask and has_text, item.resolve, item.draft
+
+
+def _answer(
+    writer: Writer,
+    thread: ThreadState,
+    item: NewReply,
+    fix: Fix | None,
+    seen: tuple[str, ...] | None,
+) -> None:
     if item.outcome:
         needs_reason = item.outcome != "addressed"
         text = checked_body(item.body, "reason") if needs_reason else optional_body(item.body)
         outcome = Outcome(
             **writer.on(thread),
-            seen=thread.seen,
+            seen=seen,
             comment=random_id("c"),
             body=text,
             outcome=item.outcome,
@@ -106,12 +121,12 @@ def _answer(writer: Writer, thread: ThreadState, item: NewReply, fix: Fix | None
             comment=random_id("c"),
             body=checked_body(item.body),
             ask=item.ask,
-            seen=thread.seen if item.ask else None,
+            seen=seen if item.ask else None,
             draft=item.draft or thread.draft,
         )
         writer.add(event, thread.private or item.draft)
     if item.resolve:
-        writer.add(Resolve(**writer.on(thread), seen=thread.seen), thread.private)
+        writer.add(Resolve(**writer.on(thread), seen=seen), thread.private)
 
 
 def fixes_of(
