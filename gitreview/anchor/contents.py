@@ -11,6 +11,8 @@ class Contents:
 
     def __init__(self, files: Files) -> None:
         self.read = cache(files.read)
+        self.size = cache(files.size)
+        self.pieces = files.pieces
         self.blob = cache(files.blob)
         self.read_at = cache(files.read_at)
         self.changed_since = cache(files.changed_since)

@@ -1,7 +1,8 @@
 """Choose the other files worth a closer look, reading a bounded amount."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from rapidfuzz.distance import Indel
 
@@ -13,6 +14,10 @@ MAX_FILES = 500
 MAX_BYTES = 16 * 1024 * 1024
 # The most that one file takes from the budget, so that a large asset cannot end the search.
 MAX_CHARGE = MAX_BYTES // 4
+# A closer look takes many times a file's size in memory, so a larger one must show cause for it.
+SMALL_BYTES = 128 * 1024
+MAX_SCANNED_BYTES = 2 * MAX_BYTES
+SIZE_FACTOR = 4
 SHORTLIST = 6
 PROBE_WORDS, PROBE_LINES = 10, 6
 MIN_PROBE_CHARS, MAX_PROBE_CHARS = 3, 200
@@ -48,6 +53,33 @@ def within_budget(files: Iterable[tuple[str, bytes | None]]) -> dict[str, bytes]
     return chosen
 
 
+def are_of_a_size(one: int, other: int) -> bool:
+    return max(one, other) <= SIZE_FACTOR * min(one, other)
+
+
+def large_holders(
+    sizes: dict[str, int],
+    pieces: Callable[[str], Iterable[bytes]],
+    text: list[str],
+    context: list[str],
+) -> Iterator[str]:
+    """The large files that hold most of the longest lines.
+
+    A log may quote one line, so a lone line counts only with its neighbours.
+    """
+    own = set(_longest(map(str.strip, text), PROBE_LINES))
+    probes = own | set(_longest(map(str.strip, context), PROBE_LINES))
+    left = MAX_SCANNED_BYTES
+    for path, size in sizes.items():
+        if probes and SMALL_BYTES < size <= left:
+            left -= size
+            held: set[bytes] = set()
+            for piece in takewhile(lambda piece: not is_binary(piece), pieces(path)):
+                held |= {probe for probe in probes - held if probe in piece}
+            if 2 * len(held) > len(probes) or (len(own) > 1 and 2 * len(own & held) > len(own)):
+                yield path
+
+
 def shortlist(files: dict[str, bytes], text: list[str], context: list[str]) -> list[str]:
     """The text files that hold most of the rarer words and lines, by plain substring tests."""
     texts = {path: data for path, data in files.items() if not is_binary(data)}
@@ -62,13 +94,14 @@ def shortlist(files: dict[str, bytes], text: list[str], context: list[str]) -> l
 
 
 def _probes(lines: list[str]) -> list[bytes]:
-    def longest(texts: Iterable[str], count: int) -> list[str]:
-        distinct = dict.fromkeys(text[:MAX_PROBE_CHARS] for text in texts)
-        return [t for t in heapq.nlargest(count, distinct, key=len) if len(t) >= MIN_PROBE_CHARS]
+    words = WORD.findall("\n".join(lines))
+    return _longest(map(str.strip, lines), PROBE_LINES) + _longest(words, PROBE_WORDS)
 
-    probes = longest(map(str.strip, lines), PROBE_LINES)
-    probes += longest(WORD.findall("\n".join(lines)), PROBE_WORDS)
-    return [probe.encode(errors="replace") for probe in probes]
+
+def _longest(texts: Iterable[str], count: int) -> list[bytes]:
+    distinct = dict.fromkeys(text[:MAX_PROBE_CHARS] for text in texts)
+    longest = heapq.nlargest(count, distinct, key=len)
+    return [text.encode(errors="replace") for text in longest if len(text) >= MIN_PROBE_CHARS]
 
 
 def fingerprint(data: bytes) -> frozenset[str]:

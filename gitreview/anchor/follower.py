@@ -106,9 +106,14 @@ class _Pursuit:
         lines, span = self.origin.source.clipped, self.origin.span[: extent.HEAD_LINES]
         context = lines[max(0, span.start - CONTEXT_LINES) : span.start]
         context += lines[span.stop : span.stop + CONTEXT_LINES]
-        others = self.shared.renames.others(self.mark.path, self.mark.commit)
-        others = {path: data for path, data in others.items() if path != home}
-        return elsewhere.shortlist(others, lines[span.start : span.stop], context)
+        text, mark, renames = lines[span.start : span.stop], self.mark, self.shared.renames
+        old = self.contents.blob(mark.blob) if mark.blob else None
+        others = renames.others(mark.path, mark.commit, len(old or b""))
+        rest = {p: n for p, n in renames.sizes(mark.path, mark.commit).items() if p not in others}
+        large = elsewhere.large_holders(rest, self.contents.pieces, text, context)
+        others = others | elsewhere.within_budget((p, self.contents.read(p)) for p in large)
+        others.pop(home or "", None)
+        return elsewhere.shortlist(others, text, context)
 
     def _verbatim_elsewhere(self, paths: list[str]) -> Found | None:
         """The one other file that has gained the exact text with its neighbours."""

@@ -12,7 +12,7 @@ from gitreview.model.text import is_binary
 if TYPE_CHECKING:
     from gitreview.anchor.follower import Follower
 
-VERSION = 3
+VERSION = 4
 """Part of the key of cached placements: raise it whenever an answer may change."""
 
 
@@ -23,14 +23,13 @@ class Tracker:
         self._contents = Contents(files)
 
     def locate(self, mark: Mark) -> Placement:
-        data = self._contents.read(mark.path)
         if mark.lines is None:
-            if data is not None:
+            if self._contents.size(mark.path) is not None:
                 return Placement("exact", mark.path, None)
             path = self._follower.renames.of_file_mark(mark)
             return Placement("moved" if path else "outdated", path or mark.path, None, True)
 
-        origin = self._origin(mark, mark.lines)
+        data, origin = self._contents.read(mark.path), self._origin(mark, mark.lines)
         if data is not None and not is_binary(data):
             start = verbatim.unchanged(origin, self._contents.source(data))
             if start is not None:
@@ -39,7 +38,8 @@ class Tracker:
 
         found, searched = self._follower.follow(mark, origin)
         if found is None:
-            return Placement("outdated", mark.path, mark.lines, searched)
+            renamed = self._follower.renames.of_file_mark(mark) if data is None else None
+            return Placement("outdated", renamed or mark.path, mark.lines, searched)
         same_text = len(found.span) == origin.height and origin.is_at(found.source, found.span[0])
         return _placed(mark, found.path, found.span, same_text=same_text, searched=searched)
 

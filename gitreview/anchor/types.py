@@ -1,6 +1,6 @@
 """What the tracker is given, and what it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from gitreview.model.text import Excerpt
@@ -22,7 +22,7 @@ class Mark(NamedTuple):
 
 
 class Placement(NamedTuple):
-    """Where a mark is now. An outdated one keeps its old path and lines."""
+    """Where a mark is now. An outdated one keeps its old lines, in what its file is called now."""
 
     state: State
     path: str
@@ -36,6 +36,12 @@ class Files(Protocol):
 
     def read(self, path: str) -> bytes | None:
         """The file as it is now, or None if there is none."""
+
+    def size(self, path: str) -> int | None:
+        """About how many bytes `read` would give, found without reading them."""
+
+    def pieces(self, path: str) -> Iterable[bytes]:
+        """A large file's bytes, a part at a time and not kept. There may be none to be had so."""
 
     def blob(self, blob: str) -> bytes | None:
         """Earlier content, or None if this clone lacks it."""

@@ -1,15 +1,14 @@
 """Let use cases see the files as an editor has them, saved or not."""
 
 import codecs
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from gitreview.checkout.capture import same_text
 from gitreview.checkout.files import Checkout
 from gitreview.git.objects import blob_id
 from gitreview.git.process import Git
 from gitreview.git.worktree import WorkTree
-from gitreview.model.text import is_binary
+from gitreview.model.text import is_binary, same_text
 
 
 def overlay(checkout: Checkout, texts: Mapping[str, str]) -> None:
@@ -29,6 +28,12 @@ class _BufferedTree(WorkTree):
 
     def read(self, path: str) -> bytes | None:
         return self._unsaved[path] if path in self._unsaved else super().read(path)
+
+    def size(self, path: str) -> int | None:
+        return len(self._unsaved[path]) if path in self._unsaved else super().size(path)
+
+    def pieces(self, path: str) -> Iterator[bytes]:
+        return iter([self._unsaved[path]]) if path in self._unsaved else super().pieces(path)
 
     def signature(self, path: str) -> tuple[int, int, int] | None:
         if (data := self._unsaved.get(path)) is None:

@@ -147,8 +147,3 @@ def check_range(path: str, lines: tuple[int, int], length: int) -> None:
             f"line {end} is past the end of '{path}', which has {length} line{'s' * (length != 1)}",
             "Choose lines within the file, or leave them out to comment on all of it.",
         )
-
-
-def same_text(one: bytes, other: bytes) -> bool:
-    """Whether two versions of a file differ in line endings at most."""
-    return one == other or (not is_binary(one) and split_lines(one) == split_lines(other))

@@ -1,16 +1,16 @@
 """The files that threads are placed in: a commit's, or the work tree's."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from gitreview.git.objects import blob_id
+from gitreview.git.objects import blob_id, file_id
 from gitreview.git.patches import submodule_text
 from gitreview.git.remote import fetch_missing, is_partial
 from gitreview.git.repository import Repository
 from gitreview.git.worktree import WorkTree
-from gitreview.model import paths
+from gitreview.model import limits, paths
 from gitreview.model.errors import InvalidInput
-from gitreview.model.text import split_lines
+from gitreview.model.text import same_text, split_lines
 from gitreview.store.store import Store
 
 # How many files a partial clone downloads to look for code that left its file.
@@ -46,6 +46,19 @@ class CommitFiles:
             self._content[path] = self._load(path) if paths.is_safe(path) else None
         return self._content[path]
 
+    def size(self, path: str) -> int | None:
+        if path in self._content:
+            data = self._content[path]
+            return None if data is None else len(data)
+        return self._measure(path) if paths.is_safe(path) else None
+
+    def is_large(self, path: str) -> bool:
+        return (self.size(path) or 0) > limits.FILE_BYTES
+
+    def pieces(self, path: str) -> Iterable[bytes]:
+        # libgit2 reads a blob only as a whole.
+        return [] if self.is_large(path) else [self._load(path) or b""]
+
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
             self._lines[path] = split_lines(self.read(path) or b"")
@@ -57,6 +70,15 @@ class CommitFiles:
             data = self.read(path)
             self._ids[path] = None if data is None else blob_id(data)
         return self._ids[path]
+
+    def has_text_of(self, path: str, blob: str) -> bool:
+        """Whether a file differs from a blob in line endings at most. Large ones must be equal."""
+        if self.is_large(path):
+            return self._id_of_large(path) == blob
+        if (now := self.read(path)) is None or self.id_of(path) == blob:
+            return now is not None
+        then = None if (self._objects.size(blob) or 0) > limits.FILE_BYTES else self.blob(blob)
+        return then is not None and same_text(then, now)
 
     def committed(self, path: str) -> str | None:
         return self.blob_in(self.commit, path)
@@ -102,6 +124,13 @@ class CommitFiles:
     def _load(self, path: str) -> bytes | None:
         return self.read_at(self.commit, path)
 
+    def _measure(self, path: str) -> int | None:
+        blob = self.committed(path)
+        return self._objects.size(blob) if blob else None
+
+    def _id_of_large(self, path: str) -> str | None:
+        return self.committed(path)
+
     def _changed_since(self, tree: str | None) -> set[str]:
         changed = set(map(paths.from_bytes, self._objects.changed_files(tree, self.commit)))
         self.download(sorted(changed)[:_MOST_DOWNLOADS])
@@ -138,6 +167,21 @@ class WorkFiles(CommitFiles):
         if data is None and self._sparse and path not in self.dirty:
             return super()._load(path)
         return data
+
+    def _measure(self, path: str) -> int | None:
+        size = self.tree.size(path)
+        if size is None and self._sparse and path not in self.dirty:
+            return super()._measure(path)
+        return size
+
+    def pieces(self, path: str) -> Iterable[bytes]:
+        return super().pieces(path) if self.tree.size(path) is None else self.tree.pieces(path)
+
+    def _id_of_large(self, path: str) -> str | None:
+        # Git knows an unchanged file by its time, which spares reading it.
+        if (committed := self.committed(path)) and path not in self.dirty:
+            return committed
+        return file_id(self.tree.locate(path) or "")
 
     def _changed_since(self, tree: str | None) -> set[str]:
         present = {path for path in self.dirty if self.tree.signature(path)}

@@ -24,9 +24,10 @@ def place(
 
 
 def _is_untouched(files: CommitFiles, anchor: Anchor) -> bool:
-    blob = files.id_of(anchor.path)
-    if blob is None or anchor.lines is None:
-        return blob is not None
+    if anchor.lines is None:
+        return files.size(anchor.path) is not None
+    if (blob := files.id_of(anchor.path)) is None:
+        return False
     start, end = anchor.lines
     lines = files.lines(anchor.path)
     return (

@@ -5,11 +5,12 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from gitreview.checkout.capture import Capture, Captured, same_text
+from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.files import Checkout, CommitFiles, current_files
 from gitreview.git.objects import blob_id
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side
+from gitreview.model.text import same_text
 
 
 class Version(NamedTuple):

@@ -22,6 +22,14 @@ def blob_id(data: bytes) -> str:
     return str(pygit2.hash(data))
 
 
+def file_id(file: str) -> str | None:
+    """The blob id of a file's bytes, which are read a part at a time."""
+    try:
+        return str(pygit2.hashfile(file))
+    except _ABSENT:
+        return None
+
+
 @contextmanager
 def libgit2_errors() -> Iterator[None]:
     try:

@@ -17,6 +17,8 @@ _FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
 DURABLE = ("-c", "core.fsync=reference,objects")
 # Mapped pages count as a process's memory, and a large pack would all be mapped.
 FRUGAL = ("-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=128m")
+# Git maps a file whole to hash it, unless it is over this size and needs no conversion.
+STREAMING = ("-c", "core.bigFileThreshold=8m")
 # For each object git sets up zlib, whose memory glibc would each time give back to the kernel.
 ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 

@@ -2,12 +2,13 @@
 
 import os
 import stat
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from gitreview.git.process import Git, detached_environment, failure
-from gitreview.model import paths
+from gitreview.git.process import STREAMING, Git, detached_environment, failure
+from gitreview.model import limits, paths
 from gitreview.model.errors import Refused
 
 _MOST_NAMED = 100
@@ -91,6 +92,20 @@ class WorkTree:
         except OSError:
             return None
 
+    def size(self, path: str) -> int | None:
+        """The size on disk of what `read` would give."""
+        try:
+            info = os.lstat(self.locate(path) or "")
+        except OSError:
+            return None
+        return info.st_size if stat.S_ISREG(info.st_mode) or stat.S_ISLNK(info.st_mode) else None
+
+    def pieces(self, path: str) -> Iterator[bytes]:
+        """A regular file's bytes as they are on disk, in parts that end with a line if they can."""
+        with suppress(OSError), open(self.locate(path) or "", "rb") as file:
+            while piece := file.read(limits.MIB):
+                yield piece + file.readline(limits.MIB)
+
     def signature(self, path: str) -> tuple[int, int, int] | None:
         return signature(os.path.join(self._root, paths.to_native(path)))
 
@@ -124,7 +139,8 @@ class WorkTree:
     def dirty(self) -> set[str]:
         """Paths that may differ from HEAD: changed, deleted or untracked, and not ignored."""
         output = self._git.run(
-            "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"
+            *STREAMING,
+            *("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"),
         )
         return {paths.from_bytes(record[3:]) for record in output.split(b"\0") if record}
 

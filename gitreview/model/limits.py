@@ -6,6 +6,8 @@ MIB = 1024 * KIB
 BODY_BYTES = 256 * KIB
 EVENT_BYTES = MIB
 INPUT_BYTES = 64 * MIB
+# A larger file is read only for the sake of a thread on its lines, or when it is asked for.
+FILE_BYTES = 8 * MIB
 NAME_CHARS = 255
 # The largest integer that every JSON reader holds exactly.
 CLOCK = 2**53

@@ -51,6 +51,11 @@ def ends_unterminated(data: bytes, line: int) -> bool:
     return bool(data) and not data.endswith(b"\n") and data.count(b"\n") + 1 == line
 
 
+def same_text(one: bytes, other: bytes) -> bool:
+    """Whether two versions of a file differ in line endings at most."""
+    return one == other or (not is_binary(one) and split_lines(one) == split_lines(other))
+
+
 def decode_line(line: bytes) -> str:
     """UTF-8, else Latin-1: every byte string has a reading, and the same one in every clone."""
     try:

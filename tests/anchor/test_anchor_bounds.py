@@ -122,7 +122,7 @@ def test_shifted_lines_need_no_fuzzy_matching():
         class Files:
             read = staticmethod(lambda path: b"new\\na\\nb\\nc\\n")
             blob = staticmethod(lambda blob: b"a\\nb\\nc\\n")
-            read_at = changed_since = staticmethod(sys.exit)
+            size = pieces = read_at = changed_since = staticmethod(sys.exit)
 
         for blob in ("old", None):
             mark = Mark("f", (1, 1), excerpt(["a", "b", "c"], 1, 1), blob)

@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+import growth
 import population
 import ui
 import warm
@@ -156,7 +157,7 @@ def cell(result):
 
 
 def main():
-    groups = ["indexing", "everyday", "exchange", "history", "batches", "ui", "disk"]
+    groups = ["indexing", "everyday", "exchange", "history", "batches", "ui", "disk", "growth"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, nargs="+", default=[10_000, JUDGED, LARGEST])
     parser.add_argument("--runs", type=int, default=9, help="timed runs of each command")
@@ -175,6 +176,7 @@ def main():
                     table.setdefault(key, (case, {}))[1][size] = result
         shown = ui.measure(Path(scratch), options.runs) if "ui" in options.only else []
         disk = bytes_per_event(Path(scratch) / "disk") if "disk" in options.only else None
+        grown = growth.measure(Path(scratch)) if "growth" in options.only else []
 
     print(f"{'events':<40}{'limit':>7}" + "".join(f"{size:>19,}" for size in options.events))
     for case, results in table.values():
@@ -188,6 +190,9 @@ def main():
     if disk:
         misses += (found := ["too large"] * (disk > 1024))
         print(f"An event takes {disk:.0f} bytes after `git gc`.", *found)
+    for name, ratio, limit, figures in grown:
+        misses += (found := ["grows"] * (ratio > limit))
+        print(f"{name:<58}{ratio:>5.2f} (at most {limit:g})  {figures}", *found)
     if times := sorted(r.f for _, results in table.values() for r in results.values()):
         print(f"F was from {times[0]:.2f} to {times[-1]:.2f} s.")
     return int(bool(misses))

@@ -22,12 +22,19 @@ class Memory:
         self.old = {path: plain(text) for path, text in old.items()}
         self.new = {path: plain(text) for path, text in new.items()}
         self.known = known
-        self.reads = Counter()
+        self.reads, self.scans = Counter(), Counter()
         self.history_calls = 0
 
     def read(self, path):
         self.reads[path] += 1
         return self.new.get(path)
+
+    def size(self, path):
+        return len(self.new[path]) if path in self.new else None
+
+    def pieces(self, path):
+        self.scans[path] += 1
+        return [self.new[path]]
 
     def blob(self, blob):
         return self.old.get(blob) if self.known == BLOB else None

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from gitreview.anchor.types import Placement
 from gitreview.checkout.base import base_of
-from gitreview.checkout.capture import same_text
 from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.checkout.placing import place
 from gitreview.model import suggestion, views
@@ -59,8 +58,9 @@ def placements(
     }
     second = place(ctx, files, set(fixes.values()))
     for id, anchor in fixes.items():
-        if second[anchor].state != "outdated":
-            found[id] = second[anchor]._replace(state="edited" if anchor.lines else "moved")
+        found[id] = second[anchor]
+        if found[id].state != "outdated":
+            found[id] = found[id]._replace(state="edited" if anchor.lines else "moved")
     return found
 
 
@@ -73,10 +73,7 @@ def has_changed(state: ThreadState, found: Placement, files: CommitFiles) -> boo
         return True
     if anchor.lines:
         return first.lines is not None and first.snapshot != anchor.snapshot
-    if anchor.blob in (None, files.id_of(found.path)):
-        return False
-    then = files.blob(anchor.blob or "")
-    return then is None or not same_text(then, files.read(found.path) or b"")
+    return anchor.blob is not None and not files.has_text_of(found.path, anchor.blob)
 
 
 def suggested(ctx: Context, state: ThreadState) -> tuple[CommentState, list[str]] | None:
@@ -139,9 +136,7 @@ def _thread(
     changed = False
     if found and files:
         changed = has_changed(state, found, files)
-        if found.state == "outdated" and state.fix and state.fix.anchor:
-            found = Placement("outdated", state.fix.anchor.path, state.fix.anchor.lines)
-        elif found.lines and found.state != "outdated":
+        if found.lines and found.state != "outdated":
             lines = files.lines(found.path)
             code = snapshot_of(lines[found.lines[0] - 1 : found.lines[1]])
             context = _surroundings(lines, *found.lines)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from gitreview.checkout.base import base_of
-from gitreview.checkout.capture import same_text
 from gitreview.checkout.files import WorkFiles
 from gitreview.model.errors import NotFound
 from gitreview.model.state import ReviewState
@@ -96,17 +95,15 @@ def arrived(ctx: Context, files: WorkFiles, work: UncommittedWork) -> set[str]:
     doubtful = {
         path
         for path in changed
-        if files.blob_in(stash, path) not in (None, work.bases[path], files.id_of(path))
+        if (stashed := files.blob_in(stash, path)) not in (None, work.bases[path])
+        and not files.has_text_of(path, stashed or "")
     }
     doubtful |= {path for path in candidates - changed if work.bases[path] is None}
     return (changed - doubtful) | _with_their_code(ctx, files, work, doubtful)
 
 
 def _differs(files: WorkFiles, path: str, base: str | None) -> bool:
-    now = files.read(path)
-    if now is None or base is None:
-        return (now is None) != (base is None)
-    return not same_text(now, files.blob(base) or b"")
+    return files.size(path) is not None if base is None else not files.has_text_of(path, base)
 
 
 def _with_their_code(
