@@ -59,6 +59,10 @@ class CommitFiles:
         # libgit2 reads a blob only as a whole.
         return [] if self.is_large(path) else [self._load(path) or b""]
 
+    def start_of(self, path: str) -> bytes:
+        """The first piece of a large file, or all of another."""
+        return next(iter(self.pieces(path)), b"") if self.is_large(path) else self.read(path) or b""
+
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
             self._lines[path] = split_lines(self.read(path) or b"")

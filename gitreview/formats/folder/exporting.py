@@ -15,7 +15,7 @@ from gitreview.formats.results import FolderExport, Moved
 from gitreview.model.errors import InvalidInput, Refused
 from gitreview.model.ids import derived_id
 from gitreview.model.state import ReviewState, ThreadState
-from gitreview.model.text import excerpt, is_binary
+from gitreview.model.text import is_binary, snapshot_of, split_lines
 from gitreview.workflow.core import active, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.threads import reading
@@ -136,8 +136,9 @@ class _Export:
             elif at.lines:
                 yield thread, Place(file, at.lines, "" if at.path in hidden else anchor.snapshot)
             else:
-                is_text = at.path not in hidden and not is_binary(self._files.read(at.path) or b"")
-                top = excerpt(self._files.lines(at.path) if is_text else [], 1, 1).snapshot
+                start = b"" if at.path in hidden else self._files.start_of(at.path)
+                first = b"" if is_binary(start) else start.partition(b"\n")[0]
+                top = snapshot_of(split_lines(first))
                 yield thread, Place(file, (1, 1), top, is_whole=True)
 
     def _check_ignored(self, names: list[str]) -> None:
