@@ -39,7 +39,9 @@ lint: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[lint]'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict gitreview
+	for platform in linux darwin win32; do \
+		$(BIN)/mypy --strict --platform $$platform --cache-dir .mypy_cache/$$platform gitreview || exit; \
+	done
 	$(BIN)/lint-imports
 
 docs: .venv/installed

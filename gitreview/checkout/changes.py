@@ -38,10 +38,12 @@ class Changes:
     ) -> None:
         self._checkout = checkout
         self.trees = trees
-        self.files = current_files(checkout, at)
+        self.files = files = current_files(checkout, at)
         self._review = review
-        is_live = isinstance(self.files, WorkFiles)
-        self.tree = trees.work_tree() if is_live else trees.tree_of(self.files.commit)
+        if isinstance(files, WorkFiles):
+            self.tree = trees.work_tree(files.tree, files.large_changes)
+        else:
+            self.tree = trees.tree_of(files.commit)
 
     @cached_property
     def base(self) -> Base:
@@ -58,7 +60,10 @@ class Changes:
 
         One line of context ties each change to its place. Git sees a conflict where the base
         changed that line, so more context would spoil clean rebases, and less would miss a move.
+        Nor is there one for work with a large uncommitted file, all of which it would have to read.
         """
+        if isinstance(self.files, WorkFiles) and self.files.large_changes:
+            return None
         facts = list(self.trees.digest_rows(self.base_tree, self.tree))
         return hashlib.sha256(msgspec.json.encode(facts)).hexdigest() if facts else None
 

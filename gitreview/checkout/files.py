@@ -47,10 +47,10 @@ class CommitFiles:
         return self._content[path]
 
     def size(self, path: str) -> int | None:
-        if path in self._content:
-            data = self._content[path]
-            return None if data is None else len(data)
-        return self._measure(path) if paths.is_safe(path) else None
+        if path not in self._content and paths.is_safe(path) and (size := self._measure(path)):
+            return size
+        data = self.read(path)
+        return None if data is None else len(data)
 
     def is_large(self, path: str) -> bool:
         return (self.size(path) or 0) > limits.FILE_BYTES
@@ -152,6 +152,12 @@ class WorkFiles(CommitFiles):
     @cached_property
     def dirty(self) -> set[str]:
         return self.tree.dirty()
+
+    @cached_property
+    def large_changes(self) -> list[str]:
+        """The changed and new files that are too large to hold in memory."""
+        signatures = ((path, self.tree.signature(path)) for path in sorted(self.dirty))
+        return [path for path, found in signatures if found and found[0] > limits.FILE_BYTES]
 
     @cached_property
     def state(self) -> str:

@@ -12,7 +12,7 @@ from gitreview.model.errors import RepositoryError
 
 # What ties git to one repository. Hooks inherit these, often as relative paths.
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-_FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
+_FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "0"}
 # Neither `update-ref` nor a small `fast-import` flushes by default.
 DURABLE = ("-c", "core.fsync=reference,objects")
 # Mapped pages count as a process's memory, and a large pack would all be mapped.

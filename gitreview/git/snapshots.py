@@ -6,7 +6,7 @@ New objects go to a temporary folder, so looking at changes leaves the repositor
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -14,20 +14,18 @@ from typing import Literal
 import pygit2
 from pygit2.enums import DiffOption, FileMode, MergeFavor
 
-from gitreview.git import omissions
+from gitreview.git import large_files, omissions
 from gitreview.git.commits import TreeEntry, tree_changes
 from gitreview.git.objects import Objects, libgit2_errors
 from gitreview.git.omissions import Omission
 from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, hunk_of
-from gitreview.git.process import Git, detached_environment, failure
+from gitreview.git.process import STREAMING, Git, detached_environment, failure
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
 from gitreview.git.worktree import WorkTree
 from gitreview.model import paths
 
 Change = tuple[TreeEntry | None, TreeEntry | None]
-# Git streams a file over this size, where it would otherwise hold all of it in memory.
-_STREAMING = "bigFileThreshold=8m"
 _ADDING = (
     "splitIndex=false",
     "safecrlf=false",
@@ -58,21 +56,35 @@ class Scratch:
     def tree_of(self, commit: str | None) -> str:
         return self.objects.tree_id(commit) or str(self._library.TreeBuilder().write())
 
-    def work_tree(self) -> str:
+    def work_tree(self, files: WorkTree, large: Collection[str]) -> str:
         """The tree that `git add --all` and a commit would make."""
         real = Path(self._repo.git.env.get("GIT_INDEX_FILE") or self._repo.git_dir / "index")
         if real.exists():
             # With its time, by which git knows which entries to distrust.
             shutil.copy2(real, self._index)
-        settings = (*_ADDING, _STREAMING, f"hooksPath={os.devnull}")
-        options = [word for setting in settings for word in ("-c", f"core.{setting}")]
+        settings = (*_ADDING, f"hooksPath={os.devnull}")
+        options = [*STREAMING, *(word for each in settings for word in ("-c", f"core.{each}"))]
         add = ("add", "--all", "--sparse", "--ignore-errors", "--no-warn-embedded-repo")
-        result = self._adding.attempt(*options, *add)
+        apart = self._added_apart(files, large) if large else {}
+        rest = ("--pathspec-from-file=-", "--pathspec-file-nul") if apart else ()
+        result = self._adding.attempt(*options, *add, *rest, stdin=large_files.all_but(apart))
         # Status 1 is for what cannot be added at all, such as a nested repository with no commit.
         if result.returncode not in (0, 1):
             raise failure(result)
         self._skipped = list(omissions.skipped(result))
+        if apart:
+            large_files.add_unconverted(self._adding, options, apart)
         return self._adding.run(*options, "write-tree", "--missing-ok").decode().strip()
+
+    def _added_apart(self, files: WorkTree, large: Collection[str]) -> dict[str, str]:
+        """The large files that are cheaper to add by themselves, with their modes."""
+        repo = self._repo
+        has_modes = repo.flag("core.filemode", True)
+        # Without modes on disk, that of a tracked file is in the index, where git finds it.
+        known = {path for path in large if has_modes or not files.is_tracked(path)}
+        known -= files.kept_out(known)
+        plain = large_files.stored_as_they_are(files, known, repo.flag("core.autocrlf"))
+        return {p: "100755" if has_modes and files.is_executable(p) else "100644" for p in plain}
 
     def left_out_of(self, tree: str, files: WorkTree) -> Iterator[Omission]:
         """The changes that the tree from `work_tree` lacks."""

@@ -178,6 +178,22 @@ class WorkTree:
         """The files that pass through a filter driver, such as git-crypt's, on their way in."""
         return set(self._attribute("filter", files)) if files else set()
 
+    def attributes(self, files: Collection[str]) -> dict[str, dict[str, str]]:
+        """Each file's attributes, less those that are unspecified or, but for `text`, unset."""
+        output = self._git.run("check-attr", "--stdin", "-z", "--all", stdin=_path_list(files))
+        fields, found = output.split(b"\0"), {path: dict[str, str]() for path in files}
+        for path, name, value in zip(fields[0::3], fields[1::3], fields[2::3], strict=False):
+            if value != b"unset" or name == b"text":
+                found[paths.from_bytes(path[2:])][os.fsdecode(name)] = os.fsdecode(value)
+        return found
+
+    def is_tracked(self, path: str) -> bool:
+        folder, _, name = paths.to_native(path).rpartition("/")
+        return name in self.tracked_names.get(folder, ())
+
+    def is_executable(self, path: str) -> bool:
+        return bool(os.lstat(self.locate(path) or "").st_mode & stat.S_IXUSR)
+
     def _attribute(self, name: str, files: Collection[str]) -> dict[str, str]:
         output = self._git.run("check-attr", "--stdin", "-z", name, stdin=_path_list(files))
         fields = output.split(b"\0")

@@ -27,7 +27,7 @@ from gitreview.workflow.rounds import diffing
 from gitreview.workflow.threads import reading
 from gitreview.workflow.turns import claiming
 
-LARGEST_SHOWN = 8 * limits.MIB
+LARGEST_SHOWN = limits.FILE_BYTES
 
 Status = Literal["added", "deleted", "modified", "renamed", "unchanged", "missing"]
 Form = Literal["text", "binary", "large", "submodule"]
@@ -148,7 +148,7 @@ def read(
     earlier: Page | None = None,
 ) -> Page:
     """Files that are as in the `earlier` page are not read or compared again."""
-    known = {file.pair: file for file in earlier.files} if earlier else {}
+    known = {file.pair: file for file in (earlier.files if earlier else ()) if file.form != "large"}
     with service.session.reading() as ctx:
         # Taken first, so that an edit made while the rest is read shows as a change afterwards.
         state = _state(ctx)
@@ -156,8 +156,15 @@ def read(
         with changes_of(ctx, review) as changes:
             since = diffing.last_round(ctx, review) if since_last else None
             pairs, omissions = diffing.compare(changes, since)
-            files = [known.get(pair) or _changed(ctx, changes.trees, pair) for pair in pairs]
-        threads = to_view.threads(ctx, reading.threads_of(ctx, review), changes.files)
+            threads = to_view.threads(ctx, reading.threads_of(ctx, review), changes.files)
+            asked_for = {*opened, *(t.file for t in threads if t.file and t.range)}
+            large = diffing.held_back(changes.trees.objects, pairs, asked_for)
+            files = [
+                File(pair.path, pair.status, pair.old, pair.new, marked=pair.marked)
+                if pair in large
+                else known.get(pair) or _changed(ctx, changes.trees, pair)
+                for pair in pairs
+            ]
         renamed = {file.old.path for file in files if file.old}
         named = {t.file for t in threads if t.file and not (t.side == "old" and t.file in renamed)}
         others = sorted((named | set(opened)) - {file.path for file in files})
@@ -247,6 +254,9 @@ def _changed(ctx: Context, trees: Scratch, pair: Pair) -> File:
     shown = [e for e in pair.entries if (trees.objects.size(e.blob) or 0) <= LARGEST_SHOWN]
     # What git does not hold may be gone from the work tree by the time that it is asked for.
     held = {e: trees.objects.blob(e.blob) for e in shown if not objects.has(e.blob)}
+    if any(pair.is_binary(b"", data or b"") for data in held.values()):
+        # No more of a binary file is ever shown than that it is one.
+        held = dict.fromkeys(held, b"\0")
 
     def content(entry: Entry) -> bytes | None:
         if entry not in shown:

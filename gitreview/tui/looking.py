@@ -88,7 +88,7 @@ def files(ui: Window) -> object:
 
 async def _open(ui: Window, path: str) -> None:
     doc = ui.doc
-    if doc.index_of(path) is None:
+    if (index := doc.index_of(path)) is None or doc.sections[index].file.form == "large":
         ui.backend.opened |= {path}
         await ui.reload()
     if (index := doc.index_of(path)) is not None:

@@ -6,6 +6,9 @@ from unittest import mock
 
 import pytest
 
+from gitreview.service import page
+from gitreview.service.service import Service
+
 import clutter
 import timing
 from clutter import MIB, READERS
@@ -60,3 +63,58 @@ def test_a_thread_on_a_whole_large_file_knows_whether_it_changed(repo, is_commit
     assert not repo.api.show(thread.id).code_changed
     repo.write("model.bin", bytes(9 * MIB - 1) + b"x")
     assert repo.api.show(thread.id).code_changed
+
+
+def rows(size):
+    return (b"1," * 63 + b"2\n") * (size // 128)
+
+
+def test_diff_names_a_large_new_file_and_shows_it_when_asked(repo):
+    repo.write("data.csv", rows(2 * MIB)).write("photo.jpg", bytes(2 * MIB))
+    diff = repo.api.diff()
+    assert [(file.file, file.hunks) for file in diff.files] == [("data.csv", []), ("photo.jpg", [])]
+    [note] = diff.notes
+    assert note.endswith("`git review diff FILE` shows the lines: data.csv")
+    asked = repo.api.diff("data.csv")
+    assert ([file.additions for file in asked.files], asked.notes) == ([2 * MIB // 128], [])
+
+
+def test_large_edited_files_share_an_allowance(repo):
+    sizes = {"a.csv": 3 * MIB, "b.csv": 2 * MIB}
+    for name, size in sizes.items():
+        repo.write(name, rows(size))
+    repo.commit()
+    for name, size in sizes.items():
+        repo.write(name, rows(size) + b"more\n")
+    diff = repo.api.diff()
+    assert [file.additions for file in diff.files] == [0, 1]
+    assert [note.rpartition(": ")[2] for note in diff.notes] == ["a.csv"]
+
+
+def test_a_page_has_a_large_file_once_it_is_opened(repo):
+    service = Service.open(repo.write("data.csv", rows(2 * MIB)).path)
+    first = page.read(service)
+    second = page.read(service, opened=["data.csv"], earlier=first)
+    assert [shown.files[0].form for shown in (first, second)] == ["large", "text"]
+
+
+def test_large_files_are_reviewed_as_git_would_commit_them(repo):
+    repo.write(".gitattributes", "* text=auto\n*.forced text\n*.id ident\n")
+    repo.write("withdrawn.bin", b"\0").commit()
+    repo.git("rm", "--cached", "withdrawn.bin")
+    repo.write(".gitignore", "withdrawn.bin\n")
+    starts = {
+        "withdrawn.bin": b"\0",
+        ":plain [1].csv": b"",
+        "binary.bin": b"\0\r\n",
+        "binary.forced": b"\0\r\n",
+        "windows.csv": b"a\r\n",
+        "a.id": b"$Id: 1 $\n",
+    }
+    for name, start in starts.items():
+        repo.write(name, start + rows(8 * MIB + 128))
+    (repo.path / "binary.bin").chmod(0o755)
+    with mock.patch.dict(os.environ, GIT_LITERAL_PATHSPECS="1"):
+        tree = page.read(Service.open(repo.path / "lib")).tree
+    repo.git("-c", "core.compression=0", "add", "--all")
+    assert tree == repo.git("write-tree")

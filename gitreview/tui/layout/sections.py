@@ -275,7 +275,8 @@ class Section:
         elif file.form == "binary":
             yield "Binary, according to git's attributes." if file.marked else "A binary file."
         elif file.form == "large":
-            yield f"Not shown, as it is over {limits.size_text(LARGEST_SHOWN)}."
+            limit = limits.size_text(LARGEST_SHOWN)
+            yield f"Not shown, as it is large. Open it with o, unless it is over {limit}."
         elif file.status == "missing":
             yield "This checkout has no such file."
         elif not (file.old_data or file.new_data):

@@ -1,6 +1,6 @@
 """Show a review's changes, and mark files as viewed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from gitreview.checkout.changes import Changes, changes_of
@@ -18,7 +18,10 @@ from gitreview.workflow.core.context import Context
 from gitreview.workflow.threads import reading
 
 _CONTEXT_LINES = 3
+_ALWAYS_SHOWN = limits.MIB
 _LARGEST = 64 * limits.MIB
+
+_Omit = Callable[[Omission], None]
 
 
 def reader_key(ctx: Context, review: str) -> str:
@@ -45,6 +48,27 @@ def notes(omissions: Iterable[Omission]) -> list[str]:
     return [f"{why}: {', '.join(files)}" if files else why for why, files in by_reason.items()]
 
 
+def largest(objects: Objects, pair: Pair) -> int:
+    return max(objects.size(entry.blob) or 0 for entry in pair.entries)
+
+
+def held_back(objects: Objects, pairs: Iterable[Pair], asked_for: Collection[str]) -> set[Pair]:
+    """The files whose lines are worth their memory only to someone who asks for them.
+
+    Of a large file that is new or deleted, every line would be shown. Edited ones share an
+    allowance, the smallest first.
+    """
+    sizes = {pair: [objects.size(entry.blob) or 0 for entry in pair.entries] for pair in pairs}
+    room, found = limits.FILE_BYTES, set()
+    for pair in sorted(sizes, key=lambda pair: sum(sizes[pair])):
+        if max(sizes[pair]) > _ALWAYS_SHOWN and pair.path not in asked_for:
+            if pair.old and pair.new and sum(sizes[pair]) <= room:
+                room -= sum(sizes[pair])
+            else:
+                found.add(pair)
+    return found
+
+
 def content(objects: Objects, entry: Entry) -> bytes:
     if entry.mode == SUBMODULE_MODE:
         return submodule_text(entry.blob)
@@ -66,11 +90,12 @@ def diff(
     marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
     with changes_of(ctx, review, at) as changes:
         pairs, omissions = compare(changes, since)
-        files = [
-            _file_diff(changes.trees.objects, pair, marks, omissions.append)
-            for pair in pairs
-            if any(paths.is_under(entry.path, *folders) for entry in pair.entries)
-        ]
+        objects = changes.trees.objects
+        pairs = [p for p in pairs if any(paths.is_under(e.path, *folders) for e in p.entries)]
+        large, files = held_back(objects, pairs, folders), []
+        for pair in pairs:
+            read = _no_lines if pair in large else _lines
+            files.append(_file_diff(pair, read(objects, pair, omissions.append), marks))
     shown = {file.file for file in files}
     omissions = [
         o for o in omissions if not o.path or o.path in shown or paths.is_under(o.path, *folders)
@@ -88,22 +113,37 @@ def diff(
     )
 
 
-def _file_diff(
-    objects: Objects, pair: Pair, marks: Mapping[str, str], omit: Callable[[Omission], None]
-) -> views.FileDiff:
-    old, new, _ = pair
-    is_binary, lines = True, []
+def _lines(objects: Objects, pair: Pair, omit: _Omit) -> list[views.Hunk] | None:
+    """None for a file that counts as binary."""
+    if pair.marked == "binary" or largest(objects, pair) > _LARGEST:
+        return _no_lines(objects, pair, omit)
+    before, after = (content(objects, entry) if entry else b"" for entry in (pair.old, pair.new))
+    if pair.is_binary(before, after):
+        return None
+    if is_recoded(before, after):
+        omit(Omission("Lines that read the same are in another encoding", pair.path))
+    return hunks(before, after, _CONTEXT_LINES)
+
+
+def _no_lines(objects: Objects, pair: Pair, omit: _Omit) -> list[views.Hunk] | None:
+    """Say why, unless the file plainly has no changed lines."""
+    size, is_same = largest(objects, pair), pair.old and pair.new and pair.old.blob == pair.new.blob
+    is_cheap = size <= limits.FILE_BYTES
     if pair.marked == "binary":
         omit(Omission("Binary, according to git's attributes", pair.path))
-    elif any((objects.size(entry.blob) or 0) > _LARGEST for entry in pair.entries):
+    elif size > _LARGEST:
         omit(Omission(f"Taken as binary, being over {limits.size_text(_LARGEST)}", pair.path))
-    else:
-        before, after = (content(objects, entry) if entry else b"" for entry in (old, new))
-        if not (is_binary := pair.is_binary(before, after)):
-            lines = hunks(before, after, _CONTEXT_LINES)
-            if is_recoded(before, after):
-                omit(Omission("Lines that read the same are in another encoding", pair.path))
-    kinds = [line.kind for hunk in lines for line in hunk.lines]
+    elif not (is_same or (is_cheap and pair.is_binary(b"", content(objects, pair.entries[-1])))):
+        reason = "Taken as binary, being large. `git review diff FILE` shows the lines"
+        omit(Omission(reason, pair.path))
+    return None
+
+
+def _file_diff(
+    pair: Pair, lines: list[views.Hunk] | None, marks: Mapping[str, str]
+) -> views.FileDiff:
+    old, new, _ = pair
+    kinds = [line.kind for hunk in lines or () for line in hunk.lines]
     return views.FileDiff(
         file=pair.path,
         old_file=old.path if old else None,
@@ -111,11 +151,11 @@ def _file_diff(
         old_mode=old.mode if old else None,
         mode=new.mode if new else None,
         blob=new.blob if new else None,
-        binary=is_binary,
+        binary=lines is None,
         additions=kinds.count("added"),
         deletions=kinds.count("removed"),
         viewed=marks.get(pair.path) == (new.blob if new else ""),
-        hunks=lines,
+        hunks=lines or [],
     )
 
 
