@@ -14,10 +14,10 @@ from gitreview.forge import body_findings, skipping, wording
 from gitreview.forge.bridge import Bridge, open_bridge
 from gitreview.forge.github import wire
 from gitreview.forge.github.locate import connect
-from gitreview.forge.protocol import Notify
+from gitreview.forge.protocol import Forge, Notify
 from gitreview.forge.snapshot import Comment, Review, Text
 from gitreview.model.errors import InvalidInput, RemoteError, RepositoryError
-from gitreview.model.events import Pull, timestamp
+from gitreview.model.events import timestamp
 from gitreview.model.state import ThreadState
 from gitreview.workflow.session import Session
 
@@ -35,8 +35,8 @@ def fetch(session: Session, given: str | None, notify: Notify) -> tuple[Document
         bridge.pull()
         items = [*_thread_items(bridge, kind, number), *_body_items(bridge)]
         _mark_fixed(bridge, items)
-        file, earlier = _file_for(bridge.forge.pull)
-        document: Document = {"metadata": handoff.metadata_of(bridge.forge.pull, file)}
+        file, earlier = _file_for(bridge.forge)
+        document: Document = {"metadata": handoff.metadata_of(bridge.forge, file)}
         document |= {name: [] for name in ARRAYS}
         for item in items:
             _keep_decision(bridge, item, earlier.get(item["local_id"], {}))
@@ -205,16 +205,16 @@ def _reply(comment: Comment) -> Item:
     return {"author": comment.login, "body": wording.unmarked(comment.body), "created_at": created}
 
 
-def _file_for(pull: Pull) -> tuple[Path, dict[object, Item]]:
+def _file_for(forge: Forge) -> tuple[Path, dict[object, Item]]:
     """The file to write, and its present items. Another repository's file is left alone."""
-    folder = handoff.folder()
+    folder, pull = handoff.folder(), forge.pull
     usual = folder / f"pr-{pull.number}-reviews.json"
     own = folder / f"pr-{pull.repository.replace('/', '-')}-{pull.number}-reviews.json"
     file = own if own.exists() else usual
     with suppress(InvalidInput):
         document, metadata = handoff.read(str(file))
-        theirs = metadata.pull
-        if (theirs.host, theirs.repository.lower()) != (pull.host, pull.repository.lower()):
+        theirs, names = metadata.pull, (pull.repository.lower(), forge.asked.repository.lower())
+        if theirs.host != forge.address or theirs.repository.lower() not in names:
             return own, {}
         items = (item.value for name in ARRAYS for item in handoff.entries(document, name))
         return file, {str(item.get("local_id")): item for item in items}

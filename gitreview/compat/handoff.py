@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from gitreview.forge.github import hosts, locate
+from gitreview.forge.protocol import Forge
 from gitreview.inputs import structs
 from gitreview.inputs.jsonfile import JsonFile, Part
 from gitreview.inputs.structs import word as word
@@ -44,9 +45,10 @@ class Metadata(msgspec.Struct):
         return pull
 
 
-def metadata_of(pull: Pull, file: Path) -> dict[str, Any]:
+def metadata_of(forge: Forge, file: Path) -> dict[str, Any]:
+    pull = forge.pull
     owner, _, name = pull.repository.partition("/")
-    host = {} if pull.host == hosts.default_host() else {"host": pull.host}
+    host = {} if forge.address == hosts.default_host() else {"host": forge.address}
     return {"owner": owner, "repo": name, "pr_number": pull.number, **host, "json_path": str(file)}
 
 

@@ -40,7 +40,7 @@ def fetch(api: GitHubPull) -> Path:
         diff = wording.cut(pulls.whole_diff(api), _DIFF_CHARS)
     except RemoteError:
         diff = ""
-    metadata = handoff.metadata_of(api.pull, file)
+    metadata = handoff.metadata_of(api, file)
     comments = [
         {
             "id": comment.number,

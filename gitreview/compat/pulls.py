@@ -33,8 +33,9 @@ class InlineComment(msgspec.Struct, frozen=True):
 
 
 def connect(given: str, repo: Callable[[], Repository], notify: Notify) -> Connection:
-    pull = locate.named_pull(given)
-    return locate.connect(pull, notify) if pull else locate.find(repo(), given, None, notify)
+    if pull := locate.named_pull(given):
+        return locate.connect(pull, notify, is_typed=True)
+    return locate.find(repo(), given, None, notify)
 
 
 def whole_diff(api: GitHubPull) -> str:
@@ -79,7 +80,7 @@ def _as_diff(file: wire.File) -> str:
 def claude_md(api: GitHubPull, repo: Repository | None) -> str:
     """The project's instructions: this checkout's if it is that project, else GitHub's."""
     pull = api.pull
-    if repo and repo.root and api.remote_of(repo, pull.repository):
+    if repo and repo.root and api.remotes_of(repo, pull.repository):
         for file in (folder / name for folder in (repo.folder, repo.root) for name in _GUIDES):
             if file.is_file():
                 return file.read_text(encoding="utf-8-sig", errors="replace")

@@ -20,11 +20,11 @@ def fetch_head(repo: Repository, forge: Forge) -> Result:
 
 
 def _base_source(repo: Repository, forge: Forge) -> str:
-    return forge.remote_of(repo, forge.pull.repository) or forge.clone_url
+    return _remote(repo, forge, forge.pull.repository) or forge.clone_url
 
 
-def _head_remote(repo: Repository, forge: Forge) -> str | None:
-    return forge.remote_of(repo, forge.request.head_repository or "")
+def _remote(repo: Repository, forge: Forge, repository: str | None) -> str | None:
+    return next(iter(forge.remotes_of(repo, repository or "")), None)
 
 
 def is_checked_out(repo: Repository, forge: Forge) -> bool:
@@ -33,7 +33,10 @@ def is_checked_out(repo: Repository, forge: Forge) -> bool:
         return False
     return repo.setting(f"branch.{branch}.merge") == forge.head_ref or (
         request.head_branch in pushed_names(repo, branch)
-        and (_head_remote(repo, forge) is not None or request.head == repo.head.commit)
+        and (
+            request.head == repo.head.commit
+            or forge.remotes_of(repo, request.head_repository or "") != []
+        )
     )
 
 
@@ -54,7 +57,7 @@ def switch(repo: Repository, forge: Forge) -> bool:
             "Check your access with `git fetch`.",
         )
     # A stranger's branch may be called `main`, or like one of ours.
-    remote = _head_remote(repo, forge)
+    remote = _remote(repo, forge, forge.request.head_repository)
     branch = forge.request.head_branch if remote else forge.pull.name
     if is_checked_out(repo, forge) and repo.head.branch:
         branch = repo.head.branch

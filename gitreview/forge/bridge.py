@@ -1,8 +1,8 @@
 """One pull request and this clone's copy of it."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from msgspec.structs import asdict
 
@@ -164,14 +164,22 @@ class Bridge:
             writer.add(SetBase(**writer.stamp(self.review), base=target), private=False)
 
 
+def open_bridge(
+    session: Session, given: str | Pull | None, notify: Notify
+) -> AbstractContextManager[Bridge]:
+    return bridge_to(session, lambda ctx: forges.find(ctx, given, notify), notify)
+
+
 @contextmanager
-def open_bridge(session: Session, given: str | Pull | None, notify: Notify) -> Iterator[Bridge]:
+def bridge_to(
+    session: Session, connect: Callable[[Context], AbstractContextManager[Forge]], notify: Notify
+) -> Iterator[Bridge]:
     """Only one runs at a time in a clone, or two could each find the same comment unsent."""
     # The released version takes the same lock, whence its name.
     with session.context() as ctx, ctx.store.folder.lock("github.lock"):
         ctx.store.refresh()
         branch_moves.follow(ctx)
-        with forges.find(ctx, given, notify) as forge:
+        with connect(ctx) as forge:
             bridge = Bridge(ctx, forge, notify)
             yield bridge
         bridge.history.keep_up()

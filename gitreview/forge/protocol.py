@@ -41,10 +41,14 @@ class Forge(Protocol):
     """As `asked`, under the repository's present name."""
     request: Request
     """As of the latest snapshot."""
+    address: str
+    """Its host, with the port if that is unusual."""
     head_ref: str
     clone_url: str
 
-    def remote_of(self, repo: Repository, repository: str) -> str | None: ...
+    def remotes_of(self, repo: Repository, repository: str) -> list[str | None]:
+        """The names of the remotes for a repository. Last comes None, if it is only pushed to."""
+
     def snapshot(self) -> Snapshot: ...
     def threads(self) -> list[Thread]: ...
     def files(self) -> Sequence[ChangedFile]: ...

@@ -1,11 +1,12 @@
 """The use cases of `pr pull`, `pr push`, `pr sync` and `pr checkout`."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
 
 from msgspec.structs import replace
 
 from gitreview.forge import branches, forges, receipts, reviewing, wording
-from gitreview.forge.bridge import Bridge, open_bridge
+from gitreview.forge.bridge import Bridge, bridge_to, open_bridge
 from gitreview.forge.outbox import Outbox, Post
 from gitreview.forge.protocol import Notify
 from gitreview.forge.results import Report
@@ -80,11 +81,12 @@ def _warn_of_stale_parts(bridge: Bridge) -> None:
 
 def checkout(session: Session, given: str | None, notify: Notify) -> tuple[Report, bool]:
     """Switch to a pull request's branch and pull its threads. False: the branch has diverged."""
-    with session.reading() as ctx:
-        ctx.require_tree("Run `git review pr checkout` in a checkout.")
-        with forges.find(ctx, given, notify) as forge:
+    with ExitStack() as stack:
+        with session.reading() as ctx:
+            ctx.require_tree("Run `git review pr checkout` in a checkout.")
+            forge = stack.enter_context(forges.find(ctx, given, notify))
             is_current = branches.switch(ctx.repo, forge)
-    with open_bridge(session, forge.asked, notify) as bridge:
+        bridge = stack.enter_context(bridge_to(session, lambda _: nullcontext(forge), notify))
         bridge.pull()
         if not is_current:
             bridge.warn(

@@ -24,6 +24,12 @@ def settings(key: str) -> list[str]:
     return (_ask("config", "--get-all", key) or "").splitlines()
 
 
+def for_url(section: str, url: str) -> dict[str, str]:
+    """A section's values as they hold for a URL, by their names in lower case."""
+    records = (_ask("config", "-z", "--get-urlmatch", section, url) or "").split("\0")[:-1]
+    return dict(record.removeprefix(f"{section}.").partition("\n")[::2] for record in records)
+
+
 def editor() -> str | None:
     return _ask("var", "GIT_EDITOR")
 

@@ -1,8 +1,13 @@
 """Talk to remotes through the git program, so that the user's SSH and credentials apply."""
 
 import os
+import re
+import shlex
+import subprocess
 import sys
 from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from gitreview.git import locks
@@ -51,6 +56,36 @@ def urls(repo: Repository, remote: str) -> list[str]:
     """A remote's addresses as configured, then as `insteadOf` rewrites them."""
     rewritten = repo.git.answer("remote", "get-url", "--all", "--", remote) or ""
     return [*repo.config.get(f"remote.{remote}.url", ()), *rewritten.splitlines()]
+
+
+def push_urls(repo: Repository) -> list[str]:
+    """Where the remotes push to, and what the current branch names in place of a remote."""
+    found: list[str] = []
+    for remote in repo.remotes:
+        rewritten = repo.git.answer("remote", "get-url", "--push", "--all", "--", remote) or ""
+        found += (*repo.config.get(f"remote.{remote}.pushurl", ()), *rewritten.splitlines())
+    own = (repo.setting(f"branch.{repo.head.branch}.{key}") for key in ("pushremote", "remote"))
+    return [*found, *(url for url in own if url and url not in repo.remotes)]
+
+
+def ssh_host_name(repo: Repository, alias: str) -> str:
+    """The host that the user's SSH configuration means by a name. It connects to nothing."""
+    own = os.environ.get("GIT_SSH_COMMAND") or repo.setting("core.sshcommand") or ""
+    with suppress(OSError, ValueError, subprocess.TimeoutExpired):
+        # Git's command may name another configuration file. A wrapper might not know `-G`.
+        words = [os.path.expanduser(word) for word in shlex.split(os.path.expandvars(own))]
+        command = words if words and Path(words[0]).stem == "ssh" else ["ssh"]
+        done = subprocess.run(
+            [*command, "-G", alias],
+            cwd=repo.root,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=10,
+            check=False,
+        )
+        if match := re.search(rb"^hostname ([\w.-]+)\r?$", done.stdout, re.MULTILINE):
+            return match[1].decode()
+    return alias
 
 
 def fetch_commits(repo: Repository, source: str, refspec: str) -> Result:

@@ -58,7 +58,7 @@ def test_the_branchs_request_and_its_code_are_found(connect, repo, origin):
     assert (request.state, request.is_mine, connect("bob").request.is_mine) == ("open", True, False)
     assert (request.head_branch, request.base_branch) == ("fix", "main")
     assert request.head == repo.tip("fix") == origin.tip(forge.head_ref)
-    assert forge.remote_of(Session(repo.path).repo, request.head_repository) == "origin"
+    assert forge.remotes_of(Session(repo.path).repo, request.head_repository) == ["origin"]
     patches = {file.path: file.patch for file in forge.files()}
     assert sorted(patches) == ["lib/cart.py", "notes.txt"]
     assert "\n+two\n" in patches["notes.txt"]

@@ -161,7 +161,7 @@ def test_a_page_that_times_out_is_halved(repo, hub, reply):
     assert [r.variables["first"] for r in hub.requests if r.operation == "Threads"] == [100, 50, 25]
 
 
-@pytest.mark.parametrize("errors", [[{"type": "INTERNAL", "message": "Something broke"}], None])
+@pytest.mark.parametrize("errors", [[{"type": "FORBIDDEN", "message": "Not for you"}], None])
 def test_a_listing_with_a_gap_deletes_nothing(repo, hub, reply, errors):
     page = {"pageInfo": {"hasNextPage": False}, "nodes": [None]}
     body = {"data": {"node": {"reviewThreads": page}}} | ({"errors": errors} if errors else {})

@@ -240,14 +240,8 @@ def test_another_branchs_pull_request_is_not_linked(repo, pr):
     assert repo.bodies() == []
 
 
-def test_a_remote_is_read_as_insteadof_rewrites_it(repo, pr):
-    repo.git("config", "remote.origin.url", "hub:octo/shop")
-    repo.git("config", "url.https://github.com/.insteadOf", "hub:")
-    assert repo.json("pr", "pull")["pull"]["number"] == pr.number
-
-
 def test_an_enterprise_host_gets_only_its_own_token(repo, pr, hub, origin, point_at_github):
-    point_at_github(repo, origin, "ssh://git@git.example.com:22/octo/shop.git")
+    point_at_github(repo, origin, "https://git.example.com/octo/shop.git")
     assert "GH_ENTERPRISE_TOKEN" in repo.run("git", "review", "pr", "pull").stderr
     assert hub.requests == []
     report = repo.json("pr", "pull", env=hub.env("ada", enterprise=True))

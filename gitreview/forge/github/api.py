@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 
 from gitreview.forge import wording
 from gitreview.forge.github import remotes, wire
-from gitreview.forge.github.client import Client
+from gitreview.forge.github.client import Client, Overloaded
 from gitreview.forge.protocol import Position, Rejected
 from gitreview.forge.results import Kind
 from gitreview.forge.snapshot import (
@@ -35,11 +35,11 @@ _PULL = _IN_REPOSITORY % (
 _PARENT = _IN_REPOSITORY % ("Parent", "", "parent { nameWithOwner }")
 _FOR_BRANCH = _IN_REPOSITORY % (
     "PullForBranch",
-    ", $b: String!, $after: String",
-    """pullRequests(headRefName: $b, states: [OPEN], first: 50, after: $after) {
+    ", $b: String!, $first: Int!, $after: String",
+    """pullRequests(headRefName: $b, states: [OPEN], first: $first, after: $after) {
         pageInfo { ...Page } nodes { number isCrossRepository headRepositoryOwner { login } } }""",
 )
-_LIST = """query %s($id: ID!, $first: Int!, $after: String) { node(id: $id) { ... on %s {
+_LIST = """query %s($id: ID!, $first: Int!, $after: String%s) { node(id: $id) { ... on %s {
     %s(first: $first, after: $after) { pageInfo { ...Page } nodes { ...%s } } } } }"""
 
 
@@ -49,7 +49,7 @@ def open_pulls(client: Client, repository: str, branch: str) -> Iterator[tuple[i
     The repository's own branches go by the owner that was asked for, who may since have changed.
     """
     names, path = _owner_and_name(repository), ("repository", "pullRequests")
-    for node in _nodes(client, _FOR_BRANCH, path, None, **names, b=branch):
+    for node in _nodes(client, _FOR_BRANCH, path, None, **names, b=branch, first=_PAGE // 2):
         if node and node.get("headRepositoryOwner"):
             is_fork = _at(client, node, bool, "isCrossRepository")
             owner = _at(client, node, str, "headRepositoryOwner", "login")
@@ -58,9 +58,11 @@ def open_pulls(client: Client, repository: str, branch: str) -> Iterator[tuple[i
 
 def parent_of(client: Client, repository: str) -> str | None:
     try:
-        data = _call(client, _PARENT, **_owner_and_name(repository))
+        data = _call(client, _PARENT, _owner_and_name(repository))
         return _at(client, data, str, "repository", "parent", "nameWithOwner")
-    except Rejected:
+    except Rejected as error:
+        if error.code != "github_not_found":
+            raise
         return None
 
 
@@ -69,23 +71,23 @@ class GitHubPull:
     system = origins.GITHUB
     can_send: Collection[Kind] = get_args(Kind)
 
-    def __init__(self, client: Client, asked: Pull) -> None:
-        self.client = client
-        self.asked = self.pull = asked
+    def __init__(self, client: Client, repository: str, number: int) -> None:
+        self.client, self.address = client, client.address
+        self.asked = self.pull = Pull(client.host, repository, number)
         self.request = self._read_request()
-        self.head_ref = f"refs/pull/{asked.number}/head"
-        self.clone_url = f"https://{asked.host}/{self.pull.repository}.git"
-        self.path = f"/repos/{self.pull.repository}/pulls/{asked.number}"
+        self.head_ref = f"refs/pull/{number}/head"
+        self.clone_url = f"https://{client.address}/{self.pull.repository}.git"
+        self.path = f"/repos/{self.pull.repository}/pulls/{number}"
         self._is_fresh = True
         self._gaps = 0
 
-    def remote_of(self, repo: Repository, repository: str) -> str | None:
+    def remotes_of(self, repo: Repository, repository: str) -> list[str | None]:
         earlier = [self.asked.repository] if repository == self.pull.repository else []
-        return remotes.name_for(repo, self.pull.host, repository, *earlier)
+        return [r.name for r in remotes.holding(repo, self.pull.host, repository, *earlier)]
 
     def _read_request(self) -> Request:
         names = _owner_and_name(self.pull.repository)
-        data = _call(self.client, _PULL, **names, n=self.pull.number)
+        data = _call(self.client, _PULL, names | {"n": self.pull.number})
         name = _at(self.client, data, str, "repository", "nameWithOwner")
         self.pull = Pull(self.pull.host, name, self.pull.number)
         return self._neutral(data, Request, "repository", "pullRequest")
@@ -97,10 +99,11 @@ class GitHubPull:
         return Snapshot(self.threads(), self.reviews(), self.remarks(), not self._gaps)
 
     def threads(self) -> list[Thread]:
-        return [self._thread(node) for node in self._list("Threads", "reviewThreads", "Thread")]
+        nodes = self._list("Threads", "reviewThreads", "Thread", replies=_PAGE // 2)
+        return [self._thread(node) for node in nodes]
 
     def _thread(self, node: Node) -> Thread:
-        query = _LIST % ("MoreComments", "PullRequestReviewThread", "comments", "Comment")
+        query = _LIST % ("MoreComments", "", "PullRequestReviewThread", "comments", "Comment")
         begun = _at(self.client, node, wire.Page, "comments")
         found = _nodes(
             self.client, query, ("node", "comments"), begun, id=node.get("id"), first=_PAGE
@@ -146,11 +149,11 @@ class GitHubPull:
         rows = [_thread_input(*thread) for thread in threads]
         try:
             return self._mutate_review("addPullRequestReview", **inputs, threads=rows)
-        except Rejected:
+        except (Rejected, Overloaded):
             if not threads:
                 raise
-        # One bad line fails them all, and may leave the review behind. There was no pending one
-        # a moment ago, so one that has our text or holds nothing is new.
+        # One bad line, or too many, fails them all and may leave the review behind. There was no
+        # pending one a moment ago, so one that has our text or holds nothing is new.
         for review in (review for review in self.reviews() if review.is_pending):
             if wording.ids_in(review.body) == wording.ids_in(body):
                 return review
@@ -183,11 +186,14 @@ class GitHubPull:
     def _mutate(self, name: str, selection: str, **inputs: object) -> Node:
         title = name[0].upper() + name[1:]
         document = f"mutation {title}($i: {title}Input!) {{ {name}(input: $i) {{ {selection} }} }}"
-        return _at(self.client, _call(self.client, document, i=inputs), Node, name)
+        return _at(self.client, _call(self.client, document, {"i": inputs}), Node, name)
 
-    def _list(self, name: str, field: str, fragment: str) -> list[Node]:
-        query = _LIST % (name, "PullRequest", field, fragment)
-        found = _nodes(self.client, query, ("node", field), id=self.request.id, first=_PAGE)
+    def _list(self, name: str, field: str, fragment: str, **sizes: int) -> list[Node]:
+        declared = "".join(f", ${size}: Int!" for size in sizes)
+        query = _LIST % (name, declared, "PullRequest", field, fragment)
+        found = _nodes(
+            self.client, query, ("node", field), None, id=self.request.id, first=_PAGE, **sizes
+        )
         return self._without_gaps(found)
 
     def _without_gaps(self, nodes: list[Node | None]) -> list[Node]:
@@ -203,19 +209,19 @@ def _nodes(
 ) -> list[Node | None]:
     """Every page of a list, of which the first may be at hand. None stands for a gap."""
     found: list[Node | None] = []
-    after = None
+    variables["after"] = None
     while True:
-        page = page or _at(client, _call(client, query, **variables, after=after), wire.Page, *path)
+        page = page or _at(client, _call(client, query, variables), wire.Page, *path)
         found += [None] if page.nodes is None else page.nodes
         if not page.page_info.has_next_page:
             return found
-        if page.page_info.end_cursor in (None, after):
+        if page.page_info.end_cursor in (None, variables["after"]):
             raise client.uncertain("a page that leads nowhere")
-        after, page = page.page_info.end_cursor, None
+        variables["after"], page = page.page_info.end_cursor, None
         client.notify(f"Reading from {client.host}: {len(found)} {path[-1]}")
 
 
-def _call(client: Client, operation: str, **variables: Any) -> Node:
+def _call(client: Client, operation: str, variables: Node) -> Node:
     """Send an operation with just the fragments that it uses."""
     parts = [operation]
     for part in parts:
@@ -243,6 +249,6 @@ def _thread_input(at: Position, body: str) -> dict[str, Any]:
     return thread
 
 
-def _owner_and_name(repository: str) -> dict[str, str]:
+def _owner_and_name(repository: str) -> Node:
     owner, _, name = repository.partition("/")
     return {"o": owner, "r": name}

@@ -27,7 +27,7 @@ FRAGMENTS = {
         start_line: startLine original_line: originalLine original_start_line: originalStartLine
         is_outdated: isOutdated is_resolved: isResolved resolver: resolvedBy { login }
         may_resolve: viewerCanResolve may_unresolve: viewerCanUnresolve
-        comments(first: 50) { pageInfo { ...Page } nodes { ...Comment } } }""",
+        comments(first: $replies) { pageInfo { ...Page } nodes { ...Comment } } }""",
     "Request": """PullRequest { id url title state is_mine: viewerDidAuthor
         base_branch: baseRefName base: baseRefOid head_branch: headRefName head: headRefOid
         changed_files: changedFiles head_repository: headRepository { nameWithOwner } }""",

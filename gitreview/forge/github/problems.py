@@ -1,0 +1,92 @@
+"""Tell what kind of failure an answer reports.
+
+A message may quote a name or a path, so its words count only where GitHub gives no other sign,
+and only from the start.
+"""
+
+import re
+import time
+from typing import Any, NamedTuple
+
+import httpx
+import msgspec
+
+_SECONDARY_SECONDS = 60
+_THROTTLED = {"RATE_LIMITED", "RATE_LIMIT", "graphql_rate_limit", "abuse"}
+_THROTTLED_TEXT = re.compile(
+    r"You have (exceeded a secondary rate limit|triggered an abuse detection)"
+    r"|API rate limit (already )?exceeded|[\w ]*was submitted too quickly\.?\Z",
+    re.IGNORECASE,
+)
+_PASSING = {
+    "INTERNAL",
+    "MAX_NODE_LIMIT_EXCEEDED",
+    "RESOURCE_LIMITS_EXCEEDED",
+    "SERVICE_UNAVAILABLE",
+    "TIMEOUT",
+}
+
+
+def loaded(response: httpx.Response) -> Any:
+    try:
+        return msgspec.json.decode(response.content)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
+
+
+def field(response: httpx.Response, name: str) -> Any:
+    data = loaded(response)
+    return data.get(name) if isinstance(data, dict) else None
+
+
+class Problem(NamedTuple):
+    response: httpx.Response
+    errors: list[dict[str, Any]]
+    """GraphQL reports them with status 200."""
+
+    @classmethod
+    def of(cls, response: httpx.Response) -> "Problem":
+        errors = field(response, "errors") if b'"errors"' in response.content else None
+        listed = errors if isinstance(errors, list) else []
+        return cls(response, [e if isinstance(e, dict) else {"message": e} for e in listed])
+
+    @property
+    def kinds(self) -> set[str]:
+        return {str(error.get(name)) for error in self.errors for name in ("type", "code")}
+
+    @property
+    def texts(self) -> list[str]:
+        texts = (field(self.response, "message"), *(error.get("message") for error in self.errors))
+        return list(dict.fromkeys(map(str, filter(None, texts))))
+
+    @property
+    def message(self) -> str:
+        return "; ".join(self.texts) or f"HTTP {self.response.status_code}"
+
+    @property
+    def is_passing(self) -> bool:
+        """A refusal has a type, and an invalid query has extensions. A crash has neither."""
+        return self.response.is_success and any(
+            str(error.get("type")) in _PASSING
+            or not (error.get("type") or error.get("extensions"))
+            or str(error.get("message")).startswith("Something went wrong")
+            for error in self.errors
+        )
+
+    def throttle_seconds(self, earlier: int) -> float | None:
+        """How long a rate limit asks us to wait, or None if this is no rate limit."""
+        status, headers = self.response.status_code, self.response.headers
+        retry_after = headers.get("retry-after", "")
+        is_spent = headers.get("x-ratelimit-remaining") == "0"
+        if not (
+            status == httpx.codes.TOO_MANY_REQUESTS
+            or (status == httpx.codes.FORBIDDEN and (retry_after or is_spent))
+            or self.kinds & _THROTTLED
+            or any(map(_THROTTLED_TEXT.match, self.texts))
+        ):
+            return None
+        if retry_after.isdecimal():
+            return float(retry_after)
+        if is_spent and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
+            return max(0.0, float(reset) - time.time()) + 1
+        return float(_SECONDARY_SECONDS * 2**earlier)
