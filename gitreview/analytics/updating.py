@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from typing import TypeVar
 
-from gitreview.analytics import finding_rows, passes, schema, threads
+from gitreview.analytics import finding_rows, passes, renames, schema, threads
 from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Stored
 from gitreview.model.state import ReviewState
@@ -21,7 +21,7 @@ _FAR_REACHING = ("start_review", "link", "delete_review")
 def is_current(db: sqlite3.Connection, store: Store) -> bool:
     state = schema.state(db)
     return (
-        bool(state)
+        renames.CHECKED in state
         and state.get("notes") == (store.tips.ref or "")
         and state.get("rows") == passes.fingerprint(db)
     )
@@ -50,7 +50,10 @@ def catch_up_alone(db: sqlite3.Connection) -> None:
 
 
 def _derive(db: sqlite3.Connection, changed: set[str], progress: Progress | None) -> None:
-    for batch in _batches(sorted(changed | passes.name_findings(db)), "findings", progress):
+    changed |= passes.name_findings(db)
+    for batch in _batches(renames.suspects(db, changed), "findings", None):
+        changed |= renames.unite(db, batch)
+    for batch in _batches(sorted(changed), "findings", progress):
         finding_rows.refresh(db, batch)
     schema.set_state(db, rows=passes.fingerprint(db))
 
