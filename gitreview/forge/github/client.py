@@ -6,7 +6,6 @@ from typing import Any, Self, TypeVar
 
 import httpx
 import msgspec
-import socksio
 
 from gitreview.forge.github import hosts, network, problems
 from gitreview.forge.github.problems import Problem
@@ -29,7 +28,6 @@ _NOT_SENT = (
     httpx.InvalidURL,
     httpx.ProxyError,
     httpx.UnsupportedProtocol,
-    socksio.SOCKSError,
 )
 
 
@@ -152,7 +150,7 @@ class Client:
             response = self._http.request(
                 "POST" if body else "GET", url, json=body, headers=headers
             )
-        except _NOT_SENT as error:
+        except _NOT_SENT + self._route.errors as error:
             raise RemoteError(
                 "github_unreachable",
                 self._scrubbed(f"could not reach {self.address}{self._route.remark}: {error}"),

@@ -2,6 +2,7 @@
 
 import os
 import urllib.request
+from importlib import import_module
 from typing import NamedTuple
 
 import httpx
@@ -14,6 +15,8 @@ class Route(NamedTuple):
     transport: httpx.HTTPTransport
     remark: str
     """What to add to the message, should the connection fail."""
+    errors: tuple[type[Exception], ...]
+    """What its proxy may raise that httpx does not translate."""
 
 
 def route_to(address: str, api_url: str) -> Route:
@@ -36,8 +39,9 @@ def route_to(address: str, api_url: str) -> Route:
             except OSError as error:
                 # No reason to stop: this host may not need them.
                 remark += f" (git's http.{key}, {path}, is unusable: {error.strerror})"
+    errors = (import_module("socksio").SOCKSError,) if (proxy or "").startswith("socks5") else ()
     try:
-        return Route(httpx.HTTPTransport(verify=trusted, proxy=proxy), remark)
+        return Route(httpx.HTTPTransport(verify=trusted, proxy=proxy), remark, errors)
     except (ValueError, httpx.InvalidURL):
         # The value is not shown, as it may hold a password.
         hint = "Give an http://, https:// or socks5:// address, with its port."
