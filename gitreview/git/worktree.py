@@ -12,6 +12,7 @@ from gitreview.model import limits, paths
 from gitreview.model.errors import Refused
 
 _MOST_NAMED = 100
+_PIECE = 128 * limits.KIB
 
 
 def signature(file: str | Path) -> tuple[int, int, int] | None:
@@ -103,8 +104,8 @@ class WorkTree:
     def pieces(self, path: str) -> Iterator[bytes]:
         """A regular file's bytes as they are on disk, in parts that end with a line if they can."""
         with suppress(OSError), open(self.locate(path) or "", "rb") as file:
-            while piece := file.read(limits.MIB):
-                yield piece + file.readline(limits.MIB)
+            while piece := file.read(_PIECE):
+                yield piece + file.readline(_PIECE)
 
     def signature(self, path: str) -> tuple[int, int, int] | None:
         return signature(os.path.join(self._root, paths.to_native(path)))

@@ -115,9 +115,12 @@ def batches(repo):
 
 
 def one_size(folder, size, options):
+    groups = [indexing, everyday, exchange, history, batches]
+    if not (groups := [group for group in groups if group.__name__ in options.only]):
+        return {}
     repo, rows = population.copy(folder / "repo", size, options.keep), {}
-    for group in (indexing, everyday, exchange, history, batches):
-        if group.__name__ not in options.only or (group is history and size > JUDGED):
+    for group in groups:
+        if group is history and size > JUDGED:
             continue
         for number, case in enumerate(group(repo)):
             runs = options.runs if not case.is_bulk else 3 if case.limit and size <= JUDGED else 1
