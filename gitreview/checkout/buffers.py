@@ -3,18 +3,50 @@
 import codecs
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from gitreview.anchor.tracker import Tracker
+from gitreview.anchor.types import Mark
+from gitreview.checkout.capture import check_range
 from gitreview.checkout.files import Checkout
 from gitreview.git.objects import blob_id
 from gitreview.git.process import Git
 from gitreview.git.worktree import WorkTree
-from gitreview.model.text import is_binary, same_text
+from gitreview.model.text import excerpt, is_binary, same_text, split_lines
 
 
 def overlay(checkout: Checkout, texts: Mapping[str, str]) -> None:
     """From here on, the work tree holds these texts. Their paths are from the root."""
     if checkout.repo.root and texts:
         checkout.tree = _BufferedTree(checkout.repo.git, checkout.repo.root, texts)
+
+
+def follow(path: str, then: str, now: str, lines: tuple[int, int]) -> tuple[int, int] | None:
+    """Where a thread on these lines of a buffer's earlier text would be. None if outdated."""
+    buffer = _EditedBuffer(then.encode(errors="replace"), now.encode(errors="replace"))
+    old = split_lines(buffer.then)
+    check_range(path, lines, len(old))
+    found = Tracker(buffer).locate(Mark(path, lines, excerpt(old, *lines), blob_id(buffer.then)))
+    return None if found.state == "outdated" else found.lines
+
+
+class _EditedBuffer(NamedTuple):
+    """To the tracker, a repository of one file."""
+
+    then: bytes
+    now: bytes
+
+    def read(self, path: str) -> bytes:
+        return self.now
+
+    def blob(self, blob: str) -> bytes:
+        return self.then
+
+    def read_at(self, commit: str | None, path: str) -> bytes:
+        return self.then
+
+    def changed_since(self, commit: str | None) -> Sequence[str]:
+        return ()
 
 
 class _BufferedTree(WorkTree):

@@ -10,15 +10,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from gitreview.lsp import display, edits, locations
-from gitreview.lsp.features import as_response, parsed, version_of
+from gitreview.lsp.boxes import Box
+from gitreview.lsp.features import as_response, parsed, text_of
 from gitreview.lsp.forms import Finish
 from gitreview.lsp.locations import Location
 from gitreview.lsp.project import Texts
 from gitreview.lsp.server import Server
 from gitreview.model import suggestion, views
-from gitreview.model.errors import ReviewError, from_os_error
+from gitreview.model.errors import InvalidInput, ReviewError, from_os_error
 from gitreview.model.events import Side
-from gitreview.model.requests import NewComment, NewReply
 from gitreview.service import composing, editors
 from gitreview.service.service import Service
 
@@ -31,11 +31,27 @@ class _In(msgspec.Struct, forbid_unknown_fields=True):
     """Anything in the repository."""
 
 
-class _Comment(_In):
+class _OnCode(_In):
     range: views.Range | None = None
-    body: str | None = None
     side: Side = "new"
+    text: str | None = None
+    """The document as it was shown, if it may have changed since."""
+
+
+class _Comment(_OnCode):
+    body: str | None = None
     suggest: bool = False
+
+
+class _Begin(_OnCode):
+    thread: str | None = None
+    comment: str | None = None
+
+
+class _Finish(_In):
+    id: str
+    body: str
+    insist: bool = False
 
 
 class _OnThread(_In):
@@ -76,6 +92,8 @@ def register(server: Server) -> None:
 
     add("comment", _Comment, _comment)
     add("reply", _Reply, _reply)
+    add("begin", _Begin, _begin)
+    add("finish", _Finish, _finish)
     add("apply", _OnThread, _apply)
     add("refresh", _In, _refresh)
     plain("resolve", _OnThread, lambda service, it: service.resolve(it.thread)[0])
@@ -99,23 +117,54 @@ async def _refresh(ls: Server, it: _In) -> None:
     await ls.current(project)
 
 
-async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
+def _on_code(ls: Server, it: _OnCode) -> tuple[Callable[[Service], composing.BegunComment], Texts]:
+    """How to begin a comment on what the editor showed, and the buffers to do it with."""
     at = locations.require(it.uri)
     lines = (it.range.start_line, it.range.end_line) if it.range else None
-    version = version_of(ls, it.uri, at, it.side) if at.stored else None
     texts = ls.texts(at.root, it.uri)
+    if at.stored:
+        text = text_of(ls, it.uri, at) if it.text is None else it.text
+        version = editors.Version(at.path, text, at.revision, it.side)
+        return partial(composing.begin_comment_on_version, version=version, lines=lines), texts
+    if at.path and (it.text is not None or it.uri in ls.opened):
+        texts[at.path] = text_of(ls, it.uri, at) if it.text is None else it.text
+    path = str(at.file) if at.path else None
+    return partial(composing.begin_comment, given=path, lines=lines, side=it.side), texts
+
+
+async def _begin(ls: Server, it: _Begin) -> object:
+    project = ls.project(locations.require(it.uri).root)
+    if sum(given is not None for given in (it.range, it.thread, it.comment)) > 1:
+        message = "the editor's request names more than one thing to write about"
+        raise InvalidInput("bad_request", message, "Give one of range, thread and comment.")
+    if it.thread is not None:
+        box = Box.for_reply(await project.run(partial(composing.begin_reply, thread=it.thread), {}))
+    elif it.comment is not None:
+        box = Box.for_edit(await project.run(partial(composing.begin_edit, given=it.comment), {}))
+    else:
+        box = Box.for_comment(await project.run(*_on_code(ls, it)))
+    return {"id": ls.boxes.add(box), "review": box.review, "private": box.private}
+
+
+async def _finish(ls: Server, it: _Finish) -> views.Thread:
+    def send(service: Service) -> views.Thread:
+        # What was begun sees the buffers as they were then, so the thread is placed afresh.
+        return service.show(ls.boxes.finish(it.id, it.body, insist=it.insist).id)
+
+    return await _write(ls, it.uri, send)
+
+
+async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
+    at = locations.require(it.uri)
+    on_code, texts = _on_code(ls, it)
 
     def begin(service: Service) -> Finish:
-        if version:
-            begun = composing.begin_comment_on_version(service, version, lines)
-        else:
-            path = str(at.file) if at.path else None
-            begun = composing.begin_comment(service, path, lines, side=it.side)
-        return lambda body: begun.finish(NewComment(body=body))
+        return Box.for_comment(on_code(service)).write
 
     blank = ""
-    if it.suggest and lines:
-        code = display.lines_of(texts.get(at.path, ""))[lines[0] - 1 : lines[1]]
+    if it.suggest and it.range:
+        lines = display.lines_of(texts.get(at.path, ""))
+        code = lines[it.range.start_line - 1 : it.range.end_line]
         blank = "\n\n" + suggestion.fence("\n".join(code) + "\n")
     where = f"{display.named(it.range)} of " if it.range else ""
     title = f"Comment on {where}{at.path or 'the whole review'}"
@@ -124,8 +173,7 @@ async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
 
 async def _reply(ls: Server, it: _Reply) -> views.Thread | None:
     def begin(service: Service) -> Finish:
-        begun = composing.begin_reply(service, it.thread)
-        return lambda body: begun.finish(NewReply(thread=it.thread, body=body))
+        return Box.for_reply(composing.begin_reply(service, it.thread)).write
 
     at = locations.require(it.uri)
     return await _with_text(ls, at, it.body, begin, ls.texts(at.root), f"Reply to {it.thread}")

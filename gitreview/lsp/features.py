@@ -1,5 +1,7 @@
 """Answer the editor's notifications and questions."""
 
+import asyncio
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -31,6 +33,12 @@ class _ThreadsQuery(msgspec.Struct):
     side: Side = "new"
 
 
+class _FollowQuery(msgspec.Struct):
+    uri: str
+    text: str
+    range: views.Range
+
+
 def register(server: Server) -> None:
     handlers: dict[str, Callable[..., object]] = {
         types.INITIALIZE: _initialize,
@@ -43,22 +51,28 @@ def register(server: Server) -> None:
         types.TEXT_DOCUMENT_DID_CLOSE: _closed,
         "gitreview/reviews": _reviews,
         "gitreview/threads": _threads,
+        "gitreview/follow": _follow,
     }
     for method, handler in handlers.items():
         server.feature(method)(handler)
 
 
 def parsed(value: object, kind: type[T]) -> T:
-    # pygls makes a named tuple of the parameters of a method that it does not know.
-    fields = getattr(value, "_asdict", lambda: value)()
     try:
-        return msgspec.convert(fields, kind)
+        return msgspec.convert(_fields(value), kind)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InvalidInput(
             "bad_request",
             f"the editor's request is malformed: {error}",
             "See docs/editors.md for its fields.",
         ) from error
+
+
+def _fields(value: Any) -> object:
+    """pygls makes named tuples of the parameters of a method that it does not know."""
+    if not hasattr(value, "_asdict"):
+        return value
+    return {name: _fields(field) for name, field in value._asdict().items()}
 
 
 @contextmanager
@@ -102,6 +116,10 @@ def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
     ls.forms.mark(locations.native(uri), is_open=True)
     ls.opened[uri] = None
     ls.survey()
+    # VS Code gives a new file no path until it is saved, so one that has text has been removed.
+    may_be_new = not (ls.draws_threads and params.text_document.text)
+    if may_be_new and (at := ls.opened[uri]) and not os.path.lexists(at.file):
+        ls.never_saved.add(uri)
     _touch(ls, ls.opened[uri], 0)
     # Opened through a link, the file gives its threads another URI, though nothing else changes.
     if (at := ls.opened[uri]) and not at.stored and locations.native(uri) != at.file:
@@ -117,6 +135,7 @@ def _changed(
 def _closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
     uri = params.text_document.uri
     ls.forms.mark(locations.native(uri), is_open=False)
+    ls.never_saved.discard(uri)
     _touch(ls, ls.opened.pop(uri, None), 0)
 
 
@@ -205,7 +224,7 @@ async def _in_version(
     near = {t.id: t for t in threads if t.side == query.side and at.path in names_of(t)}
     if not near or query.uri not in ls.opened:
         return []
-    version = version_of(ls, query.uri, at, query.side)
+    version = editors.Version(at.path, text_of(ls, query.uri, at), at.revision, query.side)
     project = ls.project(at.root)
     found = await project.run(lambda service: editors.placements(service, version, near), {})
     return [
@@ -215,15 +234,23 @@ async def _in_version(
     ]
 
 
+async def _follow(ls: Server, params: object) -> object:
+    with as_response():
+        query = parsed(params, _FollowQuery)
+        at = locations.require(query.uri)
+        now, lines = text_of(ls, query.uri, at), (query.range.start_line, query.range.end_line)
+        found = await asyncio.to_thread(editors.follow, at.path, query.text, now, lines)
+    return {"range": msgspec.to_builtins(_range(found))}
+
+
 def _range(lines: tuple[int, int] | None) -> views.Range | None:
     return views.Range(*lines) if lines else None
 
 
-def version_of(ls: Server, uri: str, at: Location, side: Side) -> editors.Version:
+def text_of(ls: Server, uri: str, at: Location) -> str:
     if uri not in ls.opened:
         raise InvalidInput("bad_request", f"this version of '{at.path}' is not open", "Open it.")
-    text = ls.workspace.get_text_document(uri).source
-    return editors.Version(at.path, text, at.revision, side)
+    return ls.workspace.get_text_document(uri).source
 
 
 def _encoded(thread: views.Thread, uri: str | None, caller: Author | None) -> dict[str, Any]:

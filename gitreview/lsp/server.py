@@ -16,6 +16,7 @@ from pygls.workspace import TextDocument
 
 import gitreview
 from gitreview.lsp import display, locations
+from gitreview.lsp.boxes import Boxes
 from gitreview.lsp.forms import Forms
 from gitreview.lsp.locations import Location
 from gitreview.lsp.project import Project, State
@@ -35,9 +36,12 @@ class Server(LanguageServer):
         """The editor has its own view of comments, so it gets data instead of diagnostics."""
         self.projects: dict[Path, Project] = {}
         self.opened: dict[str, Location | None] = {}
+        self.never_saved: set[str] = set()
+        """The open documents that have had no file yet, as opposed to having lost it."""
         self.strays: list[str] = []
         """Workspace folders that have no repository."""
         self.forms = Forms(self.complain)
+        self.boxes = Boxes()
         self._warnings: list[str] = []
         """They come from other threads, and are shown from this one."""
         self._open = partial(Service.open, review=review, agent=agent, warn=self._warnings.append)
@@ -150,11 +154,15 @@ class Server(LanguageServer):
         return (self.workspace.get_text_document(u) for u, its in self.opened.items() if its == at)
 
     def texts(self, root: Path, preferred: str | None = None) -> dict[str, str]:
-        return {
-            at.path: self.workspace.get_text_document(uri).source
-            for uri, at in sorted(self.opened.items(), key=lambda item: item[0] == preferred)
-            if at and at.root == root and not at.stored
-        }
+        """A tab that outlives its file does not count, or threads would stay on it."""
+        texts = {}
+        for uri, at in sorted(self.opened.items(), key=lambda item: item[0] == preferred):
+            if at and at.root == root and not at.stored:
+                if is_there := os.path.lexists(at.file):
+                    self.never_saved.discard(uri)
+                if is_there or uri in self.never_saved:
+                    texts[at.path] = self.workspace.get_text_document(uri).source
+        return texts
 
     def uri_of(self, at: Location) -> str | None:
         """A file as the editor spells it. None if it is gone, or if a link leads elsewhere."""

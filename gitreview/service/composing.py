@@ -73,6 +73,8 @@ class BegunComment(Begun):
         self._audience = audience
         self._file = file
         self._anchor = file.anchor(lines) if file else None
+        self.review = audience.review.name
+        self.private = audience.private or bool(file and file.sensitive)
 
     def finish(self, item: NewComment) -> views.Thread:
         """The item's own path and lines are not looked at."""

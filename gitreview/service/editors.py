@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gitreview.anchor.types import Placement
 from gitreview.checkout import buffers
+from gitreview.checkout.buffers import follow as follow
 from gitreview.checkout.shown import Version as Version
 from gitreview.checkout.shown import VersionFiles
 from gitreview.model import views

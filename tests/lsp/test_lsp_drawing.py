@@ -91,3 +91,39 @@ def test_a_version_shown_decrypted_takes_no_comment(start, repo):
         uri = editor.open(repo.path / "vault.yml", "hunter2\n", ref)
         assert refusal(editor.comment, uri, 1, side=side) == "converted_text"
     assert "hunter2" not in repo.every_object()
+
+
+def test_threads_leave_a_tab_whose_file_is_gone(start, repo):
+    repo.api.comment("lib/cart.py", lines=12, body="Empty?")
+    repo.api.comment("README.md", lines=1, body="Hm.")
+    editor, root = start(repo.path, draws=True), repo.path.as_uri()
+    cart, readme = (editor.open(repo.path / name) for name in ("lib/cart.py", "README.md"))
+
+    def placed(editor):
+        found = editor.ask("gitreview/threads", uri=root)["threads"]
+        return [(thread["uri"], thread["anchor"]) for thread in found]
+
+    assert placed(editor) == [(cart, "exact"), (readme, "exact")]
+    editor.change(cart, CART + "# Unsaved\n")
+    repo.git("mv", "lib/cart.py", "lib/basket.py")
+    repo.git("rm", "--quiet", "README.md")
+    basket = (repo.path / "lib/basket.py").as_uri()
+    editor.until(lambda: placed(editor) == [(basket, "moved"), (readme, "outdated")])
+
+    # The tab's code can still be commented on, and a server that starts now sees the same.
+    assert editor.comment(cart, 12)["snapshot"] == AVERAGE
+    later = start(repo.path, draws=True)
+    later.open(repo.path / "lib/cart.py", CART)
+    assert placed(later) == [(basket, "moved"), (None, "outdated"), (basket, "moved")]
+
+
+def test_a_file_that_was_never_saved_holds_its_threads_until_it_is_removed(start, repo):
+    editor = start(repo.path)
+    uri = editor.open(repo.path / "new.py", "x = 1\n")
+    editor.comment(uri, 1)
+    assert "outdated" not in editor.hover(uri, 0)
+    repo.write("new.py", "x = 1\n")
+    editor.tell("textDocument/didSave", textDocument={"uri": uri})
+    assert "outdated" not in editor.hover(uri, 0)
+    (repo.path / "new.py").unlink()
+    editor.until(lambda: "[outdated]" in editor.said(uri))

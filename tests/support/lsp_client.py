@@ -7,6 +7,8 @@ import threading
 from itertools import count
 from urllib.parse import quote
 
+import pytest
+
 import preloaded
 
 PATIENCE = 60
@@ -130,6 +132,12 @@ class Editor:
     def run(self, name, /, **argument):
         command = f"gitreview.{name}"
         return self.ask("workspace/executeCommand", command=command, arguments=[argument])
+
+    def refusal(self, name, /, **argument):
+        """The code of the error that a command fails with."""
+        with pytest.raises(Refusal) as caught:
+            self.run(name, **argument)
+        return caught.value.args[0]["code"]
 
     def comment(self, uri, line, body="Why?", **more):
         lines = {"startLine": line, "endLine": line}
