@@ -12,6 +12,7 @@ import socket
 import subprocess
 from contextlib import suppress
 from pathlib import Path
+from string import ascii_lowercase
 
 import httpx
 import pytest
@@ -118,6 +119,19 @@ def test_the_sidebar(play, repo):
 def test_both_sides_of_the_diff_editor(play, repo):
     play("diff", repo.path)
     assert [thread.side for thread in repo.api.threads().threads] == ["old", "new"]
+
+
+def test_boxes_and_threads_stay_on_their_code_as_the_file_changes(play, repo):
+    steps = [f'step_{n} = run({n}, "{ascii_lowercase[n:]}")' for n in range(1, 25)]
+    steps[22] = ""
+    repo.write("steps.py", "\n".join(steps) + "\n").commit()
+    play("moving", repo.path)
+    assert [thread.file for thread in repo.api.threads().threads] == ["stages.py"]
+
+
+def test_unsent_text_keeps_its_readers_and_outlasts_a_reload(play, repo):
+    play("unsent", repo.path)
+    assert "Never mind." not in repo.every_object()
 
 
 def test_a_missing_program_and_a_missing_repository_are_explained(play, tmp_path, program):

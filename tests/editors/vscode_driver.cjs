@@ -48,6 +48,12 @@ class Driver {
     throw new Error(`This never held: ${condition}`);
   }
 
+  /** As `until`, for what may also hold for a moment on the way. */
+  settle(condition) {
+    let streak = 0;
+    return this.until(async () => (streak = (await condition()) ? streak + 1 : 0) > 5);
+  }
+
   /** Do something until it takes: VS Code drops input that comes before it is ready. */
   async insist(action, proof) {
     await this.until(async () => {
@@ -111,24 +117,35 @@ class Driver {
     return this.see(`${within} .review-widget`, text);
   }
 
-  /** Click the gutter's + beside a line, and return the empty thread. */
-  async beginComment(text, within = "") {
+  /** Point at a line, and return the place in the gutter where its + then is. */
+  async plusBeside(text, within = "") {
+    const line = await this.line(text, within || undefined).boundingBox();
+    const y = line.y + line.height / 2;
+    await this.page.mouse.move(line.x + 30, y);
+    const plus = this.see(`${within} .comment-range-glyph.line-hover`);
+    const { x, width } = await plus.boundingBox({ timeout: 5000 });
+    return { x: x + width / 2, y, height: line.height };
+  }
+
+  /** Click the + beside a line, or drag it down so many lines, and return the empty thread. */
+  async beginComment(text, within = "", down = 0) {
     const box = this.thread("Start discussion", within);
     await this.insist(async () => {
-      const line = await this.line(text, within || undefined).boundingBox();
-      const y = line.y + line.height / 2;
-      await this.page.mouse.move(line.x + 30, y);
-      const plus = this.see(`${within} .comment-range-glyph.line-hover`);
-      const { x, width } = await plus.boundingBox({ timeout: 5000 });
-      await this.page.mouse.click(x + width / 2, y);
+      const { x, y, height } = await this.plusBeside(text, within);
+      await this.page.mouse.move(x, y);
+      await this.page.mouse.down();
+      if (down) await this.page.mouse.move(x, y + down * height, { steps: 4 });
+      await this.page.mouse.up();
     }, box);
     return box;
   }
 
   async type(thread, text) {
     const prompt = thread.locator(".review-thread-reply-button");
+    const editor = thread.locator(".monaco-editor").filter({ visible: true }).first();
+    await prompt.or(editor).filter({ visible: true }).first().waitFor();
     if (await prompt.isVisible()) await prompt.click();
-    await thread.locator(".monaco-editor").filter({ visible: true }).first().click();
+    await editor.click();
     await this.page.keyboard.press("Control+End");
     await this.page.keyboard.insertText(text);
   }

@@ -255,11 +255,145 @@ const scenarios = {
     await code.thread("Is zero right", right).waitFor();
   },
 
+  async moving(code) {
+    const { page } = code;
+    const FILE = "steps.py";
+    const step = (n) => `step_${n} = run(${n}, "${"abcdefghijklmnopqrstuvwxyz".slice(n)}")`;
+    const threads = () => code.review("list", "--all").threads;
+    await code.sidebar("There are no reviews yet");
+    await code.openFile(FILE, step(9));
+
+    // The file is reloaded as one edit, which takes in the line of the box.
+    const box = await code.beginComment(step(9));
+    await code.type(box, "One line\nand ");
+    code.rewrite(FILE, (text) =>
+      text.replace("\n", "\nimport os\n").replace(step(17), "$&  # later"),
+    );
+    await code.line("# later").waitFor();
+    await code.settle(() => code.isUnder(box, step(9)));
+    await page.keyboard.insertText("another.");
+    await code.screenshot("box-moved");
+    await code.press(box, "Comment");
+    const { id, range, snapshot, body } = await code.until(() => threads()[0]);
+    assert.deepEqual([range.startLine, snapshot, body], [10, step(9), "One line\nand another."]);
+    const thread = code.thread("and another.");
+    await thread.locator(".comment-body br").waitFor({ state: "attached" });
+
+    // Here the edit begins on the thread's own line.
+    code.rewrite(FILE, (text) => text.replace(step(9), "$& or 0").replace(step(21), "$& or 1"));
+    code.review("address", id, "--agent", "claude", "-m", "It is never None now.");
+    await code.thread("It was left on:").waitFor();
+    await code.line("or 1").waitFor();
+    await code.settle(() => code.isUnder(thread, step(9)));
+    await code.command("Comments: Focus on Comments View");
+    await code.see(".comments-panel .monaco-list-row", "One line").waitFor();
+    await code.screenshot("addressed");
+    await page.keyboard.press("Control+J");
+
+    // A resolved thread can be read.
+    await code.press(thread, "Resolve");
+    await thread.waitFor(GONE);
+    const whole = code.review("comment", "-m", "Fine as a whole.");
+    code.review("resolve", whole.id);
+    await code.row(/Fine as a whole.*resolved/).click();
+    await code.thread("Fine as a whole.").waitFor();
+    await code.screenshot("whole-review");
+    await code.row(/One line.*resolved/).click();
+    await code.press(code.thread("never None"), "Reopen");
+
+    // A drag keeps the blank line that it ends on, and there is no + past the last line.
+    const dragged = await code.beginComment(step(22), "", 1);
+    await code.type(dragged, "Why the gap?");
+    await code.press(dragged, "Comment");
+    const gap = await code.until(() => threads().find(({ body }) => body === "Why the gap?"));
+    assert.deepEqual(gap.range, { startLine: 23, endLine: 24 });
+    await code.press(code.thread("Why the gap?"), "Resolve");
+    await code.thread("Why the gap?").waitFor(GONE);
+    const { x, y, height } = await code.plusBeside(step(24));
+    await page.mouse.move(x + 60, y + height);
+    await code.see(".comment-range-glyph.line-hover").waitFor(GONE);
+
+    code.git("mv", FILE, "stages.py");
+    await code.row("stages.py:10").waitFor();
+    await thread.waitFor(GONE);
+  },
+
+  async unsent(code) {
+    const { page } = code;
+    const dialog = page.locator(".monaco-dialog-box");
+    const shown = (id) => code.review("show", id).comments.map(({ body }) => body);
+    await page.setViewportSize({ width: 1100, height: 1400 });
+    code.review("start", "audit", "--private");
+    const { id } = code.review("comment", `${CART}:3`, "-m", "Too low?");
+    await code.sidebar("Too low?");
+    await code.openFile("cart.py", AVERAGE);
+
+    // A comment stays in the review that it was begun in, and a reply holds its thread in sight.
+    await code.type(code.thread("Too low?"), "Keep this quiet.");
+    let box = await code.beginComment(AVERAGE);
+    await code.type(box, "Between us.");
+    code.review("start", "open");
+    await code.thread("kept while you type").waitFor();
+    await code.press(box, "Comment");
+    await code.see(".notification-toast", 'it went to "audit"').waitFor();
+    assert.equal(code.review("list", "--review", "audit").threads[1].private, true);
+    code.review("switch", "audit");
+    code.review("publish");
+    await code.press(code.thread("Too low?"), "Reply");
+    await dialog.getByText("Share this text?").waitFor();
+    await code.screenshot("share");
+    await code.press(dialog, "Cancel");
+
+    // Text outlasts a reload, with its code and its readers, unless it was thrown away.
+    box = await code.beginComment("def with_tax");
+    await code.type(box, "Never mind.");
+    await box.locator(".review-actions .action-label").last().click();
+    await dialog.locator(".monaco-button:not(.secondary)").click();
+    await box.waitFor(GONE);
+    const edited = code.thread("Between us.").locator(".review-comment");
+    await edited.hover();
+    await code.press(edited, "Edit");
+    await code.type(edited, " Or not.");
+    box = await code.beginComment("def total");
+    await code.type(box, "Name it better.");
+    await code.command("Developer: Reload Window");
+    await box.waitFor(GONE);
+    code.rewrite(CART, (text) => `import math\n${text}`);
+    const unsent = (title) => code.thread(new RegExp(`Unsent\\s${title}`));
+    await code.until(() => code.isUnder(unsent("comment"), "def total"));
+    await code.screenshot("unsent");
+    await code.press(unsent("comment"), "Send");
+    const made = await code.until(() => code.review("list").threads[2]);
+    assert.deepEqual([made.body, made.snapshot], ["Name it better.", "def total(items):"]);
+    await code.press(unsent("reply"), "Send");
+    await code.press(dialog, "Share");
+    await unsent("reply").waitFor(GONE);
+    assert.deepEqual(shown(id), ["Too low?", "Keep this quiet."]);
+    await code.row("Between us.").click();
+    await code.press(unsent("edit"), "Send");
+    await code.row("Between us. Or not.").waitFor();
+    await unsent("").waitFor(GONE);
+  },
+
   async unready(code) {
     await code.sidebar("The gitreview program is not running");
     await code.command("New Review");
     await code.see(".notification-toast", 'later/gitreview" was not found').waitFor();
     await code.screenshot("missing");
+    await code.press(code.page.locator(".part.sidebar"), "Set the Path");
+    await code.see(".settings-editor .setting-item-contents", "a name on").waitFor();
+    await code.screenshot("setting");
+    await code.command("View: Close All Editors");
+
+    const broken = path.join(code.folder, "../later");
+    fs.mkdirSync(broken);
+    const script = "#!/bin/sh\necho No module named pygls >&2\nexit 3\n";
+    fs.writeFileSync(path.join(broken, "gitreview"), script, { mode: 0o755 });
+    await code.press(code.page.locator(".part.sidebar"), "Try Again");
+    await code.see(".notification-toast", "exit code 3: No module named pygls").waitFor();
+    await code.sidebar("The gitreview program has stopped");
+    await code.screenshot("stopped");
+    fs.rmSync(broken, { recursive: true });
     fs.renameSync(path.join(code.folder, "../aside"), path.join(code.folder, "../later"));
     await code.press(code.page.locator(".part.sidebar"), "Try Again");
 

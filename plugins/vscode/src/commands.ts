@@ -1,23 +1,24 @@
 // What menus, buttons and the command palette do. Each asks the server, and decides nothing.
 
 import * as vscode from "vscode";
+import type { Owner } from "./boxes";
 import type { Model } from "./model";
 import { activeFirst, describe, nameOf, type Row } from "./sidebar";
-import { linesOf, versions } from "./threads";
 import type { Note } from "./widget";
+import { confirm, inert } from "./words";
 
 export function commands(model: Model): Record<string, (argument: never) => unknown> {
-  const { server, threads } = model;
+  const { boxes, server, threads } = model;
 
   async function run(...call: Parameters<typeof server.run>): Promise<void> {
     await server.run(...call);
     await model.update();
   }
 
-  async function onThread(name: string, from: Row | vscode.CommentThread, more = {}) {
+  async function onThread(name: string, from: Row | vscode.CommentThread) {
     const isRow = "folder" in from;
     const found = isRow ? { folder: from.folder.uri, thread: from.thread } : threads.of(from);
-    if (found?.thread) await run(name, { uri: found.folder, thread: found.thread.id, ...more });
+    if (found?.thread) await run(name, { uri: found.folder, thread: found.thread.id });
   }
 
   async function pickReview(placeHolder: string): Promise<Row | undefined> {
@@ -38,10 +39,25 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
     if (row?.review) await run("switchReview", { uri: row.folder.uri, name: row.review.id });
   }
 
-  async function confirm(question: string, detail: string, answer: string): Promise<boolean> {
-    return (
-      (await vscode.window.showWarningMessage(question, { modal: true, detail }, answer)) === answer
-    );
+  const sending = new Set<Owner>();
+
+  async function send(owner: Owner, body: string): Promise<void> {
+    // A box keeps its text until the answer comes, so a second click would send it twice.
+    if (sending.has(owner)) throw new vscode.CancellationError();
+    sending.add(owner);
+    try {
+      if (!server.running) await model.restart();
+      const { review } = await boxes.send(owner, body);
+      await model.update();
+      if (!model.folders.some(({ name }) => name === review)) sayWhere(review);
+    } finally {
+      sending.delete(owner);
+    }
+  }
+
+  function sayWhere(review: string): void {
+    const message = `Git Review: it went to "${review}", the review that you began it in.`;
+    void vscode.window.showInformationMessage(inert(message));
   }
 
   return {
@@ -55,20 +71,16 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
       await vscode.commands.executeCommand("workbench.action.addComment", { fileComment: true });
     },
 
-    async commentSubmit({ thread: view, text }: vscode.CommentReply) {
-      const uri = view.uri.toString();
-      await run("comment", {
-        uri,
-        range: linesOf(view.range),
-        side: versions().get(uri),
-        body: text,
-      });
-      view.dispose();
+    commentSubmit: ({ thread, text }: vscode.CommentReply) => send(thread, text),
+    replySubmit: ({ thread, text }: vscode.CommentReply) => send(thread, text),
+    unsentSend: (note: vscode.Comment) => send(note, bodyOf(note)),
+    unsentDiscard: (note: vscode.Comment) => boxes.drop(note),
+
+    commentCancel({ thread }: vscode.CommentReply) {
+      boxes.drop(thread);
+      thread.dispose();
     },
 
-    commentCancel: ({ thread }: vscode.CommentReply) => thread.dispose(),
-    replySubmit: ({ thread, text }: vscode.CommentReply) =>
-      onThread("reply", thread, { body: text }),
     resolve: (from: Row | vscode.CommentThread) => onThread("resolve", from),
     reopen: (from: Row | vscode.CommentThread) => onThread("reopen", from),
 
@@ -80,19 +92,21 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
       if (wasSaved && document.isDirty) await document.save();
     },
 
-    editComment: (note: Note) => note.setEditing(true),
+    editComment(note: Note) {
+      boxes.beginEdit(note);
+      note.setEditing(true);
+    },
 
     editCommentCancel(note: Note) {
       note.setEditing(false);
+      boxes.drop(note);
       return model.update();
     },
 
     async editCommentSave(note: Note) {
-      const body = typeof note.body === "string" ? note.body : note.body.value;
-      const uri = note.parent.folder;
-      if (body.trim()) await server.run("edit", { uri, comment: note.data.id, body });
+      if (bodyOf(note).trim()) await send(note, bodyOf(note));
       note.setEditing(false);
-      await model.update();
+      boxes.drop(note);
     },
 
     async openComment(row: Row) {
@@ -102,7 +116,7 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
         if (!(await confirm(`Switch to review "${row.review.name}"?`, detail, "Switch"))) return;
         await makeActive(row);
       }
-      await threads.reveal(row.thread);
+      await model.reveal(row.folder.uri, row.thread.id);
     },
 
     async newReview() {
@@ -134,6 +148,16 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
       }
     },
 
+    showLog: () => server.log.show(),
+
+    setPath() {
+      // The setting belongs to the machine that has the files, and is on that machine's tab alone.
+      const page = vscode.env.remoteName ? "openRemoteSettings" : "openSettings";
+      return vscode.commands.executeCommand(`workbench.action.${page}`, {
+        query: "gitReview.path",
+      });
+    },
+
     async refresh() {
       if (!server.running) return model.restart();
       const sound = model.folders.filter(({ error }) => error?.code !== "not_a_repository");
@@ -141,4 +165,8 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
       await model.update();
     },
   };
+}
+
+function bodyOf({ body }: vscode.Comment): string {
+  return typeof body === "string" ? body : body.value;
 }

@@ -7,26 +7,19 @@ const TYPING_MILLISECONDS = 500;
 
 let running: Model | undefined;
 
-export function activate({ subscriptions }: vscode.ExtensionContext): void {
-  const model = (running = new Model());
+export function activate({ subscriptions, workspaceState }: vscode.ExtensionContext): void {
+  const model = (running = new Model(workspaceState));
   const ready = model.restart();
 
-  const busy = new Set<vscode.CommentThread>();
   for (const [name, command] of Object.entries(commands(model))) {
     const guarded = async (argument: never) => {
-      // A box keeps its text until the answer comes, so a second click would send it twice.
-      const box = name.endsWith("Submit") ? (argument as vscode.CommentReply).thread : undefined;
-      if (box && busy.has(box)) throw new vscode.CancellationError();
       try {
-        if (box) busy.add(box);
         await ready;
         await command(argument);
       } catch (error) {
         report(error);
         // VS Code empties the box unless its command fails.
-        if (box) throw error;
-      } finally {
-        if (box) busy.delete(box);
+        if (name.endsWith("Submit")) throw error;
       }
     };
     subscriptions.push(vscode.commands.registerCommand(`gitReview.${name}`, guarded));
@@ -42,7 +35,7 @@ export function activate({ subscriptions }: vscode.ExtensionContext): void {
   subscriptions.push(
     model,
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
-      if (!model.threads.areIn(document.uri)) return;
+      if (!model.threads.areIn(document.uri) && !model.boxes.areIn(document.uri)) return;
       clearTimeout(typing);
       typing = setTimeout(() => void model.update(), TYPING_MILLISECONDS);
     }),

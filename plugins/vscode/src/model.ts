@@ -1,6 +1,7 @@
 // Fetch what the server knows, and hand it to the editor and the sidebar.
 
 import * as vscode from "vscode";
+import { Boxes } from "./boxes";
 import { type Folder, Server } from "./server";
 import { Sidebar } from "./sidebar";
 import { type Placed, Threads, versions } from "./threads";
@@ -13,12 +14,20 @@ export class Model implements vscode.Disposable {
   private readonly tree = vscode.window.createTreeView("gitReview.reviews", {
     treeDataProvider: this.sidebar,
   });
+  readonly boxes: Boxes;
   folders: Folder[] = [];
+  /** The thread that was last chosen in the sidebar, if it is resolved. It is drawn all the same. */
+  private guest: { folder: string; id: string } | undefined;
   private last: Promise<void> = Promise.resolve();
   private next: Promise<void> | undefined;
   private explained = false;
 
+  constructor(memory: vscode.Memento) {
+    this.boxes = new Boxes(this.server, this.threads, () => this.folders, memory);
+  }
+
   dispose(): void {
+    this.boxes.dispose();
     this.threads.dispose();
     this.tree.dispose();
   }
@@ -42,6 +51,25 @@ export class Model implements vscode.Disposable {
     return this.next;
   }
 
+  async reveal(folder: string, id: string): Promise<void> {
+    this.guest = { folder, id };
+    await this.update();
+    await this.threads.reveal(id);
+  }
+
+  private async guestBeside(open: Placed[]): Promise<Placed[]> {
+    const { guest } = this;
+    const folder = this.folders.find(({ uri }) => uri === guest?.folder);
+    const review = folder?.reviews.find(({ active }) => active)?.id;
+    if (folder && review && !open.some(({ thread }) => thread.id === guest?.id)) {
+      const all = await this.server.threads({ uri: folder.uri, review }).catch(() => []);
+      const thread = all.find(({ id }) => id === guest?.id);
+      if (thread) return [{ folder: folder.uri, thread }];
+    }
+    if (this.guest === guest) this.guest = undefined;
+    return [];
+  }
+
   private async load(): Promise<void> {
     const { server } = this;
     this.folders = server.running ? await server.folders() : [];
@@ -52,17 +80,22 @@ export class Model implements vscode.Disposable {
     };
     const inFiles = (await Promise.all(sound.map(({ uri }) => placed(uri)))).flat();
     const inVersions = (await Promise.all([...versions()].map((one) => placed(...one)))).flat();
+    const guests = await this.guestBeside(inFiles);
 
     this.threads.enable(sound.length > 0);
-    this.threads.draw(inFiles, inVersions);
+    this.threads.draw([...inFiles, ...guests], inVersions);
+    await this.boxes.place();
     this.sidebar.show(this.folders);
     const value = inFiles.filter(({ thread }) => thread.waitingOn === "reviewer").length;
     this.tree.badge = value ? { value, tooltip: `${value} waiting on the reviewer` } : undefined;
-    const state = !server.running ? "stopped" : sound.length ? "ready" : "noRepository";
+    const trouble = server.isMissing ? "missing" : "stopped";
+    const state = !server.running ? trouble : sound.length ? "ready" : "noRepository";
     await vscode.commands.executeCommand("setContext", "gitReview.state", state);
     if (!server.running && !this.explained) {
       this.explained = true;
-      report(new Error(server.problem));
+      const cause = await server.cause();
+      server.log.error(cause);
+      report(new Error(cause));
     }
   }
 
@@ -77,6 +110,7 @@ export class Model implements vscode.Disposable {
 }
 
 export function report(error: unknown): void {
+  if (error instanceof vscode.CancellationError) return;
   const message = error instanceof Error ? error.message : String(error);
   // Without a button, all but the first line is folded away, and the hint with it.
   void vscode.window.showErrorMessage(`Git Review: ${inert(message)}`, "Dismiss");

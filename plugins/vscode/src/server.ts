@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
+import { setTimeout } from "node:timers/promises";
 import { CloseAction, ErrorAction, LanguageClient, State } from "vscode-languageclient/node";
 
 export type Side = "old" | "new";
@@ -27,6 +28,7 @@ export interface Comment {
 
 export interface Thread {
   id: string;
+  review: string;
   uri: string | null;
   file: string | null;
   range: Lines | null;
@@ -56,15 +58,36 @@ export interface Review {
 
 export interface Folder {
   uri: string;
+  name: string;
   reviews: Review[];
   error: { code: string; message: string; hint: string } | null;
 }
 
+/** What text is written on: code as it was shown, a thread, or a comment. */
+export interface Target {
+  uri: string;
+  range?: Lines | null;
+  side?: Side;
+  text?: string;
+  thread?: string;
+  comment?: string;
+}
+
+export interface Begun {
+  id: string;
+  review: string | null;
+  private: boolean;
+}
+
+const LAST_WORDS_CHARS = 2000;
+
 export class Server {
   private client: LanguageClient | undefined;
-  private readonly log = vscode.window.createOutputChannel("Git Review", { log: true });
+  readonly log = vscode.window.createOutputChannel("Git Review", { log: true });
   /** Why it is not running. */
   problem = "the program has not started yet.";
+  isMissing = false;
+  private ended: Promise<void> = Promise.resolve();
 
   constructor(private readonly changed: () => void) {}
 
@@ -81,16 +104,19 @@ export class Server {
     try {
       await once(child, "spawn");
     } catch (error) {
-      const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
-      this.problem =
-        `the program "${program}" ${isMissing ? "was not found" : "could not be run"}. ` +
-        'Install it with "pipx install ." in a clone of gitreview, or set gitReview.path.';
+      const { code, message } = error as NodeJS.ErrnoException;
+      this.isMissing = code === "ENOENT";
+      this.problem = this.isMissing
+        ? `the program "${program}" was not found. ` +
+          'Install it with "pipx install ." in a clone of gitreview, or set gitReview.path.'
+        : `the program "${program}" could not be run (${message}). Check gitReview.path.`;
       return;
     }
-    this.problem =
-      `"${program} lsp" stopped. The Git Review output may say why. ` +
-      "Check gitReview.path, then run Git Review: Refresh.";
-    this.client = new QuietClient("gitReview", "Git Review", async () => child, {
+    this.isMissing = false;
+    this.problem = `"${program} lsp" does not answer. Check gitReview.path.`;
+    let said = "";
+    child.stderr.on("data", (more) => (said = (said + more).slice(-LAST_WORDS_CHARS)));
+    const client = new QuietClient("gitReview", "Git Review", async () => child, {
       documentSelector: [{ scheme: "file" }, { scheme: "git" }],
       initializationOptions: { drawsThreads: true },
       outputChannel: this.log,
@@ -100,9 +126,27 @@ export class Server {
         closed: () => ({ action: CloseAction.DoNotRestart }),
       },
     });
-    this.client.onNotification("gitreview/changed", this.changed);
-    this.client.onDidChangeState(this.changed);
-    await Promise.race([this.client.start().catch(() => child.kill()), once(child, "close")]);
+    this.client = client;
+    this.ended = once(child, "close").then(([code, signal]) => {
+      if (this.client !== client || (signal && child.killed)) return;
+      const words = said.trim().split("\n").at(-1);
+      const cause = signal ? `was ended by ${signal}` : `stopped with exit code ${code}`;
+      this.problem = `"${program} lsp" ${cause}${words && !signal ? `: ${words}` : ""}. Run Git Review: Refresh to start it again.`;
+    });
+    client.onNotification("gitreview/changed", this.changed);
+    client.onDidChangeState(this.changed);
+    await Promise.race([client.start().catch(() => child.kill()), this.ended]);
+    const offered = client.initializeResult?.capabilities.executeCommandProvider?.commands;
+    if (offered && !offered.includes("gitreview.begin")) {
+      await this.stop();
+      this.problem = `the program "${program}" is older than this extension. Update it.`;
+    }
+  }
+
+  /** The connection is lost a moment before the process says how it ended. */
+  async cause(): Promise<string> {
+    await Promise.race([this.ended, setTimeout(1000)]);
+    return this.problem;
   }
 
   async stop(): Promise<void> {
@@ -120,7 +164,20 @@ export class Server {
     return threads.map((t) => ({ ...t, uri: t.uri && vscode.Uri.parse(t.uri).toString() }));
   }
 
-  run(name: string, argument: { uri: string } & Record<string, unknown>): Promise<unknown> {
+  /** Where lines of a document's earlier text are now. */
+  async follow(query: { uri: string; text: string; range: Lines }): Promise<Lines | null> {
+    return (await this.ask<{ range: Lines | null }>("gitreview/follow", query)).range;
+  }
+
+  begin(target: Target): Promise<Begun> {
+    return this.run("begin", { ...target });
+  }
+
+  finish(text: { uri: string; id: string; body: string; insist?: boolean }): Promise<Thread> {
+    return this.run("finish", text);
+  }
+
+  run<T>(name: string, argument: { uri: string } & Record<string, unknown>): Promise<T> {
     const command = `gitreview.${name}`;
     return this.ask("workspace/executeCommand", { command, arguments: [argument] });
   }
@@ -129,6 +186,10 @@ export class Server {
     if (!this.client || !this.running) throw new Error(this.problem);
     return this.client.sendRequest<T>(method, params);
   }
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as { data?: { code?: string } }).data?.code;
 }
 
 /** A failure is logged, and explained once by the extension instead of thrice by the library. */

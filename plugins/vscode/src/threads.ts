@@ -2,10 +2,9 @@
 
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import type { Lines, Side, Thread } from "./server";
+import { heightOf } from "./pin";
+import type { Side, Thread } from "./server";
 import { rangeOf, SCHEME, Widget } from "./widget";
-
-const REPLY_BOX = /commentinput-.*gitreview\.\d+\.md/;
 
 export interface Placed {
   folder: string;
@@ -13,12 +12,12 @@ export interface Placed {
 }
 
 export class Threads implements vscode.Disposable {
-  private readonly controller = vscode.comments.createCommentController(SCHEME, "Git Review");
+  readonly controller = vscode.comments.createCommentController(SCHEME, "Git Review");
   private readonly drawn = new Map<string, Widget>();
   private readonly subscriptions: vscode.Disposable[];
-  private readonly typedIn = new Set<vscode.TextDocument>();
   private wanted = new Map<string, Placed>();
   private enabled = false;
+  isTypedIn: (view: vscode.CommentThread) => boolean = () => false;
 
   constructor() {
     this.controller.options = { prompt: "Reply…", placeHolder: "Write a comment, in Markdown" };
@@ -27,13 +26,9 @@ export class Threads implements vscode.Disposable {
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
         provideTextDocumentContent: (uri) => this.find(uri.query)?.thread.snapshot ?? "",
       }),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document.uri.scheme !== "comment" || !REPLY_BOX.test(document.uri.path)) return;
-        if (document.getText().trim()) this.typedIn.add(document);
-        else if (this.typedIn.delete(document)) this.sweep();
-      }),
-      // A box keeps its document after its editor has gone, and is given a new one on return.
-      vscode.window.onDidChangeVisibleTextEditors(() => this.typedIn.clear()),
+      vscode.workspace.onDidChangeTextDocument((event) =>
+        this.drawn.forEach(({ pin }) => pin.notice(event)),
+      ),
     ];
   }
 
@@ -46,14 +41,16 @@ export class Threads implements vscode.Disposable {
     if (enabled === this.enabled) return;
     this.enabled = enabled;
     this.controller.commentingRangeProvider = {
-      provideCommentingRanges: ({ uri, lineCount }) =>
-        enabled && ["file", "git"].includes(uri.scheme)
-          ? { enableFileComments: true, ranges: [new vscode.Range(0, 0, lineCount - 1, 0)] }
-          : [],
+      provideCommentingRanges(document) {
+        if (!enabled || !["file", "git"].includes(document.uri.scheme)) return [];
+        const height = heightOf(document);
+        const ranges = height ? [new vscode.Range(0, 0, height - 1, 0)] : [];
+        return { enableFileComments: true, ranges };
+      },
     };
   }
 
-  /** Show the open threads, given where they are in the work tree and in the versions on show. */
+  /** Show these threads, given where they are in the work tree and in the versions on show. */
   draw(inFiles: Placed[], inVersions: Placed[]): void {
     const elsewhere = new Set(inVersions.map(({ thread }) => thread.id));
     const placed = inFiles
@@ -68,15 +65,11 @@ export class Threads implements vscode.Disposable {
     this.sweep();
   }
 
-  /** Remove threads that have gone. VS Code does not say which is typed in, so any in sight wait. */
-  private sweep(): void {
-    const inSight = vscode.window.visibleTextEditors.map(({ document }) => document.uri.toString());
-    for (const [key, { view, notes }] of this.drawn) {
+  /** Remove the threads that have gone, except those that are being typed in. */
+  sweep(): void {
+    for (const [key, { view }] of this.drawn) {
       if (this.wanted.has(key)) continue;
-      const isTyping =
-        this.typedIn.size > 0 || notes.some(({ mode }) => mode === vscode.CommentMode.Editing);
-      const isExpanded = view.collapsibleState === vscode.CommentThreadCollapsibleState.Expanded;
-      if (isTyping && isExpanded && inSight.includes(view.uri.toString())) {
+      if (this.isTypedIn(view)) {
         view.label = "no longer open here · kept while you type";
         view.contextValue = "";
       } else {
@@ -98,10 +91,9 @@ export class Threads implements vscode.Disposable {
     return [...this.wanted.values()].find(({ thread }) => thread.id === id);
   }
 
-  /** Go to a thread. One that is not drawn, being resolved, leads to its lines. */
-  async reveal(listed: Thread): Promise<void> {
-    const thread = this.find(listed.id)?.thread ?? listed;
-    if (thread.uri === null || (thread === listed && thread.side === "old")) return;
+  async reveal(id: string): Promise<void> {
+    const thread = this.find(id)?.thread;
+    if (!thread?.uri) return;
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(thread.uri));
     const start = rangeOf(thread, document.uri)?.start ?? new vscode.Position(0, 0);
     await vscode.window.showTextDocument(document, { selection: new vscode.Range(start, start) });
@@ -120,13 +112,6 @@ function withPage(thread: Thread): Thread {
     uri,
     range: { startLine: 1, endLine: thread.snapshot?.split("\n").length ?? 1 },
   };
-}
-
-export function linesOf(range: vscode.Range | undefined): Lines | null {
-  if (!range) return null;
-  // A selection of whole lines ends at the start of the next.
-  const isPastEnd = !range.isSingleLine && range.end.character === 0;
-  return { startLine: range.start.line + 1, endLine: range.end.line + (isPastEnd ? 0 : 1) };
 }
 
 /** The stored versions on show, each with the side of a diff that it is on. */

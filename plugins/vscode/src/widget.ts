@@ -1,6 +1,7 @@
 // One thread in the editor. A refresh changes it in place, so that what is being typed stays.
 
 import * as vscode from "vscode";
+import { Pin, rangeOfLines } from "./pin";
 import type { Comment, Thread } from "./server";
 import * as words from "./words";
 
@@ -9,7 +10,7 @@ export const SCHEME = "gitreview";
 export class Widget {
   readonly view: vscode.CommentThread;
   notes: Note[];
-  private version: number | undefined;
+  readonly pin: Pin;
 
   constructor(
     controller: vscode.CommentController,
@@ -22,23 +23,24 @@ export class Widget {
     // The API takes no range for a thread on a file, though its typings do not say so.
     this.view = controller.createCommentThread(uri, rangeOf(thread, uri)!, this.notes);
     this.view.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-    this.view.state = vscode.CommentThreadState.Unresolved;
+    this.pin = new Pin(this.view);
   }
 
   update(thread: Thread): this {
     const said = (t: Thread) => JSON.stringify([t.comments, t.mine, t.status, words.formerCode(t)]);
     const isSame = said(this.thread) === said(thread);
     this.thread = thread;
-    // An edit can shift the widget though its code stays, and only a new range puts it back.
-    const version = documentOf(this.view.uri)?.version;
-    if (version !== this.version) this.view.range = undefined;
-    this.version = version;
-    this.view.range = rangeOf(thread, this.view.uri);
+    this.pin.place(rangeOf(thread, this.view.uri));
+    const { Resolved, Unresolved } = vscode.CommentThreadState;
+    this.view.state = thread.waitingOn || thread.status === "open" ? Unresolved : Resolved;
     this.view.label = words.outdated(thread) + words.status(thread);
     this.view.contextValue = words.offers(thread);
     if (!isSame) {
       const known = new Map(this.notes.map((note) => [note.data.id, note]));
       this.notes = thread.comments.map((c) => (known.get(c.id) ?? new Note(this, c)).update(c));
+      // A comment that was deleted under an edit stays, or the typed text would go with it.
+      const isEdited = (note: Note) => note.mode === vscode.CommentMode.Editing;
+      this.notes = [...new Set([...this.notes, ...[...known.values()].filter(isEdited)])];
       this.view.comments = this.notes;
     }
     return this;
@@ -68,7 +70,8 @@ export class Note implements vscode.Comment {
     this.timestamp = isNaN(Date.parse(data.createdAt)) ? undefined : new Date(data.createdAt);
     if (this.mode === vscode.CommentMode.Preview) {
       const isFirst = data.id === thread.comments[0]?.id;
-      this.body = words.markdown((isFirst ? words.formerCode(thread) : "") + data.body);
+      // The comment comes first, as the Comments panel shows only how the text begins.
+      this.body = words.markdown(data.body + (isFirst ? words.formerCode(thread) : ""));
     }
     return this;
   }
@@ -84,13 +87,7 @@ export class Note implements vscode.Comment {
 export function rangeOf({ range, anchor }: Thread, uri: vscode.Uri): vscode.Range | undefined {
   if (range === null) return undefined;
   // Other code has taken an outdated thread's place, and must not be lit up as its own.
-  const whole =
-    anchor === "outdated" && uri.scheme !== SCHEME
-      ? new vscode.Range(range.startLine - 1, 0, range.startLine - 1, 0)
-      : new vscode.Range(range.startLine - 1, 0, range.endLine - 1, 100_000);
-  return documentOf(uri)?.validateRange(whole) ?? whole;
-}
-
-function documentOf(uri: vscode.Uri): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
+  if (anchor !== "outdated" || uri.scheme === SCHEME) return rangeOfLines(range, uri);
+  const start = rangeOfLines(range, uri).start.with({ character: 0 });
+  return new vscode.Range(start, start);
 }

@@ -4,15 +4,21 @@ import * as vscode from "vscode";
 import type { Comment, Thread } from "./server";
 
 const SUGGESTION = /^( {0,3}(?:`{3,}|~{3,})) *suggestion *$/gm;
-const CODE_OR_TAG =
-  /^ {0,3}(`{3,}|~{3,})[^]*?(?:^ {0,3}\1|(?![^]))|^ {4}.*|`+[^`]*`+|\\.|<(?!https?:)/gm;
+const CODE_OR_TAG_OR_BREAK =
+  /^ {0,3}(`{3,}|~{3,})[^]*?(?:^ {0,3}\1|(?![^]))|^ {4}.*|`+[^`]*`+|\\.|<(?!https?:)|(?<=[^\s\\] ?)\n/gm;
+
+// VS Code drops whatever looks like a tag, which would leave half of `List<String>`, and shows
+// a single line break as a space.
+const ESCAPES = new Map([
+  ["<", "\\<"],
+  ["\n", "  \n"],
+]);
 
 /** No HTML, no command links, and no images: one would tell its host who is reading, and when. */
 export function markdown(body: string): vscode.MarkdownString {
   const mayHoldImage = /\][(:]/.test(body);
   const text = (mayHoldImage ? body.replaceAll("![", "! [") : body)
-    // VS Code drops whatever looks like a tag, which would leave half of `List<String>`.
-    .replace(CODE_OR_TAG, (found) => (found === "<" ? "\\<" : found))
+    .replace(CODE_OR_TAG_OR_BREAK, (found) => ESCAPES.get(found) ?? found)
     .replace(SUGGESTION, "**Suggested change**\n$1");
   const result = new vscode.MarkdownString(text);
   result.isTrusted = false;
@@ -23,6 +29,11 @@ export function markdown(body: string): vscode.MarkdownString {
 /** A link in a notification may run a command. */
 export function inert(text: string): string {
   return text.replaceAll("](", "] (");
+}
+
+export async function confirm(question: string, detail: string, answer: string): Promise<boolean> {
+  const options = { modal: true, detail };
+  return (await vscode.window.showWarningMessage(question, options, answer)) === answer;
 }
 
 export function summary(body: string): string {
@@ -37,7 +48,7 @@ export function formerCode({ anchor, snapshot, uri }: Thread): string {
   const isGone = anchor === "outdated" || anchor === "edited";
   if (!isGone || !snapshot?.trim() || uri?.startsWith("gitreview:")) return "";
   const fence = "`".repeat(Math.max(2, ...(snapshot.match(/`+/g) ?? []).map((s) => s.length)) + 1);
-  return `*It was left on:*\n${fence}\n${snapshot}\n${fence}\n\n`;
+  return `\n\n*It was left on:*\n${fence}\n${snapshot}\n${fence}`;
 }
 
 export function who(comment: Comment): string {
