@@ -17,7 +17,7 @@ from gitreview.lsp.locations import Location
 from gitreview.lsp.project import Texts
 from gitreview.lsp.server import Server
 from gitreview.model import suggestion, views
-from gitreview.model.errors import InvalidInput, ReviewError, from_os_error
+from gitreview.model.errors import InvalidInput, NotFound, ReviewError, from_os_error
 from gitreview.model.events import Side
 from gitreview.service import composing, editors
 from gitreview.service.service import Service
@@ -46,6 +46,8 @@ class _Comment(_OnCode):
 class _Begin(_OnCode):
     thread: str | None = None
     comment: str | None = None
+    review: str | None = None
+    """The name of the review that was shown, in case another has become active since."""
 
 
 class _Finish(_In):
@@ -142,7 +144,16 @@ async def _begin(ls: Server, it: _Begin) -> object:
     elif it.comment is not None:
         box = Box.for_edit(await project.run(partial(composing.begin_edit, given=it.comment), {}))
     else:
-        box = Box.for_comment(await project.run(*_on_code(ls, it)))
+        on_code, texts = _on_code(ls, it)
+
+        def begin(service: Service) -> composing.BegunComment:
+            begun = on_code(service)
+            if it.review not in (None, begun.review):
+                with suppress(NotFound):
+                    return on_code(service.on(it.review))
+            return begun
+
+        box = Box.for_comment(await project.run(begin, texts))
     return {"id": ls.boxes.add(box), "review": box.review, "private": box.private}
 
 

@@ -23,6 +23,7 @@ OUTER = dict(os.environ)
 SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "telemetry.telemetryLevel": "off",
     "chat.disableAIFeatures": True,
     "extensions.autoCheckUpdates": False,
     "remote.autoForwardPorts": False,
@@ -57,8 +58,10 @@ def play(tmp_path, vsix, program, unavailable, until):
 
     def run(scenario, folder, settings=None):
         data = tmp_path / "vscode"
-        (data / "User").mkdir(parents=True)
-        (data / "User" / "settings.json").write_text(json.dumps(SETTINGS | (settings or {})))
+        # This is a remote window, in which the program's path counts only as the machine's setting.
+        for scope, values in (("User", SETTINGS), ("Machine", settings or {})):
+            (data / scope).mkdir(parents=True)
+            (data / scope / "settings.json").write_text(json.dumps(values))
         # Extensions start only on the Node that comes with it. A person's comments must stay
         # theirs in an editor that an agent's shell started.
         path = os.pathsep.join([str(Path(code_server).parent), os.environ["PATH"]])

@@ -33,12 +33,13 @@ def test_a_comment_lands_on_the_code_that_was_shown(start, repo):
 def test_a_comment_stays_in_the_review_that_it_was_begun_in(start, repo):
     repo.api.start("mine", private=True)
     editor, uri = start(repo.path, draws=True), (repo.path / "lib/cart.py").as_uri()
-    begun = editor.run("begin", uri=uri, range=LINE_12)
+    early = editor.run("begin", uri=uri, range=LINE_12)
     editor.run("startReview", uri=uri, name="theirs")
-    made = editor.run("finish", uri=uri, id=begun["id"], body="Between us.")
-    assert (
-        (made["review"], made["private"]) == (begun["review"], begun["private"]) == ("mine", True)
-    )
+    for begun in (early, editor.run("begin", uri=uri, range=LINE_12, review="mine")):
+        made = editor.run("finish", uri=uri, id=begun["id"], body="Between us.")
+        assert [(it["review"], it["private"]) for it in (begun, made)] == [("mine", True)] * 2
+    assert repo.api.threads().name == "theirs"
+    assert editor.run("begin", uri=uri, review="deleted")["review"] == "theirs"
     assert "Between us." not in repo.every_object()
 
 

@@ -28,6 +28,12 @@ interface Box {
   original?: string;
 }
 
+/** What was on show as a box opened. Much can change before we learn which box it is. */
+interface Shown {
+  folders: Folder[];
+  texts: Map<vscode.TextDocument, string>;
+}
+
 export class Boxes implements vscode.Disposable {
   private readonly boxes = new Map<Owner, Box>();
   private readonly inputs = new Inputs();
@@ -101,10 +107,13 @@ export class Boxes implements vscode.Disposable {
 
   private opened(input: vscode.TextDocument): void {
     if (!isThreadBox(input)) return;
+    const documents = vscode.window.visibleTextEditors.map(({ document }) => document);
+    const texts = new Map(documents.map((document) => [document, document.getText()]));
+    const shown = { folders: this.folders(), texts };
     const found = this.inputs.threadOf(input);
     this.views.set(input, found);
     void found.then((view) => {
-      const box = view && !view.comments.length && this.boxIn(view);
+      const box = view && !view.comments.length && this.boxIn(view, shown);
       if (box) box.input ??= input;
     });
   }
@@ -139,7 +148,7 @@ export class Boxes implements vscode.Disposable {
     return edits.find((box) => box.input === input) ?? alike.find((box) => !box.input) ?? alike[0];
   }
 
-  private boxIn(view: vscode.CommentThread): Box | undefined {
+  private boxIn(view: vscode.CommentThread, shown?: Shown): Box | undefined {
     if (this.boxes.has(view)) return this.boxes.get(view);
     const placed = this.threads.of(view);
     if (placed) {
@@ -147,20 +156,25 @@ export class Boxes implements vscode.Disposable {
       const title = `Unsent reply to "${words.summary(body)}"`;
       this.begin(view, view, { uri: placed.folder, thread: id }, title, placed.thread.private);
     } else if (!view.comments.length) {
-      const [uri, document] = [view.uri.toString(), documentOf(view.uri)];
-      const range = view.range && document ? linesOf(view.range, document) : null;
-      // A comment on a whole file quotes none of it, and the file may not be text.
-      const text = range ? document?.getText() : undefined;
-      const reviews = this.folders().flatMap(({ reviews }) => reviews);
-      const isPrivate = reviews.some((review) => review.active && review.private);
-      const target = { uri, range, side: versions().get(uri), text };
-      this.begin(view, view, target, "Unsent comment", isPrivate);
-      Object.assign(this.boxes.get(view)!, { pin: new Pin(view), version: document?.version });
+      this.beginComment(view, shown);
     }
     return this.boxes.get(view);
   }
 
-  /** `isPrivate` is what was on show, which stands until the server says otherwise. */
+  private beginComment(view: vscode.CommentThread, shown?: Shown): void {
+    const [uri, document] = [view.uri.toString(), documentOf(view.uri)];
+    const range = view.range && document ? linesOf(view.range, document) : null;
+    // A comment on a whole file quotes none of it, and the file may not be text.
+    const text = range && document ? (shown?.texts.get(document) ?? document.getText()) : undefined;
+    const folder = folderOf(view.uri, shown?.folders ?? this.folders());
+    const isPrivate = !!folder?.reviews.find(({ active }) => active)?.private;
+    const target = { uri, range, side: versions().get(uri), text, review: folder?.name };
+    this.begin(view, view, target, "Unsent comment", isPrivate);
+    const version = text === document?.getText() ? document?.version : undefined;
+    Object.assign(this.boxes.get(view)!, { pin: new Pin(view), version });
+  }
+
+  /** `isPrivate` is what was on show, and the server is held to it. */
   private begin(
     owner: Owner,
     view: vscode.CommentThread,
@@ -168,7 +182,7 @@ export class Boxes implements vscode.Disposable {
     title: string,
     isPrivate: boolean,
   ): void {
-    const begun = { id: "", review: null, private: isPrivate };
+    const begun = { id: "", review: target.review ?? null, private: isPrivate };
     const at = { uri: view.uri.toString(), line: view.range?.end.line };
     const unsent = new Unsent(this.server, { target, begun, title, ...at, body: "" });
     this.boxes.set(owner, { unsent, view });
@@ -217,6 +231,12 @@ async function offer({ uri, range, label }: vscode.CommentThread): Promise<void>
   if (await vscode.window.showInformationMessage(message, "Show")) {
     await vscode.window.showTextDocument(uri, { selection: range });
   }
+}
+
+function folderOf({ path }: vscode.Uri, folders: Folder[]): Folder | undefined {
+  const around = folders.filter(({ uri }) => path.startsWith(`${vscode.Uri.parse(uri).path}/`));
+  const innermost = around.sort((a, b) => b.uri.length - a.uri.length)[0];
+  return innermost?.error ? undefined : innermost;
 }
 
 function plain(text: string): string {

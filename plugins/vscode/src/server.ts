@@ -69,6 +69,7 @@ export interface Target {
   range?: Lines | null;
   side?: Side;
   text?: string;
+  review?: string;
   thread?: string;
   comment?: string;
 }

@@ -23,12 +23,13 @@ export class Unsent {
     readonly kept: Kept,
   ) {}
 
-  /** If the server cannot begin now, sending tries again and says why. */
+  /** If the server cannot begin now, or only for other readers, that is taken up on sending. */
   begin(): Promise<unknown> {
-    return (this.begun = this.server.begin(this.kept.target).then(
-      (begun) => (this.kept.begun = begun),
-      () => undefined,
-    ));
+    const shown = this.kept.begun;
+    const adopt = (begun: Begun) => {
+      if (!isElsewhere(shown, begun) && (begun.private || !shown.private)) this.kept.begun = begun;
+    };
+    return (this.begun = this.server.begin(this.kept.target).then(adopt, () => undefined));
   }
 
   async send(body: string): Promise<Thread> {
@@ -49,18 +50,22 @@ export class Unsent {
     });
   }
 
-  /** The server was started after the typing was, so it cannot tell what has changed since. */
+  /** The server has no record of the beginning, so it cannot tell what has changed since. */
   private async beginAgain(): Promise<void> {
     const [then, now] = [this.kept.begun, await this.server.begin(this.kept.target)];
-    if (then.review !== null && then.review !== now.review) {
+    if (isElsewhere(then, now)) {
       const question = `Send it to the ${now.private ? "private" : "shared"} review "${now.review}"?`;
-      const detail = `You began it in "${then.review}". To send it there, cancel and switch back.`;
+      const detail = `You began it in "${then.review}", which is gone. Cancel keeps your text.`;
       if (!(await confirm(question, detail, "Send"))) throw new vscode.CancellationError();
     } else if (then.private && !now.private) {
       await askToShare();
     }
     this.kept.begun = now;
   }
+}
+
+function isElsewhere(then: Begun, now: Begun): boolean {
+  return then.review !== null && then.review !== now.review;
 }
 
 async function askToShare(): Promise<void> {
