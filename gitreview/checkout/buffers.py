@@ -39,6 +39,12 @@ class _EditedBuffer(NamedTuple):
     def read(self, path: str) -> bytes:
         return self.now
 
+    def size(self, path: str) -> int:
+        return len(self.now)
+
+    def pieces(self, path: str) -> Sequence[bytes]:
+        return [self.now]
+
     def blob(self, blob: str) -> bytes:
         return self.then
 
