@@ -101,7 +101,7 @@ def every_flag():
 
 
 # Those of git and of the benchmarks' scripts.
-OTHERS_FLAGS = {"--force-with-lease", "--mirror", "--no-verify", "-f"}
+OTHERS_FLAGS = {"--abort", "--skip", "--force-with-lease", "--mirror", "--no-verify", "-f"}
 OTHERS_FLAGS |= {"--baseline", "--failures", "--without-blobs"}
 
 
