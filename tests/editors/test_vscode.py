@@ -29,6 +29,7 @@ SETTINGS = {
     "remote.autoForwardPorts": False,
     "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.reduceMotion": "on",
+    "workbench.editor.useModal": "off",
     "workbench.hover.delay": 1_000_000,
     "editor.hover.enabled": "off",
     "editor.cursorBlinking": "solid",
