@@ -19,7 +19,7 @@ from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Priority
 from gitreview.model.requests import NewReply
 from gitreview.model.state import Party
-from gitreview.service.service import Service, agent_name
+from gitreview.service.service import Service, model_name
 
 _INSTRUCTIONS = """\
 Code review threads of this git repository. To work through them: call next_thread, fix the code, \
@@ -40,8 +40,7 @@ class Tools:
 
     def __init__(self, review: str | None, agent: str | None) -> None:
         self._review = review
-        # Whoever calls is a model, and must not write as the person.
-        self._agent = agent_name(agent) or "agent"
+        self._agent = model_name(agent, "agent")
         self._notes: list[str] = []
 
     def list_threads(

@@ -13,7 +13,7 @@ from gitreview.service import use_cases as use
 from gitreview.service.workspace import PathLike, Workspace
 from gitreview.workflow.core import lookup
 from gitreview.workflow.core.context import Context, Options
-from gitreview.workflow.core.context import agent_name as agent_name
+from gitreview.workflow.core.context import model_name as model_name
 from gitreview.workflow.session import Session
 
 if TYPE_CHECKING:
@@ -34,6 +34,11 @@ class Service(Workspace):
     @property
     def git_dir(self) -> Path:
         return self._session.repo.git_dir
+
+    @property
+    def common_dir(self) -> Path:
+        """The same for all worktrees of a repository."""
+        return self._session.repo.common_dir
 
     @property
     def config(self) -> dict[str, list[str]]:

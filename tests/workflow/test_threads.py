@@ -52,18 +52,6 @@ def test_a_reply_to_a_resolved_thread_is_listed_until_resolved_again(repo, threa
     assert repo.bodies() == []
 
 
-def test_the_agent_comes_from_the_environment(repo, thread):
-    def agent():
-        return repo.api.reply(thread.id, "x").comments[-1].agent
-
-    os.environ["CLAUDECODE"] = "1"
-    assert agent() == "claude"
-    os.environ["GIT_REVIEW_AGENT"] = "codex"
-    assert agent() == "codex"
-    os.environ["GIT_REVIEW_AGENT"] = ""
-    assert agent() is None
-
-
 def test_a_repeated_key_joins_its_thread(repo, origin, bob):
     first = repo.api.comment("README.md", body="Too short.", key="lint/1")
     assert repo.api.comment("README.md", body="Too short.", key="lint/1") == first

@@ -14,8 +14,20 @@ from gitreview.store.progress import Progress
 from gitreview.store.store import Store
 from gitreview.store.worktree_memory import WorktreeMemory
 
-# Variables that a coding agent sets in the shells it starts.
-_AGENT_VARIABLES = {"CLAUDECODE": "claude"}
+# Variables that a coding agent sets in the shells it starts. An agent inherits those of any that
+# started it, so the first wins. Claude comes last, since our own plugins have it start the others.
+_AGENT_VARIABLES = {
+    "CODEX_THREAD_ID": "codex",
+    "GEMINI_CLI": "gemini",
+    "COPILOT_CLI": "copilot",
+    "OPENCODE": "opencode",
+    "CURSOR_AGENT": "cursor",
+    "CLAUDE_CODE_CHILD_SESSION": "claude",
+    "CLAUDECODE": "claude",
+}
+# These also reach the terminals that an editor opens for a person, and their agents run commands
+# without one. For the rest a terminal proves nothing: those agents may give a command one.
+_ALSO_IN_TERMINALS = ("OPENCODE", "CLAUDECODE")
 
 
 def _log(message: str) -> None:
@@ -77,11 +89,21 @@ class Context(Checkout):
 
 def agent_name(given: str | None) -> str | None:
     """An empty name says that a person is typing, even in an agent's shell."""
+    has_terminal = any(map(os.isatty, (0, 1, 2)))
+    return _named(given, ignoring=_ALSO_IN_TERMINALS if has_terminal else ()) or None
+
+
+def model_name(given: str | None, default: str) -> str:
+    """For a hook or an MCP server, whose caller is a model and must not pass for the person."""
+    return _named(given, ignoring=()) or default
+
+
+def _named(given: str | None, ignoring: tuple[str, ...]) -> str:
     name = given if given is not None else os.environ.get("GIT_REVIEW_AGENT")
     if name is None:
-        known = (name for variable, name in _AGENT_VARIABLES.items() if os.getenv(variable))
-        name = next(known, "")
-    return _readable(name) or None
+        found = (each for each in _AGENT_VARIABLES if os.getenv(each) and each not in ignoring)
+        name = next(map(_AGENT_VARIABLES.__getitem__, found), "")
+    return _readable(name)
 
 
 def _readable(text: str) -> str:
