@@ -9,9 +9,10 @@ _MODULES = {
     "start": "conversation",
     "notify": "notify",
     "stop": "conversation",
+    "folder": "folder",
 }
 _USAGE = """\
-usage: gitreview-hook guard|rules|prompt|start|notify|stop
+usage: gitreview-hook guard|rules|prompt|start|notify|stop|folder
 
 A coding agent runs these, with a JSON payload on standard input.
 
@@ -21,6 +22,7 @@ A coding agent runs these, with a JSON payload on standard input.
   start   Report missing tools and the open review.
   notify  Show a notification on the desktop.
   stop    Send the agent back once while threads await it.
+  folder  Tell the MCP server where the agent is. Only the review plugin runs this.
 
 Set them up with `git review hooks install`.
 """

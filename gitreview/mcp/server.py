@@ -3,18 +3,18 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import anyio.to_thread
 import msgspec
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 import gitreview
 from gitreview.mcp import results
+from gitreview.mcp.project import Project
 from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.events import Priority
 from gitreview.model.requests import NewReply
@@ -33,6 +33,10 @@ Review = Annotated[str | None, Field(description="A review's name. Default: the 
 Paths = Annotated[
     list[str] | None, Field(description="Only these files or folders, from the repository's root.")
 ]
+Folder = Annotated[
+    str | None,
+    Field(description="Your working folder's full path, if you have moved to another worktree."),
+]
 
 
 class Tools:
@@ -42,6 +46,7 @@ class Tools:
         self._review = review
         self._agent = model_name(agent, "agent")
         self._notes: list[str] = []
+        self._project = Project()
 
     def list_threads(
         self,
@@ -50,26 +55,29 @@ class Tools:
         include_resolved: bool = False,
         offset: Annotated[int, Field(ge=0, description="Threads to leave out first.")] = 0,
         review: Review = None,
+        folder: Folder = None,
     ) -> CallToolResult:
         """List open review threads, 25 at a time, each with the code as it is now.
 
         `anchor` says if the code has `moved`, was `edited` or is gone (`outdated`).
         """
-        with self._service(review) as space:
+        with self._service(folder, review) as space:
             found = space.threads(*paths or (), all=include_resolved, waiting=waiting)
             return self._result(results.listing(found.name, found.threads, offset, _PAGE))
 
-    def show_thread(self, thread: ThreadId) -> CallToolResult:
+    def show_thread(self, thread: ThreadId, folder: Folder = None) -> CallToolResult:
         """Read one thread in full: every comment, and its code then and now."""
-        with self._service() as space:
+        with self._service(folder) as space:
             return self._result(results.detail(space.show(thread)))
 
-    def next_thread(self, paths: Paths = None, review: Review = None) -> CallToolResult:
+    def next_thread(
+        self, paths: Paths = None, review: Review = None, folder: Folder = None
+    ) -> CallToolResult:
         """Claim the most urgent thread that waits on the author, so no other agent gets it.
 
         Answer it with `reply`. `thread` is null when there is none.
         """
-        with self._service(review) as space:
+        with self._service(folder, review) as space:
             thread = space.claim_next(*paths or ())
             return self._result({"thread": thread and results.detail(thread)})
 
@@ -84,9 +92,10 @@ class Tools:
         suggest: Annotated[str | None, Field(description="Code to replace those lines.")] = None,
         priority: Priority = "MEDIUM",
         review: Review = None,
+        folder: Folder = None,
     ) -> CallToolResult:
         """Open a new thread on lines of the work tree, committed or not."""
-        with self._service(review) as space:
+        with self._service(folder, review) as space:
             if line is None and end_line is not None:
                 raise InvalidInput("bad_range", "end_line was given without line", "Give both.")
             lines = None if line is None else (line, line if end_line is None else end_line)
@@ -105,6 +114,7 @@ class Tools:
                 "Each hands the thread to the reviewer. Leave it out for a plain remark."
             ),
         ] = None,
+        folder: Folder = None,
     ) -> CallToolResult:
         """Answer a thread. Save your fix first: `addressed` records the code as it then is."""
         item = NewReply(
@@ -113,7 +123,7 @@ class Tools:
             ask=outcome == "question",
             outcome=None if outcome == "question" else outcome,
         )
-        with self._service() as space:
+        with self._service(folder) as space:
             return self._result(results.receipt(space.reply_batch([item])[0]))
 
     def resolve(
@@ -121,9 +131,10 @@ class Tools:
         thread: ThreadId,
         body: Annotated[str, Field(description="An optional last word.")] = "",
         reopen: Annotated[bool, Field(description="Hand it back to the author instead.")] = False,
+        folder: Folder = None,
     ) -> CallToolResult:
         """As a reviewer, settle a thread or reopen it. As the author, use `reply` instead."""
-        with self._service() as space:
+        with self._service(folder) as space:
             made = space.reopen(thread, body) if reopen else space.resolve(thread, body=body)[0]
             return self._result(results.receipt(made))
 
@@ -132,6 +143,7 @@ class Tools:
         role: Party = "author",
         timeout: Annotated[float, Field(ge=0, le=3600, description="Seconds.")] = 50,
         review: Review = None,
+        folder: Folder = None,
     ) -> CallToolResult:
         """Wait for your turn: new threads, replies or a verdict; as a reviewer, for answers.
 
@@ -140,7 +152,7 @@ class Tools:
         cancelled = threading.Event()
 
         def block() -> CallToolResult:
-            with self._service(review) as space:
+            with self._service(folder, review) as space:
                 found = space.wait_for(role, timeout, cancelled=cancelled)
                 return self._result(results.news(found, _PAGE))
 
@@ -149,16 +161,12 @@ class Tools:
         finally:
             cancelled.set()
 
-    @cached_property
-    def _home(self) -> Service:
-        """Found at the first call, since a client starts its servers in any folder."""
-        here = Service.open(None)
-        return Service.open(here.root or here.git_dir, agent=self._agent, warn=self._notes.append)
-
     @contextmanager
-    def _service(self, review: str | None = None) -> Iterator[Service]:
+    def _service(self, folder: str | None, review: str | None = None) -> Iterator[Service]:
         try:
-            yield self._home.on(review or self._review)
+            root = self._project.checkout(folder)
+            chosen = review or self._review
+            yield Service.open(root, review=chosen, agent=self._agent, warn=self._notes.append)
         except ReviewError as error:
             raise ToolError(f"{error.code}: {error.message}. {error.hint}") from error
 
@@ -169,9 +177,25 @@ class Tools:
         return CallToolResult(content=[text], structured_content=data)
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an unknown argument, so `file` for `path` would comment on the whole review."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Any = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [key for key in arguments if key not in known]):
+                raise ToolError(
+                    f"unknown_argument: {name} does not take {', '.join(unknown)}. "
+                    f"It takes {', '.join(known)}."
+                )
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(review: str | None, agent: str | None) -> None:
     tools = Tools(review, agent)
-    server = MCPServer(
+    server = _StrictServer(
         "gitreview", instructions=_INSTRUCTIONS, version=gitreview.__version__, log_level="WARNING"
     )
     reading = (tools.list_threads, tools.show_thread, tools.wait)

@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from gitreview import NewComment
 
-from sandbox import AVERAGE, GUARDED
+from sandbox import AVERAGE, CART, GUARDED
 
 
 def talk(folder, script, **options):
@@ -81,13 +81,36 @@ def test_results_are_short_and_errors_say_what_to_do(repo, tmp_path):
         assert "unknown_thread" in await call("reply", thread="t_none", body="Hello.")
         assert "which has 16 lines" in await call("comment", body="?", path="lib/cart.py", line=99)
         assert "outside" in await call("comment", body="?", path="../outside.txt", line=1)
+        assert "not take file. It takes body, path" in await call("comment", body="?", file="a")
 
     talk(repo.path, script)
+    assert len(repo.bodies()) == 30
 
 
-def test_it_starts_outside_a_repository_and_says_so(tmp_path):
+def test_a_call_may_name_a_folder_of_the_project(repo):
+    id = repo.api.comment("lib/cart.py", lines=12, body="Empty?").id
+    first = repo.worktree("first")
+    second = repo.worktree("second").write("lib/cart.py", "import math\n" + CART)
+    other = repo.clone("other")
+
+    async def script(_client, call):
+        async def lines(folder):
+            return (await call("show_thread", thread=id, folder=str(folder)))["lines"]
+
+        assert await lines(second.path / "lib") == [13, 13]
+        assert await lines("lib") == [12, 12]
+        assert "other_repository" in await call("list_threads", folder=str(other.path))
+        assert "is not a folder" in await call("list_threads", folder="gone")
+        repo.git("worktree", "remove", str(first.path))
+        assert await lines(repo.path) == [12, 12]
+
+    talk(first.path, script)
+
+
+def test_it_starts_outside_a_repository_and_says_so(repo, tmp_path):
     async def script(_client, call):
         assert "not in a git repository" in await call("list_threads")
+        assert (await call("list_threads", folder="below"))["threads"] == []
 
-    (tmp_path / "plain").mkdir()
+    repo.clone("plain/below")
     talk(tmp_path / "plain", script)
