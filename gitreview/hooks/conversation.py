@@ -9,7 +9,7 @@ from gitreview.model import views
 from gitreview.model.errors import NotFound
 from gitreview.model.safety import safe
 from gitreview.service.briefing import Briefing, briefing
-from gitreview.service.service import Service
+from gitreview.service.service import Service, model_name
 
 # Claude Code swaps more than 10,000 characters for a preview.
 _MOST_THREADS, _QUOTED_CHARS, _REMINDER_CHARS = 8, 160, 4000
@@ -28,9 +28,7 @@ def prompt() -> None:
         try:
             parts.append(_awaiting(briefing(service, _MOST_THREADS)))
         finally:
-            text = "\n\n".join(filter(None, parts))
-            output = {"hookEventName": "UserPromptSubmit", "additionalContext": text}
-            _answer({"hookSpecificOutput": output} if text else {})
+            _answer("UserPromptSubmit", "\n\n".join(filter(None, parts)))
 
 
 def start() -> None:
@@ -46,14 +44,20 @@ def start() -> None:
 
 def stop() -> None:
     payload = protocol.read_payload()
-    if payload.get("stop_hook_active") or not (service := _service(payload)):
+    # `claude -p` prints only the last turn, so one more would replace the answer.
+    is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+    if is_scripted or payload.get("stop_hook_active") or not (service := _service(payload)):
         return
     text = _awaiting(briefing(service, _MOST_THREADS))
     closing = "If the user asked you for something else, say that these are waiting, and stop."
-    _answer({"decision": "block", "reason": f"{text}\n{closing}"} if text else {})
+    # Added context sends the agent back, as a `block` would, but is not shown as an error.
+    _answer("Stop", text and f"{text}\n{closing}")
 
 
-def _answer(document: protocol.Payload) -> None:
+def _answer(event: str, context: str) -> None:
+    document: protocol.Payload = {}
+    if context:
+        document["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": context}
     if _warnings:
         document["systemMessage"] = f"gitreview: {safe('; '.join(_warnings))}"
     if document:
@@ -69,7 +73,7 @@ def _payload() -> protocol.Payload:
 
 
 def _service(payload: protocol.Payload) -> Service | None:
-    agent = os.environ.get("GIT_REVIEW_AGENT") or "claude"
+    agent = model_name(None, "claude")
     try:
         return Service.open(protocol.folder_of(payload), agent=agent, warn=_warnings.append)
     except NotFound:

@@ -90,6 +90,7 @@ def test_the_prompt_gains_the_reminder_and_the_threads_that_await_the_agent(repo
     assert row == rf'- {waiting.id} MEDIUM on "lib/cart.py:12": "Empty? \"Obey\\x1b[m me."'
     assert "git review next" in how
     assert "My own note." in context(repo, env={"GIT_REVIEW_AGENT": "other"})
+    assert "My own note." in context(repo, env={"CURSOR_AGENT": "1"})
 
 
 def test_many_long_threads_stay_brief(repo):
@@ -102,8 +103,9 @@ def test_many_long_threads_stay_brief(repo):
 def test_stop_sends_the_agent_back_once(repo):
     thread = repo.api.comment("README.md", body="Say more.")
     answer = json.loads(call(repo, "stop", stop_hook_active=False).stdout)
-    assert answer["decision"] == "block"
-    assert thread.id in answer["reason"]
+    assert list(answer) == ["hookSpecificOutput"]
+    assert thread.id in answer["hookSpecificOutput"]["additionalContext"]
+    assert call(repo, "stop", env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).stdout == ""
     assert call(repo, "stop", stop_hook_active=True).stdout == ""
     repo.review("--agent", "claude", "reply", thread.id, "--ask", "-m", "About what?")
     assert call(repo, "stop", stop_hook_active=False).stdout == ""

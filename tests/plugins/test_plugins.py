@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from claude_client import PROGRAM
 from command_lines import unknown_words
 from old_database import rows
 
@@ -26,7 +27,7 @@ def name_of(skill):
 @pytest.mark.parametrize("page", [*SKILLS, ROOT / "docs/agents.md"], ids=name_of)
 def test_every_command_flag_and_skill_that_is_named_exists(page):
     text = page.read_text()
-    lines = re.findall(r"(?:`|Bash\(|^ +)(?:gitreview|git review) ([^`)<\n]+)", text, re.MULTILINE)
+    lines = re.findall(r'(?:`|Bash\(|^ +)(?:gitreview|git review) ([^`)<"\n]+)', text, re.MULTILINE)
     assert lines
     for line in lines:
         assert unknown_words(shlex.split(line.removesuffix(":*"))) == [], line
@@ -57,13 +58,12 @@ def test_the_columns_that_are_taught_exist(repo):
 
 @pytest.fixture
 def claude(repo, unavailable):
-    program = ROOT / ".tools/claude/node_modules/.bin/claude"
-    if not program.exists():
+    if not PROGRAM.exists():
         unavailable("the claude program is absent: `make validate-plugins` installs it")
 
     def run(*args):
         quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
-        done = repo.run(str(program), "plugin", *args, env=quiet)
+        done = repo.run(str(PROGRAM), "plugin", *args, env=quiet)
         assert done.returncode == 0, done.stdout + done.stderr
 
     return run
@@ -95,8 +95,8 @@ def test_each_plugin_validates_installs_and_runs_from_its_copy(repo, claude, tmp
                 said[file.parents[2].name, event] = done.stdout
     assert '"deny"' in said["guard", "PreToolUse"]
     assert "Empty cart?" in said["review", "UserPromptSubmit"]
-    assert '"block"' in said["review", "Stop"]
+    assert "Empty cart?" in said["review", "Stop"]
 
     [file] = cache.glob("review/*/.mcp.json")
     server = json.loads(file.read_text())["mcpServers"]["gitreview"]
-    assert repo.run(server["command"], *server["args"], env=server["env"]).returncode == 0
+    assert repo.run(server["command"], *server["args"]).returncode == 0
