@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-soak test-editors validate-plugins vsix lint docs screenshot bench bench-anchors bench-guard
+.PHONY: demo test test-soak test-editors test-agents validate-plugins vsix lint docs screenshot bench bench-anchors bench-guard
 
 demo: .venv/installed
 	@PYTHONPATH=tests/support $(BIN)/python tests/scripts/demo.py
@@ -24,16 +24,26 @@ test-editors: .venv/installed
 vsix:
 	cd plugins/vscode && npm ci --no-audit --no-fund --ignore-scripts && npm run package
 
+CLAUDE_VERSION = 2.1.358
 CLAUDE = .tools/claude/node_modules/.bin/claude
-validate-plugins: $(CLAUDE)
+CLAUDE_INSTALLED = .tools/claude/installed-$(CLAUDE_VERSION)
+
+# Drives the real Claude Code, offline, against a scripted model.
+test-agents: .venv/installed $(CLAUDE_INSTALLED)
+	PYTHONPATH=tests/support $(BIN)/python -m fake_github.specs
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal tests/claude_code $(ARGS)
+
+validate-plugins: $(CLAUDE_INSTALLED)
 	home=$$(mktemp -d); status=0; \
 	for folder in . plugins/review plugins/github plugins/guard; do \
 		env -i PATH="$$PATH" HOME="$$home" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
 			$(CLAUDE) plugin validate --strict $$folder || status=1; \
 	done; rm -rf "$$home"; exit $$status
 
-$(CLAUDE):
-	npm install --silent --no-audit --no-fund --prefix .tools/claude @anthropic-ai/claude-code
+$(CLAUDE_INSTALLED):
+	npm install --silent --no-audit --no-fund --save-exact --prefix .tools/claude \
+		@anthropic-ai/claude-code@$(CLAUDE_VERSION)
+	@rm -f .tools/claude/installed-*; touch $@
 
 lint: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[lint]'
