@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import anyio.to_thread
@@ -46,7 +47,15 @@ class Tools:
         self._review = review
         self._agent = model_name(agent, "agent")
         self._notes: list[str] = []
-        self._project = Project()
+        project = Project()
+
+        # Finding a repository takes two runs of git, which would add a quarter to a write.
+        @cache
+        def open_checkout(folder: str | None) -> Service:
+            root = project.checkout(folder)
+            return Service.open(root, agent=self._agent, warn=self._notes.append)
+
+        self._open = open_checkout
 
     def list_threads(
         self,
@@ -164,9 +173,7 @@ class Tools:
     @contextmanager
     def _service(self, folder: str | None, review: str | None = None) -> Iterator[Service]:
         try:
-            root = self._project.checkout(folder)
-            chosen = review or self._review
-            yield Service.open(root, review=chosen, agent=self._agent, warn=self._notes.append)
+            yield self._open(folder).on(review or self._review)
         except ReviewError as error:
             raise ToolError(f"{error.code}: {error.message}. {error.hint}") from error
 
