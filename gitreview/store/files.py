@@ -2,12 +2,35 @@
 
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 
 def replace_file(path: str | os.PathLike[str], data: bytes, mode: int | None = None) -> None:
     """A link is written through. With no `mode`, a file that exists keeps its own."""
+    with _prepared(path, data, mode) as put_in_place:
+        put_in_place()
+
+
+def replace_files(contents: Mapping[Path, bytes]) -> None:
+    """Change all of these files, or none. Both versions are written first, as the disk may fill."""
+    with ExitStack() as copies, ExitStack() as undoing:
+        steps = [
+            [copies.enter_context(_prepared(file, each)) for each in (data, file.read_bytes())]
+            for file, data in contents.items()
+        ]
+        for put_in_place, put_back in steps:
+            put_in_place()
+            undoing.callback(put_back)
+        undoing.pop_all()
+
+
+@contextmanager
+def _prepared(
+    path: str | os.PathLike[str], data: bytes, mode: int | None = None
+) -> Iterator[Callable[[], object]]:
+    """Write the data beside the file, and give the step that puts it in the file's place."""
     file = Path(os.path.realpath(path))
     if mode is None:
         with suppress(FileNotFoundError):
@@ -19,9 +42,10 @@ def replace_file(path: str | os.PathLike[str], data: bytes, mode: int | None = N
             out.write(data)
         if mode is not None:
             aside.chmod(mode)
-        aside.replace(file)
+        yield lambda: aside.replace(file)
     except OSError as error:
-        error.filename, error.filename2 = os.fspath(path), None
+        if error.filename in (None, os.fspath(aside)):
+            error.filename, error.filename2 = os.fspath(path), None
         raise
     finally:
         with suppress(OSError):
