@@ -35,7 +35,7 @@ test-agents: .venv/installed $(CLAUDE_INSTALLED)
 
 validate-plugins: $(CLAUDE_INSTALLED)
 	home=$$(mktemp -d); status=0; \
-	for folder in . plugins/review plugins/github plugins/guard; do \
+	for folder in . plugins/review plugins/github plugins/guard plugins/acpx; do \
 		env -i PATH="$$PATH" HOME="$$home" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
 			$(CLAUDE) plugin validate --strict $$folder || status=1; \
 	done; rm -rf "$$home"; exit $$status
@@ -57,6 +57,12 @@ lint: .venv/installed
 docs: .venv/installed
 	$(BIN)/python tests/support/reference.py docs
 	$(BIN)/python tests/promises/interface.py
+
+# Runs the commands of the acpx plugin with the real acpx and a stub agent.
+.PHONY: test-acpx
+test-acpx: .venv/installed
+	.ci/acpx
+	$(BIN)/python -m pytest tests/acpx $(ARGS)
 
 screenshot: .venv/installed
 	PYTHONPATH=tests/support $(BIN)/python tests/scripts/screenshot.py docs/ui.png

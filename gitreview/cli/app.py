@@ -28,7 +28,7 @@ _ABOVE = {
     "History": {"history": "db", "formats": "import export"},
     "Agents": {"agents": "wait next unclaim mcp", "hooks": "hooks"},
     "Editors": {"editors": "ui lsp"},
-    "For users of myk-claude-tools": {"compat": "coderabbit"},
+    "For users of myk-claude-tools": {"compat": "coderabbit", "release": "release"},
     "Help": {"manual": "help completion"},
 }
 # The same for each command that has subcommands.
@@ -46,6 +46,7 @@ _BELOW = {
     "export": {"formats": "folder markdown"},
     "hooks": {"hooks": "install uninstall"},
     "coderabbit": {"compat": "check trigger"},
+    "release": {"release": "info create detect-versions bump-version"},
 }
 GROUPS, SUBCOMMANDS = (
     {

@@ -93,6 +93,22 @@ def fetch_commits(repo: Repository, source: str, refspec: str) -> Result:
     return repo.git.attempt(*_QUIET_FETCH, "--refmap=", "--", source, refspec, env=_prompting())
 
 
+def fetch_branch(repo: Repository, remote: str, branch: str) -> Result:
+    """Update the copy of one branch, and bring the tags that are on it."""
+    command = (word for word in _QUIET_FETCH if word != "--no-tags")
+    refspec = f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}"
+    return repo.git.attempt(*command, "--refmap=", "--", remote, refspec, env=_prompting())
+
+
+def tips(repo: Repository, remote: str, *refs: str) -> dict[str, str] | None:
+    """The commits that these refs name on a remote now. None if it does not answer."""
+    patterns = (pattern for ref in refs for pattern in (ref, f"{ref}^{{}}"))
+    result = repo.git.attempt("ls-remote", "--", remote, *patterns, env=_prompting())
+    rows = (os.fsdecode(line).split("\t") for line in result.stdout.splitlines())
+    # An annotated tag's commit follows the tag itself.
+    return None if result.returncode else {ref.removesuffix("^{}"): id for id, ref in rows}
+
+
 def push(repo: Repository, remote: str, ref: str, tracking_ref: str, update: Update) -> Result:
     """Hooks are skipped: ours would call itself."""
     return locks.attempt(

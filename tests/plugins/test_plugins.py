@@ -17,7 +17,9 @@ ROOT = Path(__file__).parents[2]
 MARKET = json.loads((ROOT / ".claude-plugin/marketplace.json").read_text())
 PLUGINS = [plugin["name"] for plugin in MARKET["plugins"]]
 SKILLS = sorted(ROOT.glob("plugins/*/skills/*/SKILL.md"))
-POSTING = re.compile(r"gitreview (?:reviews (?:post|poll|pending-update)|pr post-|coderabbit trig)")
+POSTING = re.compile(
+    r"gitreview (?:reviews (?:post|poll|pending-update)|pr post-|coderabbit trig|release create)"
+)
 
 
 def name_of(skill):
@@ -42,6 +44,14 @@ def test_no_skill_posts_unconfirmed():
         assert "disable-model-invocation: true" in header
         assert not POSTING.search(header)
         assert body.index("**Confirm.**") < POSTING.search(body).start()
+
+
+def test_a_dry_run_of_a_release_ends_before_anything_changes():
+    text = (ROOT / "plugins/github/skills/release/SKILL.md").read_text()
+    plan, _ = text.split("**With `--dry-run`, stop here.**")
+    assert not re.search(r"release (bump|create)|git (switch|commit|push)|pr (create|merge)", plan)
+    assert re.findall(r"\w+ \w+ `?--admin", text) == ["Never use `--admin"]
+    assert text.count("--admin") == 1
 
 
 def test_the_columns_that_are_taught_exist(repo):

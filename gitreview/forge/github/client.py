@@ -97,7 +97,14 @@ class Client:
 
     def create(self, path: str, body: Json) -> int:
         """Returns the number of what was made."""
-        return self.decode(problems.field(self._write(self._urls.rest + path, body), "id"), int)
+        return self.post(path, body, "id", int)
+
+    def get(self, path: str, field: str, kind: type[T]) -> T:
+        return self.decode(problems.field(self._read(self._urls.rest + path), field), kind)
+
+    def post(self, path: str, body: Json, field: str, kind: type[T]) -> T:
+        """Returns one field of what was made."""
+        return self.decode(problems.field(self._write(self._urls.rest + path, body), field), kind)
 
     def _read(
         self, url: str, body: Json | None = None, headers: Json | None = None

@@ -54,7 +54,7 @@ def find(
             "bad_pull_request", f"'{given}' is no pull request", "Give its number or its URL."
         )
     candidates = remotes.on_github(repo)
-    with _first_client(candidates, notify) as client:
+    with first_client(candidates, notify) as client:
         # A link may come from another clone, so it never chooses the host that gets a token.
         linked = review.pull if review else None
         if linked and not (
@@ -71,7 +71,7 @@ def find(
             yield _of_head(client, repo, homes, linked)
 
 
-def _first_client(candidates: list[remotes.Remote], notify: Notify) -> Client:
+def first_client(candidates: list[remotes.Remote], notify: Notify) -> Client:
     """The first remote may be on another kind of forge, which has no token here."""
     failure = None
     for address in dict.fromkeys(remote.address for remote in candidates):

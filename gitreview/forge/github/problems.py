@@ -39,6 +39,11 @@ def field(response: httpx.Response, name: str) -> Any:
     return data.get(name) if isinstance(data, dict) else None
 
 
+def _wording(error: dict[str, Any]) -> object:
+    """A REST error may have no message, only a field and a code such as `already_exists`."""
+    return error.get("message") or ("field" in error and f"{error['field']}: {error.get('code')}")
+
+
 class Problem(NamedTuple):
     response: httpx.Response
     errors: list[dict[str, Any]]
@@ -56,7 +61,7 @@ class Problem(NamedTuple):
 
     @property
     def texts(self) -> list[str]:
-        texts = (field(self.response, "message"), *(error.get("message") for error in self.errors))
+        texts = (field(self.response, "message"), *map(_wording, self.errors))
         return list(dict.fromkeys(map(str, filter(None, texts))))
 
     @property

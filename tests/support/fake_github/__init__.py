@@ -17,6 +17,7 @@ Accounts. Name one by its login anywhere; a new login is created, with write per
 Repositories. Push with git; branches are read again at each request, or by `pr.refresh()`.
     repo.rename("octo/store"), fork = repo.fork("bob/shop", bare_path), fork.delete()
     repo.open_pull("fix", author="bob", fork=fork, title=, body=, draft=, maintainer_can_modify=)
+    repo.releases                               # as REST objects; all but drafts have made a tag
 
 Pull requests. These calls skip permissions and are not logged as requests.
     pr.add_thread(author, path, line, body, start_line=, side=, start_side=, review=, commit=)

@@ -10,6 +10,7 @@ class Repository:
         self.id, self.node_id = hub.register(self, "R")
         self.storage = Storage(path)
         self.pulls = {}
+        self.releases = []
         self.grants = {}
         self.deleted = False
         self.rename(full_name)

@@ -133,6 +133,29 @@ class Operations:
         text = base64.encodebytes(content).decode()
         return Response(200, view | {"size": len(content), "encoding": "base64", "content": text})
 
+    def repos_create_release(self):
+        home, tag = self.repository, self.given["tag_name"]
+        if home.permission(self.viewer) != "write":
+            raise rules.forbidden(self.viewer)
+        if any(each["tag_name"] == tag and not each["draft"] for each in home.releases):
+            errors = [{"resource": "Release", "code": "already_exists", "field": "tag_name"}]
+            raise Refusal("Validation Failed", errors=errors)
+        release = {"target_commitish": home.default_branch, "draft": False} | self.given
+        target = release["target_commitish"]
+        name = target if re.fullmatch("[0-9a-f]{40}", target) else f"refs/heads/{target}"
+        # The target counts only where the tag is new.
+        if not home.storage.resolve(f"refs/tags/{tag}"):
+            if (commit := home.storage.resolve(f"{name}^{{commit}}")) is None:
+                errors = [{"resource": "Release", "code": "invalid", "field": "target_commitish"}]
+                raise Refusal("Validation Failed", errors=errors)
+            if not release["draft"]:
+                home.storage.git("tag", tag, commit)
+        number, _ = self.hub.register(release, "RE")
+        page = f"untagged-{number:x}" if release["draft"] else tag
+        release |= {"id": number, "html_url": f"{home.url}/releases/tag/{page}"}
+        home.releases.append(release)
+        return Response(201, release)
+
     def pulls_get(self):
         if "diff" not in self.accept:
             return Response(200, views.pull(self.pull))

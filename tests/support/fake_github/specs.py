@@ -8,13 +8,17 @@ import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
+from zlib import crc32
 
 FOLDER = Path(__file__).resolve().parents[3] / ".tools" / "github"
 SCHEMA_VERSION = "16.0.0"
 DESCRIPTION_VERSION = "24.0.0"
 SCHEMA = FOLDER / f"schema-{SCHEMA_VERSION}.json"
-DESCRIPTION = FOLDER / f"description-{DESCRIPTION_VERSION}.json"
-WANTED = re.compile(r"/user$|/rate_limit$|/repos/{owner}/{repo}($|/pulls|/issues|/contents)")
+WANTED = re.compile(
+    r"/user$|/rate_limit$|/repos/{owner}/{repo}($|/pulls|/issues|/contents|/releases$)"
+)
+# Only the wanted routes are kept, so another choice of them is another file.
+DESCRIPTION = FOLDER / f"description-{DESCRIPTION_VERSION}-{crc32(WANTED.pattern.encode()):x}.json"
 
 
 def present():
