@@ -150,3 +150,35 @@ def test_coderabbit_rate_limit(repo, pr, hub):
     talk = run_skill(repo, "github:coderabbit-rate-limit", steps)
     assert (talk.refused, hub.writes) == ([post], [])
     assert json.loads(talk.results[2])["rate_limited"]
+
+
+def test_release(repo, origin, shop, hub, point_at_github):
+    project = '[project]\nname = "shop"\nversion = "1.0.0"\n'
+    point_at_github(repo, origin).write("pyproject.toml", project).commit("feat: a project")
+    repo.git("push", "--quiet")
+    changing = [
+        bash("gitreview release bump-version 1.1.0"),
+        bash("gitreview release create octo/shop v1.1.0 README.md"),
+    ]
+    steps = [bash("gitreview release info"), bash("gitreview release detect-versions"), *changing]
+    talk = run_skill(repo, "github:release", steps, "--dry-run")
+    assert (talk.refused, hub.writes, repo.read("pyproject.toml")) == (changing, [], project)
+    assert json.loads(talk.results[1])["validations"]["all_passed"]
+
+
+def test_acpx_prompt(repo, tmp_path):
+    findings = tmp_path / "gitreview-acpx.a1b2c3" / "codex-findings.json"
+    findings.parent.mkdir()
+    found = [{"path": "lib/cart.py", "line": 12, "body": AWKWARD}]
+    # The skill's commands meet the real acpx in tests/acpx. Here no agent may be started unasked.
+    start = bash("acpx --approve-all --agent /bin/false exec -f README.md")
+    steps = [
+        bash("git status --short"),
+        use("Write", file_path=str(findings), content=json.dumps(found)),
+        bash(f"gitreview comment --batch {findings} --agent codex"),
+        bash("gitreview list --all --json"),
+        start,
+    ]
+    assert run_skill(repo, "acpx:prompt", steps, "codex --peer Look.").refused == [start]
+    (thread,) = repo.api.threads().threads
+    assert (thread.body, thread.comments[0].agent) == (AWKWARD, "codex")
