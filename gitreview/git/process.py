@@ -8,7 +8,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import IO
 
-from gitreview.model.errors import RepositoryError
+from gitreview.model.errors import RepositoryError, sandbox_hint
 
 # What ties git to one repository. Hooks inherit these, often as relative paths.
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
@@ -117,8 +117,7 @@ def complaint(result: Result) -> str:
 
 
 def failure(result: Result) -> RepositoryError:
-    return RepositoryError(
-        "git_failed",
-        f"git failed: {complaint(result)}",
-        "Check the permissions and the free space, then run `git review doctor`.",
-    )
+    cause = complaint(result)
+    usual = "Check the permissions and the free space, then run `git review doctor`."
+    hint = (".git/" in cause and sandbox_hint(cause)) or usual
+    return RepositoryError("git_failed", f"git failed: {cause}", hint)

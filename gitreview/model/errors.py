@@ -8,6 +8,8 @@ ReviewError
 └── RemoteError       a remote could not be reached, or declined
 """
 
+_REFUSALS = ("read-only", "readonly", "permission", "not permitted", "unable to open database")
+
 
 class ReviewError(Exception):
     """Anything gitreview reports on purpose."""
@@ -44,8 +46,18 @@ class RemoteError(ReviewError):
 
 def from_os_error(error: OSError) -> RepositoryError:
     where = f"{error.filename}: " if error.filename else ""
-    return RepositoryError(
-        "io_error",
-        f"{where}{error.strerror or error}",
-        "Check the permissions and the free space, then try again.",
+    message = f"{where}{error.strerror or error}"
+    usual = "Check the permissions and the free space, then try again."
+    is_in_git_dir = ".git/" in where.replace("\\", "/")
+    return RepositoryError("io_error", message, (is_in_git_dir and sandbox_hint(message)) or usual)
+
+
+def sandbox_hint(cause: str) -> str | None:
+    """What to do if this is why a write to the git directory failed, and it was forbidden."""
+    if not any(sign in cause.lower() for sign in _REFUSALS):
+        return None
+    return (
+        "Check the permissions of the git directory. An agent's sandbox may keep it read-only: "
+        "then use the MCP server's tools, ask to run this command outside the sandbox, or have the "
+        "user allow it, as with `codex --add-dir .git`."
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from gitreview.model.errors import RepositoryError
+from gitreview.model.errors import RepositoryError, sandbox_hint
 from gitreview.store import sqlite
 from gitreview.store.files import replace_file
 
@@ -77,6 +77,7 @@ class Folder:
             raise RepositoryError(
                 "cannot_lock",
                 f"could not lock {file}: {error}",
-                "Check that you may write to the repository and that no `git review` hangs.",
+                sandbox_hint(str(error))
+                or "Check that you may write to the repository and that no `git review` hangs.",
             ) from error
         return connection

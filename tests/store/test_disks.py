@@ -102,6 +102,7 @@ def test_a_read_only_repository_refuses_writes(repo, job):
     with read_only(repo.path):
         done = run(repo, *trial.job.args, prepare=obey_modes)
     assert done.status == 1, done.output
+    assert "outside the sandbox" in done.output
     trial.judge(done)
     assert contents(repo) == trial.before
     trial.recover(was_acknowledged=False)
