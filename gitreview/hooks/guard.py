@@ -8,15 +8,15 @@ from gitreview.guard.triage import may_concern_git
 from gitreview.hooks import protocol
 
 
-def guard() -> None:
+def guard(agent: str | None = None) -> None:
+    call = protocol.ShellCall(agent)
     try:
-        payload = protocol.read_payload()
-        line, cwd = protocol.shell_line(payload), protocol.folder_of(payload)
+        line, cwd = call.read()
         if line is None or not may_concern_git(line, cwd):
             return
         from gitreview.guard.judge import judge_in_time
 
-        verdict = judge_in_time(line, cwd, protocol.decide)
+        verdict = judge_in_time(line, cwd, call.decide)
     except Exception as error:
         verdict = (
             "deny",
@@ -25,4 +25,4 @@ def guard() -> None:
             "tell the user, who can run it or reinstall gitreview.",
         )
     if verdict:
-        protocol.decide(*verdict)
+        call.decide(*verdict)

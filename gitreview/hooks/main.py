@@ -2,6 +2,7 @@
 
 import sys
 
+_AGENTS = ("codex", "cursor", "gemini", "copilot", "opencode")
 _MODULES = {
     "guard": "guard",
     "rules": "rules",
@@ -25,6 +26,7 @@ A coding agent runs these, with a JSON payload on standard input.
   folder  Tell the MCP server where the agent is. Only the review plugin runs this.
 
 Set them up with `git review hooks install`.
+`guard --for AGENT` answers codex, cursor, gemini, copilot or opencode.
 """
 
 
@@ -33,12 +35,14 @@ def main() -> int:
     if name in ("-h", "--help"):
         sys.stdout.write(_USAGE)
         return 0
+    agent = name.removeprefix("guard --for ")
+    name, arguments = ("guard", [agent]) if agent != name and agent in _AGENTS else (name, [])
     if name not in _MODULES or (sys.stdin and sys.stdin.isatty()):
         sys.stderr.write(_USAGE)
         return 1
     try:
         module = __import__(f"gitreview.hooks.{_MODULES[name]}", fromlist=[name])
-        return getattr(module, name)() or 0
+        return getattr(module, name)(*arguments) or 0
     except Exception as error:
         # These fail open. The guard answers for its own errors.
         sys.stderr.write(f"gitreview-hook {name}: {ascii(str(error))[1:-1]}\n")

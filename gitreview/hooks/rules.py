@@ -78,11 +78,11 @@ class _Follower(Shell):
 
 
 def rules() -> None:
-    payload = protocol.read_payload()
-    line, cwd = protocol.shell_line(payload), protocol.folder_of(payload)
+    call = protocol.ShellCall()
+    line, cwd = call.read()
     deadline = time.monotonic() + _SECONDS
     if line and (in_force := configured(gitcall.read_config(cwd, deadline))):
         follower = _Follower(in_force, cwd, deadline)
         follower.run(parse(line))
         if follower.broken:
-            protocol.decide(*max(follower.broken.items()))
+            call.decide(*max(follower.broken.items()))
