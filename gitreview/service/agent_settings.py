@@ -1,20 +1,19 @@
 """Add the hooks to Claude Code's settings, and take them out again."""
 
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from gitreview.git.repository import Repository
 from gitreview.inputs.json_editing import EditableJson
-from gitreview.model import limits
 from gitreview.model.errors import InvalidInput
-from gitreview.store.files import replace_file
+from gitreview.service.agents.edits import Edits, shown
+from gitreview.service.agents.hook_lists import Entry, HookLists
+from gitreview.service.agents.launching import SECONDS, hook_line, hook_run_by
 
-Events = dict[str, list[dict[str, Any]]]
 EVENTS = {
     "guard": "PreToolUse",
     "prompt": "UserPromptSubmit",
@@ -25,8 +24,7 @@ EVENTS = {
     "gate": "PreToolUse",
 }
 USUAL = ("guard", "prompt", "start", "stop")
-_SECONDS = 20
-_OURS = re.compile(r"""(?:.*[/\\\s"'])?gitreview-hook(?:\.exe)?["']?\s+(\w+)\s*""")
+_SHELLS = "Bash|PowerShell|Monitor|Shell"
 # An installed gate is known by these first words, so they must never change.
 _GATE_MARK = "You are gitreview's gate for destructive commands."
 _GATE = (
@@ -55,58 +53,53 @@ def settings_file(scope: str) -> Path:
     return root / ".claude" / ("settings.local.json" if scope == "local" else "settings.json")
 
 
-def install(file: Path, names: Sequence[str]) -> Change:
-    """A hook that is there already stays as the user has it."""
+def install(file: Path, names: Sequence[str], programs: Path | None = None) -> Change:
+    """A hook that the user has adjusted stays as it is. `programs` is the folder of ours."""
     _check(names)
-    source, events = _read(file)
-    added = [name for name in EVENTS if name in (names or USUAL) and name not in _names(events)]
-    for name in added:
-        events.setdefault(EVENTS[name], []).append(_group(name))
-    if added:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(file, source.with_key("hooks", events))
-    return Change(_shown(file), added, [], _names(events))
+    added = []
+    with _editing(file) as hooks:
+        for name in (name for name in EVENTS if name in (names or USUAL)):
+            group = _group(name, hook_line(name, programs), _SHELLS)
+            first_released = _group(name, f"gitreview-hook {name}", "Bash")
+            if not hooks.has(name):
+                hooks.add(EVENTS[name], group)
+            elif not hooks.replace(EVENTS[name], first_released, group):
+                continue
+            added.append(name)
+    return Change(shown(file), added, [], list(filter(hooks.has, EVENTS)))
 
 
 def uninstall(file: Path, names: Sequence[str]) -> Change:
     _check(names)
-    source, events = _read(file)
-    removed = [name for name in _names(events) if name in (names or EVENTS)]
-    for event, groups in list(events.items()):
-        for group in list(groups):
-            hooks = group.get("hooks", [])
-            if kept := [hook for hook in hooks if _name_of(hook) not in removed]:
-                group["hooks"] = kept
-            elif hooks:
-                groups.remove(group)
-                if not groups:
-                    del events[event]
-    if removed:
-        replace_file(file, source.with_key("hooks", events or None))
-    return Change(_shown(file), [], removed, _names(events))
+    with _editing(file) as hooks:
+        removed = [name for name in EVENTS if name in (names or EVENTS) and hooks.has(name)]
+        for name in removed:
+            hooks.remove(name)
+    return Change(shown(file), [], removed, list(filter(hooks.has, EVENTS)))
 
 
-def _group(name: str) -> dict[str, Any]:
-    hook: dict[str, Any] = {"type": "command", "command": f"gitreview-hook {name}"}
+@contextmanager
+def _editing(file: Path) -> Iterator[HookLists]:
+    edits = Edits()
+    with edits.reading(file) as data:
+        source = EditableJson(data)
+        before = source.data
+        yield HookLists(source, _name_of)
+    if source.data != before:
+        edits.write(file, source.data or b"{}\n")
+        edits.save()
+
+
+def _group(name: str, line: str, tools: str) -> Entry:
+    hook: Entry = {"type": "command", "command": line}
     if name == "gate":
         hook = {"type": "prompt", "prompt": _GATE, "continueOnBlock": True}
-    matcher = {"matcher": "Bash"} if EVENTS[name] == "PreToolUse" else {}
-    return {**matcher, "hooks": [{**hook, "timeout": _SECONDS}]}
+    matcher = {"matcher": tools} if EVENTS[name] == "PreToolUse" else {}
+    return {**matcher, "hooks": [{**hook, "timeout": SECONDS}]}
 
 
-def _name_of(hook: dict[str, Any]) -> str | None:
-    if str(hook.get("prompt")).startswith(_GATE_MARK):
-        return "gate"
-    args = hook["args"] if isinstance(hook.get("args"), list) else []
-    match = _OURS.fullmatch(" ".join(map(str, [hook.get("command"), *args])))
-    # A line that does more than run the hook is the user's own.
-    return match[1] if match and not set(match[0]) & set(";&|") else None
-
-
-def _names(events: Events) -> list[str]:
-    groups = (group for groups in events.values() for group in groups)
-    found = {_name_of(hook) for group in groups for hook in group.get("hooks", [])}
-    return [name for name in EVENTS if name in found]
+def _name_of(hook: Entry) -> str | None:
+    return "gate" if str(hook.get("prompt")).startswith(_GATE_MARK) else hook_run_by(hook)
 
 
 def _check(names: Sequence[str]) -> None:
@@ -116,34 +109,3 @@ def _check(names: Sequence[str]) -> None:
             raise InvalidInput(
                 "unknown_hook", f"there is no hook '{name}'", f"Choose from {choices}."
             )
-
-
-def _read(file: Path) -> tuple[EditableJson, Events]:
-    try:
-        if file.exists() and not (file.is_file() and file.stat().st_size <= limits.INPUT_BYTES):
-            raise ValueError("it is not a plain file of at most 64 MiB")
-        source = EditableJson(file.read_bytes() if file.exists() else b"")
-        events = source.document.get("hooks")
-        if not _is_sound(events := {} if events is None else events):
-            raise ValueError('"hooks" does not map each event to a list of groups of hooks')
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(
-            "bad_settings",
-            f"cannot read the settings in {_shown(file)}: {error}",
-            "The file is unchanged. Correct it, then run this again.",
-        ) from error
-    return source, events
-
-
-def _is_sound(events: object) -> bool:
-    def are_objects(items: object) -> bool:
-        return isinstance(items, list) and all(isinstance(item, dict) for item in items)
-
-    return isinstance(events, dict) and all(
-        are_objects(groups) and all(are_objects(group.get("hooks", [])) for group in groups)
-        for groups in events.values()
-    )
-
-
-def _shown(file: Path) -> str:
-    return os.fsencode(file.absolute()).decode(errors="replace")

@@ -62,6 +62,39 @@ def test_a_broken_file_is_refused_untouched(tmp_path, broken, fails):
     assert file.read_bytes() == broken
 
 
+def test_hooks_as_first_released_are_brought_up_to_date_or_removed(tmp_path):
+    hook = {"type": "command", "command": "gitreview-hook guard", "timeout": 20}
+    old = json.dumps({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [hook]}, THEIRS]}})
+    file = tmp_path / "settings.json"
+    file.write_text(old)
+    assert install(file, ["guard"]).added == ["guard"]
+    ours, theirs = json.loads(file.read_text())["hooks"]["PreToolUse"]
+    assert ("PowerShell" in ours["matcher"], theirs) == (True, THEIRS)
+    file.write_text(old)
+    assert uninstall(file, []).removed == ["guard"]
+
+
+def installed_guard(repo, tmp_path, scope):
+    file = Path(repo.json("hooks", "install", "guard", "--scope", scope)["file"])
+    line = json.loads(file.read_text())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    return script(tmp_path / "hook", line)
+
+
+def test_the_installed_guard_needs_no_path(repo, tmp_path):
+    program = installed_guard(repo, tmp_path, "user")
+    env = {"PATH": os.path.dirname(shutil.which("git"))}
+    assert before_bash(repo, "", "git commit", program=program, env=env)[0] == "deny"
+
+
+def test_a_shared_guard_that_cannot_start_stops_git_alone(repo, tmp_path, without_gitreview):
+    program = installed_guard(repo, tmp_path, "project")
+    assert os.path.dirname(shutil.which("gitreview-hook")) not in program.read_text()
+    for line, status in {"git commit": 2, "rm -rf .git": 2, "pipx install ~/gitreview": 0}.items():
+        options = {"program": program, "env": without_gitreview, "tool_input": {"command": line}}
+        done = call(repo, "", **options)
+        assert (done.returncode, "cannot start" in done.stderr) == (status, bool(status))
+
+
 def test_a_link_is_written_through_and_the_mode_kept(tmp_path):
     kept, link = tmp_path / "dotfiles.json", tmp_path / "settings.json"
     kept.write_text("{}")
@@ -128,7 +161,7 @@ def plugin_hook(tmp_path):
 def without_gitreview(request, tmp_path):
     folder = tmp_path / "bin"
     folder.mkdir()
-    for name in ("cat", "grep"):
+    for name in ("cat", "grep", "sh"):
         (folder / name).symlink_to(shutil.which(name))
     if request.param == "broken":
         script(folder / "gitreview-hook", "exit 2")

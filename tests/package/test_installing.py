@@ -49,6 +49,9 @@ def test_the_readmes_loop_runs_once_it_is_installed(repo, origin, source, tmp_pa
     assert repo.run("gitreview", "comment", "-m", "By its other name.").returncode == 0
     assert repo.bodies() == ["By its other name."]
     assert repo.run("gitreview-hook", "guard", stdin="{").stdout
+    for file in repo.json("hooks", "install", "--for", "opencode")["files"]:
+        text = Path(file).read_text()
+        assert str(prefix / "bin") in text or "gitreview next" in text
     assert (prefix / "share/man/man1/git-review.1").is_file()
 
 

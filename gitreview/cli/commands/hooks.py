@@ -10,10 +10,20 @@ from gitreview.cli.terminal import emit, paint, warn
 
 if TYPE_CHECKING:
     from gitreview.service.agent_settings import Change
+    from gitreview.service.agents import others
+    from gitreview.service.agents.layouts import Site
 
 Names = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[HOOK]...", help="guard, prompt, start, stop, rules, notify or gate."),
+    typer.Argument(
+        metavar="[HOOK]...",
+        help="guard, prompt, start, stop, rules, notify or gate. For other agents than Claude "
+        "Code: guard, mcp or skill.",
+    ),
+]
+Agent = Annotated[
+    Literal["claude", "codex", "cursor", "gemini", "copilot", "opencode"],
+    typer.Option("--for", help="The agent whose settings these are."),
 ]
 Scope = Annotated[
     Literal["user", "project", "local"] | None,
@@ -25,7 +35,7 @@ File = Annotated[
 
 
 def hooks() -> None:
-    """Set up Claude Code's hooks.
+    """Set up a coding agent's hooks.
 
     They guard the repository, and tell the agent which threads await it.
 
@@ -35,35 +45,59 @@ def hooks() -> None:
     raise typer.BadParameter("name a subcommand.")
 
 
-def hooks_install(names: Names = None, scope: Scope = None, file: File = None) -> None:
-    """Add hooks to Claude Code's settings.
+def hooks_install(
+    names: Names = None, agent: Agent = "claude", scope: Scope = None, file: File = None
+) -> None:
+    """Add hooks to a coding agent's settings.
 
-    With none named, it adds guard, prompt, start and stop. All else in the file is kept, and
-    running it again changes nothing. The guard and review plugins bring those four themselves.
+    With none named, Claude Code gets guard, prompt, start and stop, which its guard and review
+    plugins also bring. Another agent gets the guard, the MCP server and the skill. All else in the
+    files is kept, and running it again changes nothing.
 
     Examples:
       git review hooks install
       git review hooks install guard rules --scope project
+      git review hooks install --for codex
     """
     from gitreview.service import agent_settings
+    from gitreview.service.agents import launching, others
 
-    _report(agent_settings.install(_chosen(scope, file), names or []))
-    if not shutil.which("gitreview-hook"):
+    programs = None if scope == "project" else launching.program_folder()
+    if agent == "claude":
+        _report(agent_settings.install(_chosen(scope, file), names or [], programs))
+    else:
+        _report_for(agent, others.install(_site(agent, scope, file), names or []))
+    if not (programs or shutil.which("gitreview-hook")):
         warn("gitreview-hook is not on PATH, so the hooks will not run until you add its folder")
 
 
-def hooks_uninstall(names: Names = None, scope: Scope = None, file: File = None) -> None:
-    """Take hooks out of Claude Code's settings.
+def hooks_uninstall(
+    names: Names = None, agent: Agent = "claude", scope: Scope = None, file: File = None
+) -> None:
+    """Take hooks out of a coding agent's settings.
 
     With none named, it takes out all of gitreview's.
 
     Examples:
       git review hooks uninstall
       git review hooks uninstall stop
+      git review hooks uninstall --for codex
     """
     from gitreview.service import agent_settings
+    from gitreview.service.agents import others
 
-    _report(agent_settings.uninstall(_chosen(scope, file), names or []))
+    if agent == "claude":
+        _report(agent_settings.uninstall(_chosen(scope, file), names or []))
+    else:
+        _report_for(agent, others.uninstall(_site(agent, scope, file), names or []))
+
+
+def _site(agent: str, scope: str | None, file: Path | None) -> "Site":
+    from gitreview.service.agents.others import site_of
+
+    if file or scope == "local":
+        raise typer.BadParameter(f"--for {agent} goes only with --scope user or --scope project")
+    return site_of(agent, scope or "user")
 
 
 def _chosen(scope: str | None, file: Path | None) -> Path:
@@ -86,4 +120,17 @@ def _report(change: "Change") -> None:
         lines.append(f"It has: {', '.join(change.installed)}.")
     if change.added or change.removed:
         lines.append("Restart Claude Code to be sure that this takes effect.")
+    emit(change, lambda: map(paint, lines))
+
+
+def _report_for(agent: str, change: "others.Change") -> None:
+    verb, names = ("Added", change.added) if change.added else ("Removed", change.removed)
+    lines = [f"{verb} {', '.join(names)} for {agent}:" if names else "Nothing to change."]
+    lines += [f"  {file}" for file in change.files]
+    if change.installed and change.installed != change.added:
+        lines.append(f"It has: {', '.join(change.installed)}.")
+    if names:
+        lines.append("Restart the agent to be sure that this takes effect.")
+    if agent == "codex" and "guard" in change.added:
+        lines.append("Codex skips the guard until you trust it: type /hooks there.")
     emit(change, lambda: map(paint, lines))

@@ -1,0 +1,1 @@
+"""Set gitreview up in the files of a coding agent."""
