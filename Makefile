@@ -64,6 +64,18 @@ test-acpx: .venv/installed
 	.ci/acpx
 	$(BIN)/python -m pytest tests/acpx $(ARGS)
 
+# Drives real agents, offline, against a scripted model. AGENTS may also name copilot and opencode.
+AGENTS = codex gemini
+codex_PACKAGE = @openai/codex@0.177.3
+copilot_PACKAGE = @github/copilot@1.0.102
+gemini_PACKAGE = @google/gemini-cli@0.72.0
+opencode_PACKAGE = opencode-ai@1.19.5
+.PHONY: test-other-agents
+test-other-agents: .venv/installed
+	$(foreach name,$(AGENTS),npm install --silent --no-audit --no-fund --prefer-offline --save-exact \
+		--prefix .tools/$(name) $($(name)_PACKAGE) &&) true
+	$(BIN)/python -m pytest tests/other_agents -k '$(subst $() , or ,$(AGENTS))' $(ARGS)
+
 screenshot: .venv/installed
 	PYTHONPATH=tests/support $(BIN)/python tests/scripts/screenshot.py docs/ui.png
 
