@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from gitreview.analytics import forgetting
 from gitreview.analytics.database import History
-from gitreview.analytics.forgetting import forget
 from gitreview.model import views
 from gitreview.service.service import Service
 from gitreview.workflow.purge import planning, purging
@@ -17,5 +17,5 @@ def purge(
     with service.session.reading() as ctx:
         confirm(planning.plan(ctx, id))
         plan = purging.purge(ctx, id)
-        forget(History(ctx), plan.texts, plan.on_github)
+        forgetting.forget(History(ctx), plan.texts, plan.on_github)
         return purging.erase(ctx, plan, rewrite)
