@@ -177,7 +177,7 @@ def test_the_plugins_run_the_hooks(repo, plugin_hook):
     for event, sign in [
         ("SessionStart", "is open"),
         ("UserPromptSubmit", "Say"),
-        ("Stop", "block"),
+        ("Stop", "Awaiting you"),
     ]:
         assert sign in call(repo, "", program=plugin_hook("review", event)).stdout
 
