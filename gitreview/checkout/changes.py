@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from gitreview.checkout.base import Base, base_of
-from gitreview.checkout.files import Checkout, WorkFiles, current_files
+from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles, current_files
 from gitreview.git.commits import TreeEntry
 from gitreview.git.objects import blob_id
 from gitreview.git.snapshots import Change, Scratch, scratch
@@ -34,11 +34,11 @@ class Seen(NamedTuple):
 
 class Changes:
     def __init__(
-        self, checkout: Checkout, review: ReviewState, trees: Scratch, at: str | None
+        self, checkout: Checkout, review: ReviewState, trees: Scratch, files: CommitFiles
     ) -> None:
         self._checkout = checkout
         self.trees = trees
-        self.files = files = current_files(checkout, at)
+        self.files = files
         self._review = review
         if isinstance(files, WorkFiles):
             self.tree = trees.work_tree(files.tree, files.large_changes)
@@ -139,7 +139,9 @@ def manifest_of(store: Store, round: Submit) -> list[Change] | None:
 
 
 @contextmanager
-def changes_of(checkout: Checkout, review: ReviewState, at: str | None = None) -> Iterator[Changes]:
+def changes_of(
+    checkout: Checkout, review: ReviewState, files: CommitFiles | None = None
+) -> Iterator[Changes]:
     private = checkout.store.private
     with scratch(checkout.repo, [private.path / "objects"] if private.exists else []) as trees:
-        yield Changes(checkout, review, trees, at)
+        yield Changes(checkout, review, trees, files or current_files(checkout))

@@ -7,6 +7,7 @@ so a run that was cut short is carried on by the next.
 from contextlib import suppress
 
 from gitreview.checkout.changes import changes_of
+from gitreview.checkout.files import current_files
 from gitreview.forge import wording
 from gitreview.forge.bridge import Bridge
 from gitreview.forge.outbox import Batch, Outbox, Post
@@ -99,7 +100,9 @@ def verdict_obstacle(bridge: Bridge, round: Submit) -> str | None:
     head = bridge.code.head
     with (
         suppress(ReviewError),
-        changes_of(bridge.ctx, bridge.ledger.review, request.head) as changes,
+        changes_of(
+            bridge.ctx, bridge.ledger.review, current_files(bridge.ctx, request.head)
+        ) as changes,
     ):
         if head and changes.is_unchanged_since(round):
             return None

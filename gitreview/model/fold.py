@@ -117,7 +117,7 @@ def _header(entries: Sequence[Entry], ids: frozenset[str]) -> ReviewState:
     for _, event, private in entries:
         if isinstance(event, SetPrivacy) and private:
             state.private, state.privacy_set = event.private, event.ts
-        elif isinstance(event, StartReview | RenameReview):
+        elif isinstance(event, (StartReview, RenameReview)):
             state.names |= {event.name}
         elif isinstance(event, CloseReview):
             state.closed_over |= set(event.threads)

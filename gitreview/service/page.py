@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import WorkFiles, current_files
+from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.checkout.watching import Watcher
 from gitreview.git.objects import blob_id
@@ -19,6 +19,7 @@ from gitreview.git.snapshots import Scratch
 from gitreview.model import limits, paths, views
 from gitreview.model.errors import NotFound
 from gitreview.model.events import Author, Side
+from gitreview.model.state import ReviewState, RoundState
 from gitreview.model.text import LineEdit
 from gitreview.service.service import Service
 from gitreview.workflow.core import active, privacy, to_view
@@ -101,6 +102,22 @@ class Place(NamedTuple):
         return self.file.old_data if self.side == "old" else self.file.new_data
 
 
+class _Basis(NamedTuple):
+    """All that a comparison depends on."""
+
+    state: object
+    since: RoundState | None
+    asked_for: set[str]
+
+
+class _Compared(NamedTuple):
+    basis: _Basis
+    base: str | None
+    tree: str
+    files: list[File]
+    notes: list[str]
+
+
 class Page(Struct, frozen=True, kw_only=True):
     review: str
     name: str
@@ -126,6 +143,7 @@ class Page(Struct, frozen=True, kw_only=True):
     """For the files, branches and viewed marks. It runs git, unlike the watcher of events."""
     audience: active.Audience
     """Whom text that is begun on this page is for."""
+    compared: _Compared
 
     @property
     def drafts(self) -> int:
@@ -148,33 +166,26 @@ def read(
     earlier: Page | None = None,
 ) -> Page:
     """Files that are as in the `earlier` page are not read or compared again."""
-    known = {file.pair: file for file in (earlier.files if earlier else ()) if file.form != "large"}
     with service.session.reading() as ctx:
         # Taken first, so that an edit made while the rest is read shows as a change afterwards.
-        state = _state(ctx)
+        state = _state(ctx, now := current_files(ctx))
         review = reading.review_to_read(ctx)
-        with changes_of(ctx, review) as changes:
-            since = diffing.last_round(ctx, review) if since_last else None
-            pairs, omissions = diffing.compare(changes, since)
-            threads = to_view.threads(ctx, reading.threads_of(ctx, review), changes.files)
-            asked_for = {*opened, *(t.file for t in threads if t.file and t.range)}
-            large = diffing.held_back(changes.trees.objects, pairs, asked_for)
-            files = [
-                File(pair.path, pair.status, pair.old, pair.new, marked=pair.marked)
-                if pair in large
-                else known.get(pair) or _changed(ctx, changes.trees, pair)
-                for pair in pairs
-            ]
+        since = diffing.last_round(ctx, review) if since_last else None
+        threads = to_view.threads(ctx, reading.threads_of(ctx, review), now)
+        asked_for = {*opened, *(t.file for t in threads if t.file and t.range)}
+        basis = _Basis((state, review.base, review.branch, ctx.repo.config), since, asked_for)
+        compared = _compare(ctx, review, now, basis, earlier)
+        files = list(compared.files)
         renamed = {file.old.path for file in files if file.old}
         named = {t.file for t in threads if t.file and not (t.side == "old" and t.file in renamed)}
         others = sorted((named | set(opened)) - {file.path for file in files})
 
         def look() -> object:
             with service.session.context() as later:
-                return _state(later), _signatures(later, others)
+                return _state(later, current_files(later)), _signatures(later, others)
 
         watcher = Watcher(look, (state, _signatures(ctx, others)))
-        captured = Capture(ctx, changes.files, others).files
+        captured = Capture(ctx, now, others).files
         files += (_unchanged(captured[p]) if p in captured else File(p, "missing") for p in others)
         marks = ctx.memory.read().viewed.get(diffing.reader_key(ctx, review.id), {})
         return Page(
@@ -183,13 +194,14 @@ def read(
             closed=review.phase != "open",
             private=privacy.is_private(ctx, review),
             caller=ctx.caller,
-            head=changes.files.commit,
-            base=changes.base.commit,
-            tree=changes.tree,
+            head=now.commit,
+            base=compared.base,
+            tree=compared.tree,
             since=to_view.round(since) if since else None,
             rounds=[to_view.round(round) for round in review.rounds],
             files=files,
-            notes=diffing.notes(omissions),
+            notes=compared.notes,
+            compared=compared,
             viewed=frozenset(f.path for f in files if f.is_changed and marks.get(f.path) == f.blob),
             threads=threads,
             to_review=frozenset(t.id for t in claiming.awaiting(ctx, review, "reviewer")),
@@ -239,14 +251,33 @@ def on_disk(service: Service, path: str) -> str:
     return file
 
 
-def _state(ctx: Context) -> object:
+def _state(ctx: Context, files: CommitFiles) -> object:
     repo = ctx.repo
-    return current_files(ctx).state, repo.head, repo.remote_branches, ctx.memory.read().viewed
+    return files.state, repo.head, repo.remote_branches, ctx.memory.read().viewed
 
 
 def _signatures(ctx: Context, files: Collection[str]) -> object:
     """For files that git may be ignoring, and so would not report."""
     return ctx.tree and [ctx.tree.signature(path) for path in files]
+
+
+def _compare(
+    ctx: Context, review: ReviewState, now: CommitFiles, basis: _Basis, earlier: Page | None
+) -> _Compared:
+    """A reply changes no file, so most often the earlier page's comparison still holds."""
+    if earlier and earlier.compared.basis == basis:
+        return earlier.compared
+    known = {file.pair: file for file in (earlier.files if earlier else ()) if file.form != "large"}
+    with changes_of(ctx, review, now) as changes:
+        pairs, omissions = diffing.compare(changes, basis.since)
+        large = diffing.held_back(changes.trees.objects, pairs, basis.asked_for)
+        files = [
+            File(pair.path, pair.status, pair.old, pair.new, marked=pair.marked)
+            if pair in large
+            else known.get(pair) or _changed(ctx, changes.trees, pair)
+            for pair in pairs
+        ]
+    return _Compared(basis, changes.base.commit, changes.tree, files, diffing.notes(omissions))
 
 
 def _changed(ctx: Context, trees: Scratch, pair: Pair) -> File:

@@ -119,3 +119,18 @@ def test_a_page_reads_its_files_late_and_as_they_were(repo):
         CART.replace(AVERAGE, GUARDED),
     )
     assert shown.watcher.changed()
+
+
+def test_a_page_is_compared_again_only_if_its_files_or_base_moved(repo):
+    first = repo.git("rev-parse", "HEAD")
+    repo.write("README.md", "Two.\n").commit()
+    repo.replace("lib/cart.py", AVERAGE, GUARDED).api.start()
+    shown = page.read(service := Service.open(repo.path))
+    repo.api.comment(body="Hm.")
+    later = page.read(service, earlier=shown)
+    assert (later.compared is shown.compared, len(later.threads)) == (True, 1)
+    repo.api.start(base=first)
+    later = page.read(service, earlier=later)
+    assert [file.path for file in later.files] == ["README.md", "lib/cart.py"]
+    repo.write("README.md", "Six.\n")
+    assert page.read(service, earlier=later).files[0].new_data == b"Six.\n"

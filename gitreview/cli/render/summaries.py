@@ -122,9 +122,10 @@ def review_change(verb: str, review: views.Review) -> Iterator[str]:
 def reviews(result: Sequence[views.Review]) -> Iterator[str]:
     if not result:
         yield "No reviews yet. The first comment begins one."
-    width = min(40, max((cells.width(safe(review.name)) for review in result), default=0))
-    for review in result:
-        name = paint(cells.padded(safe(review.name), width), "green" if review.active else "bold")
+    names = [safe(review.name) for review in result]
+    width = min(40, max(map(cells.width, names), default=0))
+    for review, plain in zip(result, names, strict=True):
+        name = paint(cells.padded(plain, width), "green" if review.active else "bold")
         details = joined(*_traits(review), paint(when(review.created_at), "dim"))
         yield f"{'*' if review.active else ' '} {name}  {paint(review.id, 'dim')}  {details}"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gitreview.checkout.changes import changes_of
+from gitreview.checkout.files import current_files
 from gitreview.model import views
 from gitreview.model.errors import NotFound
 from gitreview.model.state import ReviewState
@@ -77,7 +78,7 @@ def _lack_of_approval(ctx: Context, review: ReviewState, at: str | None) -> list
     if not approvals:
         hint = "A reviewer runs `git review submit --approve`."
         return [views.Finding("no_approval", "error", "nobody has approved", hint)]
-    with changes_of(ctx, review, at) as changes:
+    with changes_of(ctx, review, current_files(ctx, at)) as changes:
         # The very code that was approved needs no base, and so no history.
         is_same = any(approval.tree == changes.tree for approval in approvals)
         if is_same or any(map(changes.is_unchanged_since, approvals)):

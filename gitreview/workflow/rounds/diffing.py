@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from gitreview.checkout.changes import Changes, changes_of
-from gitreview.checkout.files import WorkFiles
+from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.git.objects import Objects
 from gitreview.git.omissions import Omission
@@ -88,7 +88,7 @@ def diff(
     review = reading.review_to_read(ctx)
     since = last_round(ctx, review) if since_last else None
     marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
-    with changes_of(ctx, review, at) as changes:
+    with changes_of(ctx, review, current_files(ctx, at)) as changes:
         pairs, omissions = compare(changes, since)
         objects = changes.trees.objects
         pairs = [p for p in pairs if any(paths.is_under(e.path, *folders) for e in p.entries)]

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import get_args
 
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import WorkFiles
+from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput
 from gitreview.model.events import Submit, Verdict
@@ -49,7 +49,7 @@ def submit(
         else:
             held_back.append(thread.id)
 
-    with changes_of(ctx, review, at) as changes:
+    with changes_of(ctx, review, current_files(ctx, at)) as changes:
         manifest, writer.blobs = changes.record()
         # Filed in the pull request's review, a round is one that `pr push` may send.
         event = Submit(
