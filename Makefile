@@ -7,15 +7,12 @@ export PATH := $(BIN):$(PATH)
 demo: .venv/installed
 	@PYTHONPATH=tests/support $(BIN)/python tests/scripts/demo.py
 
-# One more than the cores, as many tests spend their time waiting for a server or a screen.
-WORKERS = $(shell $(PYTHON) -c 'import os; print(os.cpu_count() + 1)')
-
 # If GitHub's schema cannot be fetched, the tests that need it are skipped, or fail in CI.
 test: SELECTION = not soak
 test-soak: SELECTION = soak
 test test-soak: .venv/installed
 	-PYTHONPATH=tests/support $(BIN)/python -m fake_github.specs
-	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist worksteal -m '$(SELECTION)' $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m '$(SELECTION)' $(ARGS)
 
 # Installs real editors and drives them. A browser can drop input under load, so a failure is
 # tried once more, and reported as a rerun.

@@ -228,6 +228,7 @@ def test_buried_findings_are_answered_in_one_comment(repo, pr, hub):
     assert_settled(repo, hub)
 
 
+@pytest.mark.soak
 def test_two_clones_neither_duplicate_nor_bounce(repo, reviewer, pr, hub):
     remote = pr.add_thread("carol", "notes.txt", 1, "Carol's")
     clones = {"ada": repo, "bob": reviewer}

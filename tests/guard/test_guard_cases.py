@@ -13,6 +13,8 @@ import pytest
 from gitreview.guard.judge import judge
 from gitreview.guard.triage import may_concern_git
 
+from soak import soak_except
+
 CORPUS = Path(__file__).with_name("corpus")
 SCORER = runpy.run_path(str(CORPUS / "score.py"))
 
@@ -41,8 +43,9 @@ def contents(root):
     return {path: path.stat().st_mtime_ns for path in root.rglob("*")}
 
 
-@pytest.mark.parametrize(("fixture", "cases"), more_cases().items(), ids=list(more_cases()))
-def test_each_line_gets_its_verdict_and_nothing_is_written(fixture, cases, template, tmp_path):
+@pytest.mark.parametrize("fixture", soak_except(["feature", "feature-dirty"], more_cases()))
+def test_each_line_gets_its_verdict_and_nothing_is_written(fixture, template, tmp_path):
+    cases = more_cases()[fixture]
     root = shutil.copytree(template, tmp_path / "fixture")
     identity = {
         f"GIT_{who}_{what}": "a" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")

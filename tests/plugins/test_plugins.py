@@ -79,6 +79,7 @@ def claude(repo, unavailable):
     return run
 
 
+@pytest.mark.soak
 def test_each_plugin_validates_installs_and_runs_from_its_copy(repo, claude, tmp_path):
     source = tmp_path / "source"
     for folder in (".claude-plugin", *(f"plugins/{name}" for name in PLUGINS)):

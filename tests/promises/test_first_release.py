@@ -76,7 +76,7 @@ def bodies(listing):
     return sorted(thread["body"] for thread in listing["threads"])
 
 
-@pytest.mark.parametrize("first", ["release", "today"])
+@pytest.mark.parametrize("first", ["release", pytest.param("today", marks=pytest.mark.soak)])
 def test_both_versions_take_turns(release, repo, origin, bob, first):
     old, new = program(release), today
     one, other = (old, new) if first == "release" else (new, old)

@@ -89,6 +89,7 @@ def test_each_editor_is_told_the_line_in_its_own_way(command, expected):
     assert editor.arguments(command, "a.py", 7) == expected
 
 
+@pytest.mark.soak
 async def test_no_order_of_keys_edits_and_sizes_loses_the_cursor(changed):
     chance = random.Random(1)
     changed.write("src/deep/er/long.py", numbered(90)).commit()

@@ -137,7 +137,7 @@ def change(api, verb, name):
     return False
 
 
-@pytest.mark.parametrize("examples", [6, pytest.param(40, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("examples", [3, pytest.param(40, marks=pytest.mark.soak)])
 def test_private_text_stays_home_and_drafts_stay_in_sight(tmp_path, examples):
     limits = settings(max_examples=examples, stateful_step_count=20)
     run_state_machine_as_test(lambda: Team(tmp_path), settings=limits)
