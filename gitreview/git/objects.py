@@ -52,6 +52,7 @@ class Objects:
             self._odb.add_disk_alternate(str(fallback))
         self.library = pygit2.Repository()
         self.library.set_odb(self._odb)
+        self._sizes: dict[str, int] = {}
         self._trees: dict[str | None, pygit2.Tree] = {}
 
     def has(self, id: str) -> bool:
@@ -62,7 +63,9 @@ class Objects:
 
     def size(self, id: str) -> int | None:
         try:
-            return self._odb.read_header(id)[1]
+            if id not in self._sizes:
+                self._sizes[id] = self._odb.read_header(id)[1]
+            return self._sizes[id]
         except _ABSENT:
             return None
 

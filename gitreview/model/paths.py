@@ -13,6 +13,8 @@ _ESCAPE = re.compile(rb"\\([0-3][0-7]{2})")
 # streams, and HFS+ ignores certain invisible characters.
 _GIT_FOLDER = re.compile(r"(\.git|git~1)[. ]*(:.*)?", re.IGNORECASE | re.DOTALL)
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+# Most paths: no part starts with a dot, or holds a tilde or any other special character.
+_PLAIN = re.compile(r"(?a)\w[\w.-]*(?:/\w[\w.-]*)*")
 
 
 def quote(raw: bytes) -> bytes:
@@ -39,6 +41,8 @@ def to_native(path: str) -> str:
 
 def is_safe(path: str) -> bool:
     """Whether the path, taken from the root, stays in the work tree and out of `.git`."""
+    if _PLAIN.fullmatch(path):
+        return True
     text = to_bytes(path).decode(errors="replace")
     if os.name == "nt" and ":" in text:
         return False

@@ -1,5 +1,6 @@
 """`git review ui`: a review's changes and threads, full screen."""
 
+import gc
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,12 +17,16 @@ def run(review: str | None, agent: str | None) -> None:
         raise _no_terminal("`git review ui` needs a terminal")
     if os.environ.get("TERM") == "dumb":
         raise _no_terminal("this terminal (TERM=dumb) cannot show a full screen")
+    # Loading makes a great many objects and no garbage, and each collection would walk them all.
+    gc.disable()
     # Git works, and the terminal answers, while Textual is imported.
     with background.asking() as answer, ThreadPoolExecutor(1) as pool:
         loading = pool.submit(backend.load, backend.service)
         from gitreview.tui.app import ReviewApp
 
         page = loading.result()
+    gc.freeze()
+    gc.enable()
     app = ReviewApp(backend, page, dark=answer.dark)
     try:
         app.run()
