@@ -21,6 +21,8 @@ _CHOOSE = "Choose another base with `git review start --base REV`."
 def base_of(repo: Repository, review: ReviewState, head: str | None) -> Base:
     if head is None:
         return Base(None, False)
+    if review.request and (base := _requested_base(repo, review, head)):
+        return base
     tips = []
     if review.base:
         tips = [*filter(None, [repo.find_commit(review.base)]), *repo.tips_of(review.base)]
@@ -31,6 +33,28 @@ def base_of(repo: Repository, review: ReviewState, head: str | None) -> Base:
     if review.base and not base.doubt:
         return base._replace(doubt=f"The chosen base, {review.base}, is not here. {_CHOOSE}")
     return base
+
+
+def _requested_base(repo: Repository, review: ReviewState, head: str) -> Base | None:
+    """Where the work left its target. In a stack, that may have been rewritten or squashed."""
+    request = review.request
+    assert request
+    if review.merged:
+        tips, forks = [], [review.merged.onto or request.base, request.after]
+    else:
+        tips = request_tips(repo, request.target)
+        forks = [request.base, request.after] if request.parent or request.after else []
+        if not tips or any(tip == head or repo.is_ancestor(head, tip) for tip in tips):
+            # The target is not here, or has the work already.
+            tips, forks = [], [request.base]
+    tips += (fork for fork in forks if fork and repo.objects.has(fork))
+    return _fork(repo, head, request.target, tips) if tips else None
+
+
+def request_tips(repo: Repository, target: str) -> list[str]:
+    """A remote's copies of the target if there are any: what only this clone has would land too."""
+    tips, local = repo.tips_of(target), repo.head.branches.get(target)
+    return tips[1:] if local and len(tips) > 1 else tips
 
 
 def _usual_base(repo: Repository, branch: str | None, head: str) -> Base:

@@ -88,9 +88,11 @@ def ssh_host_name(repo: Repository, alias: str) -> str:
     return alias
 
 
-def fetch_commits(repo: Repository, source: str, refspec: str) -> Result:
-    """Fetch code from a remote or a URL, and touch no ref but the one named."""
-    return repo.git.attempt(*_QUIET_FETCH, "--refmap=", "--", source, refspec, env=_prompting())
+def fetch_commits(repo: Repository, source: str, *refspecs: str) -> Result:
+    """Fetch code from a remote or a URL, and touch no ref but those named."""
+    lines = os.fsencode("".join(f"{refspec}\n" for refspec in refspecs))
+    command = (*_QUIET_FETCH, "--refmap=", "--stdin", "--", source)
+    return repo.git.attempt(*command, stdin=lines, env=_prompting())
 
 
 def fetch_branch(repo: Repository, remote: str, branch: str) -> Result:

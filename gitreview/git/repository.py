@@ -169,6 +169,13 @@ class Repository:
         """The ref that a revision names, if it is nothing more than a ref's name."""
         return self.git.answer("rev-parse", "--verify", "-q", "--symbolic-full-name", revision)
 
+    def branch_named(self, revision: str) -> str | None:
+        """The branch that a revision names, here or on a remote, without the remote's name."""
+        ref = self.full_ref_name(revision) or ""
+        if ref.startswith(("refs/heads/", "refs/remotes/")):
+            return ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
+        return None
+
     def merge_base(self, commit: str, *others: str) -> str | None:
         """The newest ancestor that a commit shares with any of the others."""
         return self.git.answer("merge-base", commit, *others) if others else None

@@ -108,6 +108,17 @@ class Pull(Record, frozen=True):
         return f"pr-{self.number}"
 
 
+class Merge(Record, frozen=True):
+    """How a review's work reached its target."""
+
+    commit: ObjectId
+    """The target's tip once it had the work."""
+    onto: ObjectId | None = None
+    """The target's tip just before."""
+    head: ObjectId | None = None
+    """The branch's tip that was merged."""
+
+
 class Pass(Record, frozen=True):
     """One run through a pull request's findings: a row of the history's `reviews` table."""
 
@@ -179,6 +190,7 @@ class SetPrivacy(Event, frozen=True, kw_only=True, tag="set_privacy"):
 class CloseReview(Event, frozen=True, kw_only=True, tag="close_review"):
     threads: tuple[Id, ...] = ()
     reason: str | None = None
+    merged: Merge | None = None
 
 
 class ReopenReview(Event, frozen=True, kw_only=True, tag="reopen_review"):
@@ -191,6 +203,33 @@ class DeleteReview(Event, frozen=True, kw_only=True, tag="delete_review"):
 
 class Link(Event, frozen=True, kw_only=True, tag="link"):
     other: Id
+
+
+class Request(Event, frozen=True, kw_only=True, tag="request"):
+    """One version of a request for review. Each states all of it."""
+
+    request: Id
+    title: str
+    body: str = ""
+    reviewers: tuple[str, ...] = ()
+    target: Name
+    branch: Name
+    head: ObjectId
+    base: ObjectId | None = None
+    patch: str | None = None
+    parent: Id | None = None
+    """The review whose branch is the target, in a stack."""
+    after: ObjectId | None = None
+    """The last commit of a parent that has landed. The request's own work comes after it."""
+
+
+class Retarget(Event, frozen=True, kw_only=True, tag="retarget"):
+    """The parent in a stack has landed, and the request takes over its target."""
+
+    landed: Id
+    target: Name
+    parent: Id | None = None
+    after: ObjectId | None = None
 
 
 class Submit(Event, frozen=True, kw_only=True, tag="submit"):
@@ -305,6 +344,8 @@ _DECODER = msgspec.json.Decoder(
     | ReopenReview
     | DeleteReview
     | Link
+    | Request
+    | Retarget
     | Submit
     | Withdraw
     | Delivered

@@ -21,6 +21,7 @@ from gitreview.model.events import (
     Withdraw,
     thread_of,
 )
+from gitreview.model.fold_request import fold_request
 from gitreview.model.fold_thread import fold_thread
 from gitreview.model.ids import imported_id
 from gitreview.model.state import ReviewState, RoundState, ThreadState
@@ -33,6 +34,8 @@ def fold(entries: Iterable[Entry], review: str) -> ReviewState:
     own = [e for e in ordered if e.event.review in ids and thread_of(e.event) is None]
     state = _header(own, ids)
     state.rounds = _rounds(own)
+    fold_request(state, own)
+    state.updated = max((entry.event.ts for entry in ordered), default="")
     for thread in _threads(ordered):
         if thread.review in ids:
             state.threads.append(thread)
@@ -151,12 +154,12 @@ def _end(state: ReviewState, entries: Sequence[Entry]) -> None:
     seen: set[str] = set()
     for _, event, _ in entries:
         if isinstance(event, CloseReview):
-            state.phase = "closed"
+            state.phase, state.merged = "closed", state.merged or event.merged
             seen.update(event.threads)
         elif isinstance(event, DeleteReview):
             state.phase = "deleted"
         elif isinstance(event, ReopenReview):
-            state.phase = "open"
+            state.phase, state.merged = "open", None
             seen.clear()
     if state.phase != "open" and any(_is_news(thread, state, seen) for thread in state.threads):
         state.phase = "open"

@@ -11,14 +11,17 @@ from gitreview.model.events import (
     Decision,
     Entry,
     Fix,
+    Merge,
     Origin,
     Outcome,
     Pull,
+    Request,
     Submit,
 )
 
 Party = Literal["author", "reviewer"]
 Phase = Literal["open", "closed", "deleted"]
+ReviewerState = Literal["pending", "approved", "stale", "changes_requested", "commented"]
 
 
 class CommentState(Struct):
@@ -106,6 +109,32 @@ class RoundState(Struct):
     remote: Origin | None = None
 
 
+class Reviewer(Struct, array_like=True):
+    """Someone who was asked for a review, or who has given one."""
+
+    person: str
+    state: ReviewerState
+    has_seen_latest: bool = False
+    """Their last round answers the latest version."""
+
+
+class RequestState(Struct, array_like=True):
+    author: Author
+    """Who asked first."""
+    title: str
+    body: str
+    target: str
+    branch: str
+    parent: str | None
+    after: str | None
+    asked: tuple[str, ...]
+    """The people who were named. With none, anyone may review."""
+    reviewers: list[Reviewer]
+    head: str
+    base: str | None
+    version: int
+
+
 class ReviewState(Struct):
     id: str
     ids: frozenset[str]
@@ -129,6 +158,12 @@ class ReviewState(Struct):
     pull: Pull | None = None
     pull_review: str | None = None
     """Which of the linked reviews is the pull request's."""
+    request: RequestState | None = None
+    versions: list[Request] = []
+    """The request as it was made each time, oldest first."""
+    merged: Merge | None = None
+    updated: str = ""
+    """The time of its latest event."""
     rounds: list[RoundState] = []
     threads: list[ThreadState] = []
     departed: list[ThreadState] = []

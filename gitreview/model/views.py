@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from gitreview.model.events import OutcomeKind, Priority, Pull, Side, StoredVerdict
-from gitreview.model.state import Party, Phase
+from gitreview.model.state import Party, Phase, ReviewerState
 
 
 class View(Struct, frozen=True, rename="camel"):
@@ -104,6 +104,8 @@ class Round(View, frozen=True):
     head: str | None
     comments: list[str]
     private: bool
+    stale: bool = False
+    """In `status`: it approves other code than the branch now has."""
 
 
 class News(Listing, frozen=True):
@@ -113,6 +115,23 @@ class News(Listing, frozen=True):
     verdicts: list[Round]
     """Others' rounds that the caller has not been told of."""
     timed_out: bool
+
+
+class Reviewer(View, frozen=True):
+    email: str
+    state: ReviewerState
+
+
+class Request(View, frozen=True):
+    author: str
+    email: str
+    title: str
+    body: str
+    target: str
+    branch: str
+    head: str
+    version: int
+    reviewers: list[Reviewer]
 
 
 class Review(View, frozen=True):
@@ -127,6 +146,8 @@ class Review(View, frozen=True):
     private: bool
     active: bool
     created_at: str
+    request: Request | None = None
+    merged_as: str | None = None
 
 
 class Status(View, frozen=True):
@@ -141,6 +162,42 @@ class Status(View, frozen=True):
     unpushed: dict[str, int]
     """For each remote, how many events it lacked when last seen."""
     other_open_reviews: int
+    role: Party | None = None
+    """The caller's part in the review, once it has a request."""
+    stack: list[str] = []
+    """The reviews of its stack, from the one that lands first. Empty if it is in none."""
+    remote_head: str | None = None
+    """The tip of the remote's branch, if that has commits which the branch here lacks."""
+    unrequested: bool = False
+    """The branch here has commits that the request does not."""
+
+
+Reason = Literal["review_requested", "rereview", "replies", "changes_requested", "ready_to_merge"]
+
+
+class InboxItem(View, frozen=True):
+    review: str
+    title: str
+    author: str | None
+    reason: Reason
+    threads: list[str]
+    """Ids of the threads that wait on the caller."""
+    branch: str | None
+    worktree: str | None
+    """Where the branch is checked out."""
+    updated_at: str
+    stack: list[str] = []
+
+
+class Inbox(View, frozen=True):
+    items: list[InboxItem]
+
+
+class Merged(View, frozen=True):
+    review: str
+    commit: str
+    target: str
+    pushed: bool
 
 
 class Activity(View, frozen=True):

@@ -11,7 +11,7 @@ from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import Party
 from gitreview.service import use_cases as use
 from gitreview.store.progress import Progress
-from gitreview.workflow.core import active
+from gitreview.workflow.core import active, reviewed
 from gitreview.workflow.core.context import Options
 from gitreview.workflow.session import Session
 
@@ -193,6 +193,7 @@ class Workspace:
     ) -> views.Submission:
         """End the caller's round: publish their drafts, and record the verdict on this code."""
         with self._session.writing() as ctx:
+            reviewed.choose_by_branch(ctx, at)
             return use.submitting.submit(ctx, active.active(ctx), verdict, body, at)
 
     def publish(self, *threads: str) -> list[views.Thread]:

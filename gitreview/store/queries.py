@@ -6,15 +6,17 @@ from itertools import chain, islice
 
 import msgspec
 
-from gitreview.model.events import Entry, Pull
+from gitreview.model.events import Entry, Merge, Pull
 from gitreview.model.fold import fold, fold_threads
-from gitreview.model.state import Phase, ReviewState, ThreadState
+from gitreview.model.state import Phase, RequestState, ReviewState, ThreadState
+from gitreview.model.turns import Turn, turns
 from gitreview.store.index.database import Index, Located
 from gitreview.store.index.keys import line_key
 from gitreview.store.progress import batches
 from gitreview.store.store import Store
 
 _BATCH = 10_000
+_TURNS = msgspec.json.Decoder(list[Turn])
 
 
 class Summary(msgspec.Struct, array_like=True):
@@ -30,6 +32,15 @@ class Summary(msgspec.Struct, array_like=True):
     pull: Pull | None
     private: bool
     created: str
+    updated: str
+    branch: str | None
+    request: RequestState | None
+    merged: Merge | None
+    encoded_turns: msgspec.Raw
+    """Only the inbox reads these, so no other listing pays to decode them."""
+
+    def turns(self) -> list[Turn]:
+        return _TURNS.decode(self.encoded_turns)
 
 
 def linked(store: Store, review: str) -> set[str]:
@@ -108,6 +119,12 @@ def candidates(store: Store, kind: str, keys: Collection[str]) -> set[str]:
     return store.query(lambda index: index.follow(kind, keys))
 
 
+def open_requests(store: Store) -> list[Summary]:
+    """The reviews that were asked for and have not landed."""
+    found = summaries(store, store.query(Index.requested))
+    return [s for s in found if s.request and s.phase == "open" and not s.merged]
+
+
 def threads_with_keys(store: Store, keys: Collection[str]) -> list[ThreadState]:
     found = load_threads(store, candidates(store, "key", {line_key(key) for key in keys}))
     return [thread for thread in found if thread.opening.key in keys]
@@ -132,6 +149,13 @@ def summarise(review: ReviewState) -> Summary:
         review.pull,
         private=bool(review.private) or not review.shared,
         created=review.created,
+        updated=review.updated,
+        branch=review.branch,
+        request=review.request,
+        merged=review.merged,
+        encoded_turns=msgspec.Raw(
+            msgspec.json.encode(list(turns(review)) if review.phase == "open" else [])
+        ),
     )
 
 

@@ -11,7 +11,7 @@ from gitreview.store.index.keys import Row, keys_of, row_of
 from gitreview.store.sqlite import ANY, array
 
 # Raise this whenever the schema changes, or the set of events that can be read does.
-VERSION = 4
+VERSION = 5
 # Ways to a thread that most events have, and so are columns. Only `blame` searches the last two,
 # which have no index: that would add a quarter to every build.
 _COLUMNS = ("comment", "path", "line")
@@ -31,7 +31,7 @@ CREATE TABLE events (
     PRIMARY KEY (id, private)
 ) WITHOUT ROWID;
 {";".join(_MAKE_INDEXES)};
--- Ways to a review (name, branch, origin, link), a thread (alias, key) or a pass.
+-- Ways to a review (name, branch, origin, link, request, commit), a thread (alias, key) or a pass.
 CREATE TABLE leads (kind TEXT, key TEXT, target TEXT, PRIMARY KEY (kind, key, target))
     WITHOUT ROWID;
 CREATE TABLE purged (id BLOB PRIMARY KEY) WITHOUT ROWID;
@@ -175,6 +175,10 @@ class Index:
             " SELECT (SELECT min(review) FROM events WHERE review > next.id) FROM next"
             " WHERE id IS NOT NULL) SELECT id FROM next WHERE id > ''"
         )
+
+    def requested(self) -> set[str]:
+        """Every review that has a request, and those linked to it."""
+        return self.reachable("link", self.follow("request", [""]))
 
     def has_review(self, review: str) -> bool:
         return bool(self._column("SELECT 1 FROM events WHERE review = ? LIMIT 1", review))

@@ -5,12 +5,14 @@ from typing import Any
 
 from gitreview.model.events import (
     AddThread,
+    CloseReview,
     Delivered,
     Event,
     Link,
     Move,
     Outcome,
     RenameReview,
+    Request,
     StartReview,
     Stored,
 )
@@ -53,6 +55,11 @@ def keys_of(event: Event) -> list[Key]:
             "origin": origin and f"{origin.host} {origin.id}",
         }
         return [(kind, key, event.review) for kind, key in keys.items() if key]
+    if type(event) is Request:
+        keys = {"request": "", "branch": event.branch, "commit": event.head}
+        return [(kind, key or "", event.review) for kind, key in keys.items()]
+    if type(event) is CloseReview and event.merged:
+        return [("commit", event.merged.commit, event.review)]
     if type(event) is Link:
         return _both_ways("link", event.review, event.other)
     if type(event) is Delivered and event.thread:

@@ -93,6 +93,16 @@ def of_commit(ctx: Context, commit: str | None) -> ReviewState | None:
 
 
 def of_branch(ctx: Context, branch: str) -> ReviewState | None:
+    """A branch that has other work than its merged review had starts afresh."""
+    review = _last_of_branch(ctx, branch)
+    if review and review.merged and (tips := ctx.repo.tips_of(branch)):
+        heads = [*filter(None, [review.merged.head]), *(each.head for each in review.versions)]
+        if tips[0] not in heads and not any(ctx.repo.is_ancestor(tips[0], h) for h in heads):
+            return None
+    return review
+
+
+def _last_of_branch(ctx: Context, branch: str) -> ReviewState | None:
     if review := _current(ctx, ctx.repo.setting(f"branch.{branch}.review")):
         return review
     name = name_of(branch)
@@ -126,7 +136,9 @@ def not_begun(ctx: Context, name: str) -> ReviewState:
     """The review that the next write under this name begins."""
     taken = queries.candidates(ctx.store, "name", [name])
     generation = next(n for n in count(1) if review_id(name, n) not in taken)
-    id, branch = review_id(name, generation), ctx.repo.head.branch
+    is_other_branch = ctx.chosen is not None and ctx.repo.tips_of(paths.to_native(name))
+    id = review_id(name, generation)
+    branch = paths.to_native(name) if is_other_branch else ctx.repo.head.branch
     review = ReviewState(id, frozenset([id]), name, generation, branch=branch and name_of(branch))
     return privacy.inheriting(ctx, review)
 
@@ -185,7 +197,7 @@ def _current(ctx: Context, remembered: str | None) -> ReviewState | None:
         # To delete a private review is not to ask that the next comment be shared.
         gone = privacy.inheriting(ctx, queries.load_header(ctx.store, remembered))
         review = not_begun(ctx, gone.name) if gone.private else None
-    if review is None or (review.created and review.phase == "open"):
+    if review is None or (review.created and review.phase == "open" and not review.merged):
         return review
     successor = _by_name(ctx, review.name)
     return successor if successor and successor.phase == "open" else review

@@ -10,17 +10,18 @@ from gitreview.checkout.placing import place
 from gitreview.model import suggestion, views
 from gitreview.model.errors import NotFound
 from gitreview.model.events import Anchor, Fix, Outcome
-from gitreview.model.state import CommentState, ReviewState, RoundState, ThreadState
+from gitreview.model.state import CommentState, RequestState, ReviewState, RoundState, ThreadState
 from gitreview.model.text import CONTEXT_LINES, LINE_CHARS, snapshot_of
 from gitreview.store import queries
+from gitreview.workflow.core import reviewed
 from gitreview.workflow.core.context import Context
 
 
 def threads(
     ctx: Context, states: Sequence[ThreadState], files: CommitFiles | None = None
 ) -> list[views.Thread]:
-    files = files or current_files(ctx)
     reviews = {id: queries.load_header(ctx.store, id) for id in {t.review for t in states}}
+    files = files or _files_for(ctx, list(reviews.values()))
     found = placements(ctx, [t for t in states if t.anchor and t.anchor.side == "new"], files)
     where = dict.fromkeys(found, files)
     for id, review in reviews.items():
@@ -33,6 +34,14 @@ def threads(
         _thread(ctx, state, reviews[state.review].name, found.get(state.id), where.get(state.id))
         for state in states
     ]
+
+
+def _files_for(ctx: Context, reviews: Sequence[ReviewState]) -> CommitFiles:
+    """A thread that is named by its id shows in its own branch, wherever the caller is."""
+    with suppress(NotFound):
+        if len(reviews) == 1 and not reviews[0].merged:
+            return reviewed.files_of(ctx, reviews[0])
+    return current_files(ctx)
 
 
 def reloaded(
@@ -114,6 +123,22 @@ def review(summary: queries.Summary, active: bool) -> views.Review:
         private=summary.private,
         active=active,
         created_at=summary.created,
+        request=_request(summary.request) if summary.request else None,
+        merged_as=summary.merged.commit if summary.merged else None,
+    )
+
+
+def _request(state: RequestState) -> views.Request:
+    return views.Request(
+        author=state.author.name,
+        email=state.author.email,
+        title=state.title,
+        body=state.body,
+        target=state.target,
+        branch=state.branch,
+        head=state.head,
+        version=state.version,
+        reviewers=[views.Reviewer(each.person, each.state) for each in state.reviewers],
     )
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import current_files
 from gitreview.model import views
 from gitreview.model.errors import NotFound
 from gitreview.model.state import ReviewState
-from gitreview.workflow.core import active
+from gitreview.workflow.core import active, reviewed
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.threads import reading
 
@@ -28,9 +27,7 @@ def _review_of(ctx: Context, at: str | None) -> ReviewState:
     commit = head.commit if at is None else ctx.repo.commit(at)
     if ctx.chosen is not None:
         return active.active(ctx)
-    ref = (at and ctx.repo.full_ref_name(at)) or ""
-    if ref.startswith(("refs/heads/", "refs/remotes/")):
-        branch = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
+    if branch := at and ctx.repo.branch_named(at):
         return active.of_branch(ctx, branch) or active.not_begun(ctx, active.name_of(branch))
     own = active.active(ctx)
     if head.branch and own.created:
@@ -78,7 +75,7 @@ def _lack_of_approval(ctx: Context, review: ReviewState, at: str | None) -> list
     if not approvals:
         hint = "A reviewer runs `git review submit --approve`."
         return [views.Finding("no_approval", "error", "nobody has approved", hint)]
-    with changes_of(ctx, review, current_files(ctx, at)) as changes:
+    with changes_of(ctx, review, reviewed.files(ctx, at)) as changes:
         # The very code that was approved needs no base, and so no history.
         is_same = any(approval.tree == changes.tree for approval in approvals)
         if is_same or any(map(changes.is_unchanged_since, approvals)):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from gitreview.checkout.changes import Changes, changes_of
-from gitreview.checkout.files import WorkFiles, current_files
+from gitreview.checkout.files import WorkFiles
 from gitreview.checkout.typed_paths import from_root
 from gitreview.git.objects import Objects
 from gitreview.git.omissions import Omission
@@ -13,7 +13,7 @@ from gitreview.model import limits, paths, views
 from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.state import ReviewState, RoundState
 from gitreview.model.text import is_recoded
-from gitreview.workflow.core import active, to_view
+from gitreview.workflow.core import active, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.threads import reading
 
@@ -85,10 +85,11 @@ def diff(
     ctx: Context, under: Sequence[str], *, since_last: bool, all: bool, at: str | None
 ) -> views.Diff:
     folders = [from_root(ctx, path) for path in under] or [""]
+    reviewed.choose_by_branch(ctx, at)
     review = reading.review_to_read(ctx)
     since = last_round(ctx, review) if since_last else None
     marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
-    with changes_of(ctx, review, current_files(ctx, at)) as changes:
+    with changes_of(ctx, review, reviewed.files(ctx, at)) as changes:
         pairs, omissions = compare(changes, since)
         objects = changes.trees.objects
         pairs = [p for p in pairs if any(paths.is_under(e.path, *folders) for e in p.entries)]
@@ -162,7 +163,7 @@ def _file_diff(
 def viewed(ctx: Context, given: Sequence[str], undo: bool) -> list[str]:
     """Mark the changed files under these paths until they change again. Returns them."""
     review = active.active(ctx)
-    with changes_of(ctx, review) as changes:
+    with changes_of(ctx, review, reviewed.files(ctx)) as changes:
         changed = changes.trees.changes(changes.base_tree, changes.tree)
     blobs = {
         paths.from_bytes(either.path): new.id if new else ""

@@ -4,13 +4,13 @@ from contextlib import suppress
 from typing import get_args
 
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import WorkFiles, current_files
+from gitreview.checkout.files import WorkFiles
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput
 from gitreview.model.events import Submit, Verdict
 from gitreview.model.ids import random_id
 from gitreview.model.state import CommentState, ReviewState, RoundState
-from gitreview.workflow.core import active, privacy, to_view, uncommitted_work
+from gitreview.workflow.core import active, privacy, reviewed, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, optional_body
 from gitreview.workflow.rounds import publishing
@@ -49,7 +49,7 @@ def submit(
         else:
             held_back.append(thread.id)
 
-    with changes_of(ctx, review, current_files(ctx, at)) as changes:
+    with changes_of(ctx, review, reviewed.files(ctx, at)) as changes:
         manifest, writer.blobs = changes.record()
         # Filed in the pull request's review, a round is one that `pr push` may send.
         event = Submit(

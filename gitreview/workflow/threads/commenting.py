@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gitreview.checkout.base import base_of
 from gitreview.checkout.capture import Capture, Captured, worth_keeping
-from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
+from gitreview.checkout.files import CommitFiles, WorkFiles
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import suggestion, views
 from gitreview.model.errors import InvalidInput
@@ -18,7 +18,7 @@ from gitreview.model.requests import NewComment
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.model.text import ends_unterminated
 from gitreview.store import queries
-from gitreview.workflow.core import active, lookup, privacy, to_view, uncommitted_work
+from gitreview.workflow.core import active, lookup, privacy, reviewed, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, checked_body, checked_name, numbered
 
@@ -66,7 +66,7 @@ def checked_lines(path: str | None, lines: tuple[int, int] | None) -> tuple[int,
 def files_to_comment_on(
     ctx: Context, review: ReviewState, rev: str | None, side: Side
 ) -> CommitFiles:
-    files = current_files(ctx, rev)
+    files = reviewed.files(ctx, rev)
     if side == "new":
         return files
     if rev is not None:

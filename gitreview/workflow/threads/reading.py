@@ -11,7 +11,7 @@ from gitreview.model import paths, views
 from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.state import Party, ReviewState, ThreadState
 from gitreview.store import queries
-from gitreview.workflow.core import active, lookup, privacy, to_view
+from gitreview.workflow.core import active, lookup, privacy, reviewed, to_view
 from gitreview.workflow.core.context import Context
 
 JSON_VERSION = 1
@@ -83,7 +83,7 @@ class Filter(NamedTuple):
 
 def listing(ctx: Context, under: Sequence[str], wanted: Filter, at: str | None) -> views.Listing:
     folders = [from_root(ctx, path) for path in under]
-    files = current_files(ctx, at)
+    files = reviewed.files(ctx, at)
     review = review_to_read(ctx)
     if wanted.among == "drafts":
         mention_other_drafts(ctx, review)
@@ -95,7 +95,7 @@ def listing(ctx: Context, under: Sequence[str], wanted: Filter, at: str | None) 
 
 
 def show(ctx: Context, id: str, at: str | None) -> views.Thread:
-    return to_view.threads(ctx, [lookup.thread(ctx, id)], current_files(ctx, at))[0]
+    return to_view.threads(ctx, [lookup.thread(ctx, id)], current_files(ctx, at) if at else None)[0]
 
 
 def blame(

@@ -1,0 +1,69 @@
+"""Fold a review's request, and say where each of its reviewers stands."""
+
+from collections.abc import Sequence
+
+from gitreview.model.events import Entry, Request, Retarget, Submit
+from gitreview.model.state import RequestState, Reviewer, ReviewState
+
+
+def fold_request(review: ReviewState, entries: Sequence[Entry]) -> None:
+    """Give a review, whose rounds are known, the request that its own events make."""
+    # A purge stores a version again under the same id.
+    made = {e.event.request: e.event for e in entries if isinstance(e.event, Request)}
+    if not made:
+        return
+    for event in made.values():
+        # A forge tells of a new title or reviewer too, which is no new version of the code.
+        if not (event.origin and any(event.head == known.head for known in review.versions)):
+            review.versions.append(event)
+    events = list(made.values())
+    own = [event for event in events if event.origin is None]
+    latest, version = events[-1], review.versions[-1]
+    asked = dict.fromkeys((*(own[-1].reviewers if own else ()), *latest.reviewers))
+    request = review.request = RequestState(
+        author=(own or events)[0].author,
+        title=latest.title,
+        body=latest.body,
+        target=latest.target,
+        branch=latest.branch,
+        parent=latest.parent,
+        after=latest.after,
+        asked=tuple(asked),
+        reviewers=[],
+        head=latest.head,
+        base=latest.base,
+        version=len(review.versions),
+    )
+    # By parent and not by order: a version may be made by someone who has not heard of the landing.
+    moves = {e.event.landed: e.event for e in entries if isinstance(e.event, Retarget)}
+    while move := moves.pop(request.parent or "", None):
+        request.target, request.parent = move.target, move.parent
+        request.after = request.after or move.after
+    rounds: dict[str, list[Submit]] = {person: [] for person in asked}
+    for round in review.rounds:
+        author = round.event.author
+        if not (round.private or author.agent or author.bot):
+            rounds.setdefault(author.person, []).append(round.event)
+    rounds.pop(request.author.person, None)
+    earlier = {each.head for each in review.versions} - {version.head}
+    request.reviewers = [_reviewer(*each, version, earlier) for each in rounds.items()]
+
+
+def _reviewer(
+    person: str, rounds: Sequence[Submit], latest: Request, earlier: set[str]
+) -> Reviewer:
+    def answers_latest(round: Submit) -> bool:
+        return round.clock > latest.clock and round.head not in earlier
+
+    if not rounds:
+        return Reviewer(person, "pending")
+    standing = next((round for round in reversed(rounds) if round.verdict != "comment"), None)
+    has_seen = answers_latest(rounds[-1])
+    if standing is None or standing.verdict == "dismissed":
+        return Reviewer(person, "commented", has_seen)
+    if standing.verdict == "request_changes":
+        return Reviewer(person, "changes_requested", has_seen)
+    is_same = standing.head == latest.head or (latest.patch and standing.patch == latest.patch)
+    if is_same or answers_latest(standing):
+        return Reviewer(person, "approved", True)
+    return Reviewer(person, "stale", has_seen)

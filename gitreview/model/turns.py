@@ -1,0 +1,69 @@
+"""Whom each of a review's threads waits on, by name."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitreview.model.events import Author
+from gitreview.model.state import ReviewState, ThreadState
+
+BRANCH_AUTHOR = ""
+"""Stands for the author where no request says who that is."""
+
+_CODE = re.compile(r"^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
+_MENTION = re.compile(r"(?<![\w@./])@\w[\w.+-]*(?:@[\w.-]+)?")
+
+
+class Turn(NamedTuple):
+    thread: str | None
+    """None for a mention in the summary of a round."""
+    person: str
+    """As `Author.person`, or `BRANCH_AUTHOR`, or a mention such as `@ada`."""
+    speaker: str
+    """The participant who spoke last, and so has nothing to answer."""
+
+
+def speaker(author: Author) -> str:
+    return f"{author.person} {author.agent}" if author.agent else author.person
+
+
+def mentions_of(author: Author) -> set[str]:
+    """The ways to call on someone in a comment."""
+    words = author.name.split()
+    names = author.email, author.email.partition("@")[0], author.login, "".join(words), *words[:1]
+    return {f"@{name.lower()}" for name in names if name}
+
+
+def turns(review: ReviewState) -> Iterator[Turn]:
+    for thread in review.threads:
+        if thread.waiting_on and (said := [c for c in thread.comments if not c.draft]):
+            last = said[-1].author
+            people = _waited_on(review, thread, [comment.author for comment in said])
+            people |= _unanswered([(comment.author, comment.body) for comment in said])
+            yield from (Turn(thread.id, person, speaker(last)) for person in sorted(people))
+    if review.rounds:
+        summaries = [(round.event.author, round.event.body) for round in review.rounds]
+        yield from (Turn(None, name, speaker(summaries[-1][0])) for name in _unanswered(summaries))
+
+
+def _waited_on(review: ReviewState, thread: ThreadState, writers: list[Author]) -> set[str]:
+    request, last = review.request, writers[-1]
+    if thread.waiting_on == "author":
+        return {request.author.person if request else BRANCH_AUTHOR}
+    others = (w for w in writers if not w.bot and w.participant != last.participant)
+    if other := next(others, None):
+        return {other.person}
+    if request and not last.agent:
+        return {request.author.person, *request.asked} - {last.person}
+    return {last.person}
+
+
+def _unanswered(texts: list[tuple[Author, str]]) -> set[str]:
+    """The mentions after which the person called on has not spoken."""
+    found: set[str] = set()
+    for author, text in texts:
+        if found and not author.agent:
+            found -= mentions_of(author)
+        if "@" in text:
+            found |= {m.rstrip(".-").lower() for m in _MENTION.findall(_CODE.sub("", text))}
+    return found

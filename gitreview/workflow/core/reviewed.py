@@ -1,0 +1,68 @@
+"""Which code a review is about, when that may not be what is checked out here."""
+
+from gitreview.checkout.files import CommitFiles, current_files
+from gitreview.git import versions
+from gitreview.model.errors import NotFound
+from gitreview.model.state import ReviewState
+from gitreview.workflow.core import active
+from gitreview.workflow.core.context import Context
+
+
+def files(ctx: Context, at: str | None = None) -> CommitFiles:
+    """The files at a revision, else those of the chosen or active review."""
+    if at is not None or ctx.chosen is None:
+        return current_files(ctx, at)
+    return files_of(ctx, active.active(ctx))
+
+
+def files_of(ctx: Context, review: ReviewState) -> CommitFiles:
+    """A requested branch's last commit if it is not checked out here, else the work tree."""
+    return CommitFiles(ctx, head_of(ctx, review)) if is_away(ctx, review) else current_files(ctx)
+
+
+def is_away(ctx: Context, review: ReviewState) -> bool:
+    if review.request is None:
+        return False
+    branch = ctx.repo.head.branch
+    is_own = branch != review.request.target and active.of_checkout(ctx).id in review.ids
+    return not is_own
+
+
+def choose_by_branch(ctx: Context, at: str | None) -> None:
+    """If `at` names another branch than this one, the command is about that branch's review."""
+    branch = ctx.repo.branch_named(at) if at and ctx.chosen is None else None
+    if branch and branch != ctx.repo.head.branch:
+        review = active.of_branch(ctx, branch)
+        ctx.chosen = review.id if review and review.phase == "open" else branch
+
+
+def head_of(ctx: Context, review: ReviewState) -> str:
+    """The newest commit of a requested branch that this clone knows of, fetched if need be."""
+    repo, request = ctx.repo, review.request
+    assert request
+    if review.merged:
+        return version(ctx, review.merged.head or request.head)
+    requested = [each.head for each in review.versions]
+    copies = [tip for _, name, tip in repo.remote_branches if name == request.branch]
+    tips = [tip for tip in repo.tips_of(request.branch) if tip not in requested]
+    for tip in sorted(tips, key=lambda tip: tip not in copies):
+        # A copy that no version holds was pushed since, perhaps by force. A local branch of that
+        # name may be anything, unless it goes on from the request.
+        if (
+            not any(repo.is_ancestor(tip, head) for head in requested)
+            if tip in copies
+            else repo.is_ancestor(request.head, tip)
+        ):
+            return tip
+    return version(ctx, request.head)
+
+
+def version(ctx: Context, commit: str) -> str:
+    """A commit that was put up for review, once this clone has it."""
+    if versions.fetch_lacking(ctx.repo, [commit]):
+        raise NotFound(
+            "version_unavailable",
+            f"commit {commit[:7]} of the request is not here, and no remote gave it",
+            "Check the connection with `git fetch`, or ask its author to run `git review request`.",
+        )
+    return commit
