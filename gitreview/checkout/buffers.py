@@ -1,6 +1,7 @@
 """Let use cases see the files as an editor has them, saved or not."""
 
 import codecs
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,6 @@ from gitreview.anchor.tracker import Tracker
 from gitreview.anchor.types import Mark
 from gitreview.checkout.capture import check_range
 from gitreview.checkout.files import Checkout
-from gitreview.git.objects import blob_id
 from gitreview.git.process import Git
 from gitreview.git.worktree import WorkTree
 from gitreview.model.text import excerpt, is_binary, same_text, split_lines
@@ -26,7 +26,7 @@ def follow(path: str, then: str, now: str, lines: tuple[int, int]) -> tuple[int,
     buffer = _EditedBuffer(then.encode(errors="replace"), now.encode(errors="replace"))
     old = split_lines(buffer.then)
     check_range(path, lines, len(old))
-    found = Tracker(buffer).locate(Mark(path, lines, excerpt(old, *lines), blob_id(buffer.then)))
+    found = Tracker(buffer).locate(Mark(path, lines, excerpt(old, *lines), "then"))
     return None if found.state == "outdated" else found.lines
 
 
@@ -76,7 +76,7 @@ class _BufferedTree(WorkTree):
     def signature(self, path: str) -> tuple[int, int, int] | None:
         if (data := self._unsaved.get(path)) is None:
             return super().signature(path)
-        return len(data), int(blob_id(data), 16), 0
+        return len(data), int(hashlib.sha256(data).hexdigest(), 16), 0
 
     def dirty(self) -> set[str]:
         return super().dirty() | (self._unsaved.keys() - self.ignored(self._unsaved))

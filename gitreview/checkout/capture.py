@@ -6,7 +6,6 @@ from functools import cached_property
 from msgspec import Struct
 
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles
-from gitreview.git.objects import blob_id
 from gitreview.model import paths
 from gitreview.model.errors import InvalidInput, NotFound, ReviewError
 from gitreview.model.events import Anchor, Side
@@ -81,7 +80,7 @@ class Capture:
         for path, blob in zip(plain, tree.blob_ids(plain), strict=True):
             if blob != (file := self.files[path]).blob:
                 normalised = file.data.replace(b"\r\n", b"\n")
-                if blob_id(normalised) == blob:
+                if self._checkout.repo.objects.blob_id(normalised) == blob:
                     file.blob, file.data = blob, normalised
                 else:
                     altered.append(path)

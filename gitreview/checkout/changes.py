@@ -11,7 +11,6 @@ import msgspec
 from gitreview.checkout.base import Base, base_of
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles, current_files
 from gitreview.git.commits import TreeEntry
-from gitreview.git.objects import blob_id
 from gitreview.git.snapshots import Change, Scratch, scratch
 from gitreview.model import paths
 from gitreview.model.events import Submit
@@ -86,7 +85,7 @@ class Changes:
             self._read(uncommitted, copies.LARGEST_UNCOMMITTED),
             self._read(committed, copies.LARGEST_COMMITTED),
         )
-        return blob_id(manifest), [manifest, *kept]
+        return self.trees.objects.blob_id(manifest), [manifest, *kept]
 
     def _read(self, entries: Iterable[TreeEntry], largest: int) -> Iterator[bytes]:
         objects = self.trees.objects
@@ -107,7 +106,7 @@ class Changes:
             seen = trees.overlay(old_base or self.base_tree, changes)
             # The base may have been rewritten and pruned, so the record holds its side too.
             old_base = old_base or trees.overlay(self.base_tree, [(b, a) for a, b in changes])
-        elif round.tree and old_base and trees.objects.tree(round.tree) is not None:
+        elif round.tree and old_base and trees.objects.tree_id(round.tree):
             seen = round.tree
         else:
             return None

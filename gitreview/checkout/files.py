@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from gitreview.git.objects import blob_id, file_id
-from gitreview.git.patches import submodule_text
+from gitreview.git.patches import submodule_blob, submodule_text
 from gitreview.git.remote import fetch_missing, is_partial
 from gitreview.git.repository import Repository
 from gitreview.git.worktree import WorkTree
@@ -72,7 +71,7 @@ class CommitFiles:
         """The blob id of the bytes that `read` gives."""
         if path not in self._ids:
             data = self.read(path)
-            self._ids[path] = None if data is None else blob_id(data)
+            self._ids[path] = None if data is None else self._objects.blob_id(data)
         return self._ids[path]
 
     def has_text_of(self, path: str, blob: str) -> bool:
@@ -89,7 +88,7 @@ class CommitFiles:
 
     def blob_in(self, commit: str | None, path: str) -> str | None:
         kind, id = self._objects.entry(commit, paths.to_bytes(path)) or (None, "")
-        return blob_id(submodule_text(id)) if kind == "commit" else id if kind == "blob" else None
+        return submodule_blob(id) if kind == "commit" else id if kind == "blob" else None
 
     def blob(self, blob: str) -> bytes | None:
         data = self._objects.blob(blob)
@@ -162,7 +161,9 @@ class WorkFiles(CommitFiles):
     @cached_property
     def state(self) -> str:
         signatures = [(path, self.tree.signature(path)) for path in sorted(self.dirty)]
-        return blob_id(repr((self._objects.tree_id(self.commit), signatures)).encode())
+        return self._objects.blob_id(
+            repr((self._objects.tree_id(self.commit), signatures)).encode()
+        )
 
     def download(self, files: Collection[str]) -> None:
         self.tree.expect(files)
@@ -191,7 +192,7 @@ class WorkFiles(CommitFiles):
         # Git knows an unchanged file by its time, which spares reading it.
         if (committed := self.committed(path)) and path not in self.dirty:
             return committed
-        return file_id(self.tree.locate(path) or "")
+        return self._objects.file_id(self.tree.locate(path) or "")
 
     def _changed_since(self, tree: str | None) -> set[str]:
         present = {path for path in self.dirty if self.tree.signature(path)}

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.files import Checkout, CommitFiles, current_files
-from gitreview.git.objects import blob_id
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side
 from gitreview.model.text import same_text
@@ -46,7 +45,8 @@ class VersionFiles(CommitFiles):
             return
         for encoding in ("utf-8", "utf-8-sig", "latin-1"):
             with suppress(UnicodeEncodeError):
-                if self._objects.has(blob_id(data := version.text.encode(encoding))):
+                data = version.text.encode(encoding)
+                if self._objects.has(self._objects.blob_id(data)):
                     yield data
 
     def changed_since(self, commit: str | None) -> Sequence[str]:
@@ -55,7 +55,9 @@ class VersionFiles(CommitFiles):
 
     @cached_property
     def state(self) -> str:
-        return blob_id(repr((self.commit, self._path, self.id_of(self._path))).encode())
+        return self._objects.blob_id(
+            repr((self.commit, self._path, self.id_of(self._path))).encode()
+        )
 
 
 def capture_version(checkout: Checkout, version: Version) -> Captured:

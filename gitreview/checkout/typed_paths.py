@@ -95,7 +95,7 @@ def _names_in(checkout: Checkout, folder: str, commit: str | None) -> Iterator[C
     repo = checkout.repo
     entry = repo.objects.entry(commit, paths.to_bytes(folder)) if folder else ("tree", commit)
     if entry and entry[0] == "tree":
-        yield [os.fsdecode(each.raw_name or b"") for each in repo.objects.tree(entry[1]) or ()]
+        yield list(map(os.fsdecode, repo.objects.names_in(entry[1])))
     if checkout.tree and repo.root:
         yield checkout.tree.tracked_names.get(folder, ())
         with suppress(OSError):

@@ -18,18 +18,6 @@ _ABSENT = (KeyError, ValueError, OSError, pygit2.GitError)
 _TREES_KEPT = 600
 
 
-def blob_id(data: bytes) -> str:
-    return str(pygit2.hash(data))
-
-
-def file_id(file: str) -> str | None:
-    """The blob id of a file's bytes, which are read a part at a time."""
-    try:
-        return str(pygit2.hashfile(file))
-    except _ABSENT:
-        return None
-
-
 @contextmanager
 def libgit2_errors() -> Iterator[None]:
     try:
@@ -43,17 +31,26 @@ def libgit2_errors() -> Iterator[None]:
 
 
 class Objects:
-    """One object folder, and others to fall back on when reading."""
+    """One object folder."""
 
-    def __init__(self, folder: Path, *fallbacks: Path) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._odb = pygit2.Odb(str(folder))
-        for fallback in fallbacks:
-            self._odb.add_disk_alternate(str(fallback))
-        self.library = pygit2.Repository()
-        self.library.set_odb(self._odb)
+        self._library = pygit2.Repository()
+        self._library.set_odb(self._odb)
         self._sizes: dict[str, int] = {}
         self._trees: dict[str | None, pygit2.Tree] = {}
+
+    def blob_id(self, data: bytes) -> str:
+        """The id that these bytes have as a blob here. Nothing is written."""
+        return str(pygit2.hash(data))
+
+    def file_id(self, file: str) -> str | None:
+        """The blob id of a file's bytes, which are read a part at a time."""
+        try:
+            return str(pygit2.hashfile(file))
+        except _ABSENT:
+            return None
 
     def has(self, id: str) -> bool:
         try:
@@ -90,7 +87,7 @@ class Objects:
         """Write and flush a commit that adds files to its parent's. `rest` is from `author` on."""
         with libgit2_errors():
             written: list[str] = []
-            base = self.library[parent].peel(pygit2.Tree) if parent else None
+            base = self._library[parent].peel(pygit2.Tree) if parent else None
             head = f"tree {self._write_tree(base, files, written)}\n"
             head += f"parent {parent}\n" if parent else ""
             written.append(str(self._odb.write(ObjectType.COMMIT, head.encode() + rest)))
@@ -103,7 +100,7 @@ class Objects:
     def _write_tree(
         self, base: pygit2.Tree | None, files: Mapping[bytes, bytes], written: list[str]
     ) -> pygit2.Oid:
-        builder = self.library.TreeBuilder(base) if base else self.library.TreeBuilder()
+        builder = self._library.TreeBuilder(base) if base else self._library.TreeBuilder()
         below: dict[str, dict[bytes, bytes]] = {}
         for path, data in files.items():
             name, _, rest = path.partition(b"/")
@@ -114,32 +111,37 @@ class Objects:
                 builder.insert(name.decode(), pygit2.Oid(hex=written[-1]), FileMode.BLOB)
         for folder, inside in below.items():
             old = (
-                self.library[base[folder].id].peel(pygit2.Tree) if base and folder in base else None
+                self._library[base[folder].id].peel(pygit2.Tree)
+                if base and folder in base
+                else None
             )
             builder.insert(folder, self._write_tree(old, inside, written), FileMode.TREE)
         written.append(str(id := builder.write()))
         return id
 
-    def tree(self, treeish: str | None) -> pygit2.Tree | None:
+    def _tree(self, treeish: str | None) -> pygit2.Tree | None:
         if treeish and treeish not in self._trees:
             if len(self._trees) >= _TREES_KEPT:
                 self._trees.clear()
             with suppress(*_ABSENT):
-                self._trees[treeish] = self.library[treeish].peel(pygit2.Tree)
+                self._trees[treeish] = self._library[treeish].peel(pygit2.Tree)
         return self._trees.get(treeish)
 
     def tree_id(self, treeish: str | None) -> str | None:
-        tree = self.tree(treeish)
+        tree = self._tree(treeish)
         return None if tree is None else str(tree.id)
 
     def entry(self, treeish: str | None, path: bytes) -> tuple[str, str] | None:
         """Kind (`blob`, `tree` or `commit`) and id of what a tree holds at a path."""
-        tree = self.tree(treeish)
+        tree = self._tree(treeish)
         try:
             found = None if tree is None else tree[os.fsdecode(path)]
         except _ABSENT:
             return None
         return None if found is None else (found.type_str, str(found.id))
+
+    def names_in(self, treeish: str | None) -> list[bytes]:
+        return [entry.raw_name or b"" for entry in self._tree(treeish) or ()]
 
     def blob_at(self, treeish: str | None, path: bytes) -> str | None:
         found = self.entry(treeish, path)
@@ -148,7 +150,7 @@ class Objects:
     def changed_files(self, old: str | None, new: str | None) -> dict[bytes, str]:
         """Path and blob id of the files in `new` that `old` lacks or holds otherwise."""
         found: dict[bytes, str] = {}
-        pending = [(b"", self.tree(old), self.tree(new))]
+        pending = [(b"", self._tree(old), self._tree(new))]
         while pending:
             prefix, before, after = pending.pop()
             earlier = {entry.raw_name: entry for entry in before or ()}
@@ -160,6 +162,6 @@ class Objects:
                 if entry.type_str == "blob":
                     found[path] = str(entry.id)
                 elif entry.type_str == "tree":
-                    was = None if other is None else self.tree(str(other.id))
-                    pending.append((path + b"/", was, self.tree(str(entry.id))))
+                    was = None if other is None else self._tree(str(other.id))
+                    pending.append((path + b"/", was, self._tree(str(entry.id))))
         return found

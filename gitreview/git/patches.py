@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import pygit2
 from pygit2.enums import DiffOption
 
+from gitreview.git.hashing import format_of
 from gitreview.model.text import LineEdit, decode_line, is_binary
 from gitreview.model.views import DiffLine, Hunk
 
@@ -52,6 +53,11 @@ class Pair(NamedTuple):
 def submodule_text(commit: str) -> bytes:
     """A submodule as a file of one line, which is how git's diffs have it."""
     return f"Subproject commit {commit}\n".encode()
+
+
+def submodule_blob(commit: str) -> str:
+    """The blob id of `submodule_text`."""
+    return format_of(commit).id_of("blob", submodule_text(commit))
 
 
 def line_edits(old: bytes, new: bytes) -> list[LineEdit]:

@@ -51,7 +51,11 @@ class Repository:
 
     @cached_property
     def objects(self) -> Objects:
-        return Objects(self.objects_dir)
+        return self.objects_in(self.objects_dir)
+
+    def objects_in(self, folder: Path) -> Objects:
+        """Open a folder of objects that have the same kind of id as this repository's."""
+        return Objects(folder)
 
     @cached_property
     def config(self) -> dict[str, list[str]]:

@@ -12,8 +12,7 @@ from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.checkout.watching import Watcher
-from gitreview.git.objects import blob_id
-from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair
+from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, submodule_blob
 from gitreview.git.patches import line_edits as line_edits
 from gitreview.git.snapshots import Scratch
 from gitreview.model import limits, paths, views
@@ -154,7 +153,7 @@ class Page(Struct, frozen=True, kw_only=True):
         if place.side == "old":
             entry, commit = place.file.old, self.base
         assert entry
-        blob = blob_id(place.data) if entry.mode == SUBMODULE_MODE else entry.blob
+        blob = submodule_blob(entry.blob) if entry.mode == SUBMODULE_MODE else entry.blob
         return Captured(entry.path, blob, place.data, commit, place.side, place.file.sensitive)
 
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from gitreview.git import erasing
-from gitreview.git.objects import Objects
 from gitreview.store.index.database import Index
 from gitreview.store.store import Store
 
@@ -40,5 +39,5 @@ def erase(store: Store) -> Traces:
         folders.append(store.private.path / "objects")
         erasing.erase(store.private.git, store.private.path, folders[-1], private)
     # Opened anew, since libgit2 goes on reading a pack that has been deleted.
-    left = Objects(*folders)
-    return Traces(holders, any(map(left.has, present | private)))
+    left = list(map(repo.objects_in, folders))
+    return Traces(holders, any(objects.has(id) for objects in left for id in present | private))

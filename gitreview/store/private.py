@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gitreview.git.commits import write_blobs
-from gitreview.git.objects import Objects, blob_id
 from gitreview.git.process import Git, detached_environment
 from gitreview.git.refs import read_named_refs
 from gitreview.git.repository import Repository
@@ -30,7 +29,7 @@ class PrivateStore:
 
     @cached_property
     def notes(self) -> Notes:
-        return Notes(self.git, Objects(self.path / "objects"), self._repo)
+        return Notes(self.git, self._repo.objects_in(self.path / "objects"), self._repo)
 
     def tip(self, ref: str) -> str | None:
         if not self.exists:
@@ -55,7 +54,7 @@ class PrivateStore:
 
     def keep(self, contents: Iterable[bytes]) -> None:
         """Hold on to file contents, which a note alone would not keep alive."""
-        wanted = [data for data in contents if not self.has(blob_id(data))]
+        wanted = [data for data in contents if not self.has(self._repo.objects.blob_id(data))]
         if not wanted:
             return
         self.create()

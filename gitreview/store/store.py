@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from typing import TypeVar
 
-from gitreview.git.objects import blob_id
+from gitreview.git.objects import Objects
 from gitreview.git.refs import swap_refs
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
@@ -117,8 +117,8 @@ class Store:
     ) -> None:
         """Write events, all or none, inside `writing()`. On return they are on disk."""
         assert self._locked
-        shared_events, shared_data = _by_id(shared)
-        private_events, private_data = _by_id(private)
+        shared_events, shared_data = _by_id(self.repo.objects, shared)
+        private_events, private_data = _by_id(self.repo.objects, private)
         self.private.keep(blobs)
         if private:
             self.private.create()
@@ -313,9 +313,9 @@ class Store:
                 git.attempt("maintenance", "run", "--auto", "--quiet")
 
 
-def _by_id(events: Sequence[Event]) -> tuple[dict[str, Event], dict[str, bytes]]:
+def _by_id(objects: Objects, events: Sequence[Event]) -> tuple[dict[str, Event], dict[str, bytes]]:
     """Each as a reader will find it, and as it is stored."""
-    stored = {blob_id(data): data for data in map(encode, events)}
+    stored = {objects.blob_id(data): data for data in map(encode, events)}
     return {id: _checked(stored[id]) for id in sorted(stored)}, stored
 
 

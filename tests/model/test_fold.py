@@ -1,10 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitreview.git.objects import blob_id
 from gitreview.model import events as ev
 from gitreview.model.fold import fold
 from gitreview.model.ids import imported_id
+
+from sandbox import blob_id
 
 ADA = ev.Author("Ada", "ada@example.com")
 AGENT = ev.Author("Ada", "ada@example.com", agent="claude")

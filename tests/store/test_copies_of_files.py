@@ -4,10 +4,9 @@ from random import Random
 
 import pytest
 
-from gitreview.git.objects import blob_id
 from gitreview.store import copies
 
-from sandbox import AVERAGE, GUARDED, NOTES, Repo
+from sandbox import AVERAGE, GUARDED, NOTES, Repo, blob_id
 
 NOISE = b"\0" + Random(1).randbytes(50_000)
 LONG = "".join(f"line {n}\n" for n in range(2000))

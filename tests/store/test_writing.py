@@ -5,9 +5,8 @@ import sys
 import pytest
 
 from gitreview import NewComment
-from gitreview.git.objects import blob_id
 
-from sandbox import NOTES, Repo
+from sandbox import NOTES, Repo, blob_id
 
 WRITER = """
 import sys, gitreview

@@ -1,5 +1,6 @@
 """Scratch repositories in a sealed environment, for tests, benchmarks and the demo."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -10,6 +11,9 @@ import gitreview
 
 import preloaded
 
+OBJECT_FORMAT = os.environ.get("TEST_OBJECT_FORMAT", "sha1")
+"""That of every repository that a test makes, unless it asks for another."""
+ID_DIGITS = {"sha1": 40, "sha256": 64}[OBJECT_FORMAT]
 NOTES = "refs/notes/review"
 CART = '''\
 """Shopping cart."""
@@ -43,8 +47,13 @@ def sealed_environment(home):
         "LC_ALL": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": str(home.parent),
+        "GIT_DEFAULT_HASH": OBJECT_FORMAT,
         "GIT_ALLOW_PROTOCOL": "file:git",
     }
+
+
+def blob_id(data):
+    return hashlib.new(OBJECT_FORMAT, b"blob %d\0%s" % (len(data), data)).hexdigest()
 
 
 def identity(name):
