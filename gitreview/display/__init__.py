@@ -1,1 +1,1 @@
-"""What the front ends share: wording, and which lexer colours a file. Nothing here prints."""
+"""What the front ends share: wording, syntax colour and a diff's layout. Nothing here prints."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from gitreview.display.cells import without_tabs
 from gitreview.model.safety import safe
+from gitreview.model.text import LINE_CHARS
 
 # Letters and marks that draw nothing. Unicode's categories tell the rest.
 _BLANK = re.compile(
@@ -15,6 +16,13 @@ _BLANK = re.compile(
 )
 # After a letter or a symbol that is not ASCII, these are part of a script or an emoji.
 _SHAPING = "\u200c\u200d\ufe0e\ufe0f"
+
+
+def shown(line: str) -> str:
+    """An unchanged line of code as it is drawn."""
+    if len(line) > LINE_CHARS:
+        line = f"{line[:LINE_CHARS]}… and {len(line) - LINE_CHARS:,} more characters"
+    return line if line.isascii() and line.isprintable() else without_tabs(safe(line))
 
 
 def drawn(line: str) -> str:

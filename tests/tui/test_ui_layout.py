@@ -7,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from gitreview.display.differences import shown
 from gitreview.display.pairing import aligned, changed_words, follow
+from gitreview.display.syntax import Highlighter
 from gitreview.git import patches
 from gitreview.tui import editor
 from gitreview.tui.layout.palette import palette
 from gitreview.tui.layout.prose import prose
-from gitreview.tui.layout.syntax import Highlighter
-from gitreview.tui.layout.text import code, pieces, plain, shown
+from gitreview.tui.layout.text import code, pieces, plain
 
 from ui_driver import numbered, reading
 

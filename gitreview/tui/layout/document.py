@@ -12,12 +12,12 @@ from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from gitreview.display.pairing import follow
+from gitreview.display.source import Source
 from gitreview.model.events import Side
 from gitreview.model.views import Thread
 from gitreview.service.page import File, Page, line_edits
 from gitreview.tui.layout import bookmarks
 from gitreview.tui.layout.sections import Choices, Look, Row, Section
-from gitreview.tui.layout.source import Source
 
 # Rows kept in sight either side of the cursor. The top one is under the file's pinned header.
 _MARGIN = 2

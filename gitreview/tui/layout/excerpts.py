@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import Levenshtein
 
 from gitreview.display import words
-from gitreview.display.differences import drawn, told_apart
+from gitreview.display.differences import drawn, shown, told_apart
 from gitreview.display.lexers import language_of
 from gitreview.display.pairing import aligned, changed_words
+from gitreview.display.syntax import Highlighter
 from gitreview.model.events import Side
 from gitreview.model.text import LineEdit
 from gitreview.model.views import Range, Thread
 from gitreview.tui.layout.palette import Palette
-from gitreview.tui.layout.syntax import Highlighter
-from gitreview.tui.layout.text import Line, Span, code, fit, pieces, say, shown
+from gitreview.tui.layout.text import Line, Span, code, fit, pieces, say
 
 Marks = dict[int, list[Span]]
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
+from gitreview.display.differences import shown
 from gitreview.service.page import Place
 from gitreview.tui.layout.document import Document, Position
 from gitreview.tui.layout.sections import Row, Section
-from gitreview.tui.layout.text import plain, shown
+from gitreview.tui.layout.text import plain
 
 NOT_FOUND = "Not found. What is folded is not searched."
 _EXPANSION = 10

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from gitreview.display.differences import shown
 from gitreview.display.pairing import changed_words
 from gitreview.display.words import count
 from gitreview.model.events import Side
@@ -17,7 +18,6 @@ from gitreview.tui.layout.text import (
     found,
     pieces,
     say,
-    shown,
     tail,
     width_of,
 )

@@ -1,14 +1,10 @@
 """A comment's Markdown as screen lines. Nothing in it is hidden, and nothing in it acts."""
 
-import html
 import io
-import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import ClassVar
-from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions
 from rich.markdown import Heading, Markdown, MarkdownElement
@@ -17,22 +13,11 @@ from rich.text import Text
 from rich.theme import Theme
 
 from gitreview.display.cells import without_tabs
+from gitreview.display.markdown import comment_tokens
 from gitreview.model.safety import safe
 from gitreview.tui.layout.excerpts import Excerpts
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.text import Line, masked, say
-
-# Longer text is shown as it was typed, since laying it out would stall the screen.
-_LONGEST = 20_000
-# Rich leaves no room for text that is nested much deeper.
-_DEEPEST = 12
-_WORD = re.compile(r"[^\W\d_]{2,}")
-# An agent reads the raw text. So the reader too must see HTML, link definitions and images.
-_PARSER = (
-    MarkdownIt("commonmark", {"html": False})
-    .enable(["strikethrough", "table"])
-    .disable(["reference", "image"])
-)
 
 
 @lru_cache(maxsize=2048)
@@ -41,9 +26,8 @@ def prose(
 ) -> list[Line]:
     """`replaced` is the code that a suggestion in the text would replace."""
     text = "\n".join(without_tabs(safe(line)) for line in body.split("\n"))
-    tokens = _PARSER.parse(text) if len(text) <= _LONGEST else []
-    is_plain = not tokens or _would_hide(text, tokens)
-    document = Text(text) if is_plain else _Document(tokens, colours, language, replaced)
+    tokens = comment_tokens(text)
+    document = _Document(tokens, colours, language, replaced) if tokens else Text(text)
     console = _console(colours)
     options = console.options.update(width=width, overflow="fold")
     # Entities such as `&#x202e;` become characters only in parsing.
@@ -52,23 +36,6 @@ def prose(
         for line in console.render_lines(document, options, pad=False)
     ]
     return lines[1:] if lines and not lines[0] else lines
-
-
-def _would_hide(text: str, tokens: list[Token]) -> bool:
-    """Markdown drops a link's title, a table's spare cells and the words after a fence."""
-    kept = []
-    for token in tokens:
-        if token.level > _DEEPEST:
-            return True
-        kept += token.info.split()[:1]
-        for part in token.children or [token]:
-            kept += (part.content, str(part.attrs.get("href", "")))
-    drawn = _decoded(" ".join(kept))
-    return any(word not in drawn for word in _WORD.findall(_decoded(text)))
-
-
-def _decoded(text: str) -> str:
-    return unquote(html.unescape(text))
 
 
 class _Heading(Heading):

@@ -1,25 +1,21 @@
 """Lay one file out as screen rows. That is done only when the file comes into sight."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from gitreview.display.pairing import aligned, follow
-from gitreview.model import limits
+from gitreview.display.rows import Layout, around, facts, lines_of
+from gitreview.display.source import Source
 from gitreview.model.events import Side
-from gitreview.model.text import LineEdit, is_recoded
 from gitreview.model.views import Thread
-from gitreview.service.page import LARGEST_SHOWN, Page
+from gitreview.service.page import Page
 from gitreview.tui.layout import cards
 from gitreview.tui.layout.cards import CardLine
 from gitreview.tui.layout.palette import Palette
-from gitreview.tui.layout.source import Source
 from gitreview.tui.layout.text import Line, pieces, say
 
-CONTEXT = 3
 _WIDEST_CARD = 100
 _NARROWEST_CARD = 56
 
@@ -131,14 +127,14 @@ class Section:
     def inherit(self, earlier: "Section") -> None:
         """Take over the rows of a file to which nothing has happened, as it may be very long."""
 
-        def facts(s: Section) -> object:
+        def basis(s: Section) -> object:
             return s.source, s.look, s.viewed, s.path in s.page.viewed, s.threads
 
         if (
             self.path
             and not self.threads
             and "rows" in vars(earlier)
-            and facts(self) == facts(earlier)
+            and basis(self) == basis(earlier)
         ):
             self.rows = earlier.rows
 
@@ -156,15 +152,13 @@ class Section:
         for thread in self.threads:
             if lines := self.lines_of(thread):
                 under[thread.side, lines[-1]].append(thread)
-                first, last = lines[0], lines[-1]
-                if thread.side == "old":
-                    first, last = follow(self.file.edits, first), follow(self.file.edits, last)
-                wanted.update(range(first - 2, last + 3))
+                wanted.update(around(self.source, thread.side, lines))
             else:
                 rows += self._card(thread, quoting=True)
         old_wide, new_wide = (self.source.on(side).wide(self.code_width) for side in ("old", "new"))
-        for row in self._code(sorted(wanted)):
-            rows.append(row)
+        layout = Layout(self.source, self.split, self.choices.whole)
+        for kind, old, new, mate, starts_hunk, hidden in layout.rows(wanted):
+            rows.append(row := Row(kind, old, new, 0, mate, starts_hunk, hidden))
             if (row.old in old_wide or row.new in new_wide) and row.is_code:
                 parts = range(1, self._height(row))
                 rows += (row._replace(part=n, starts_hunk=False) for n in parts)
@@ -174,21 +168,7 @@ class Section:
         return [*rows, Row("blank")]
 
     def lines_of(self, thread: Thread) -> range:
-        """The thread's lines on its side of this diff. Empty if they are not there."""
-        if thread.range is None or thread.code is None:
-            return range(0)
-        places, lines = [thread.range], self.source.on(thread.side).lines
-        if thread.side == "old" and thread.original and thread.original.range:
-            # The left side of this diff need not be the base, in which the thread was placed.
-            is_same = self.file.old and self.file.old.blob == thread.original.blob
-            places.insert(0 if is_same else 1, thread.original.range)
-        for place in places:
-            start, end = place.start_line, place.end_line
-            if 1 <= start <= end <= len(lines):
-                first = thread.code.partition("\n")[0]
-                if thread.side == "new" or lines[start - 1][: len(first) or None] == first:
-                    return range(start, end + 1)
-        return range(0)
+        return lines_of(self.source, thread)
 
     def _card(self, thread: Thread, quoting: bool = False) -> list[Row]:
         colours, width = self.look.colours, self.card_box(thread)[1]
@@ -204,51 +184,10 @@ class Section:
         texts = (version.text(number, changed) for version, number in sides if number)
         return max(len(pieces(text, self.code_width)) for text in texts)
 
-    def _code(self, wanted: list[int]) -> Iterator[Row]:
-        start = shift = 0
-        for edit in self.file.edits:
-            lines = range(start or 1, edit.new.start)
-            yield from self._context(lines, shift, wanted, after=bool(start), before=True)
-            yield from self._changes(edit, starts_hunk=not start or len(lines) > 2 * CONTEXT)
-            start, shift = edit.new.stop, edit.old.stop - edit.new.stop
-        lines = range(start or 1, len(self.source.new.lines) + 1)
-        yield from self._context(lines, shift, wanted, after=bool(start), before=False)
-
-    def _changes(self, edit: LineEdit, starts_hunk: bool) -> list[Row]:
-        pairs = list(aligned(edit, self.source.old.lines, self.source.new.lines))
-        if self.split:
-            rows = [Row("change", old, new) for old, new in pairs]
-        else:
-            rows = [Row("change", old, 0, mate=new) for old, new in pairs if old]
-            rows += (Row("change", 0, new, mate=old) for old, new in pairs if new)
-        if starts_hunk:
-            rows[0] = rows[0]._replace(starts_hunk=True)
-        return rows
-
-    def _context(
-        self, lines: range, shift: int, wanted: list[int], *, after: bool, before: bool
-    ) -> Iterator[Row]:
-        """Unchanged lines, which may come after an edit and before one."""
-        if self.choices.whole or len(lines) <= CONTEXT * (after + before):
-            yield from (Row("context", n + shift, n) for n in lines)
-            return
-        shown = {*(lines[:CONTEXT] if after else ()), *(lines[-CONTEXT:] if before else ())}
-        shown.update(wanted[bisect_left(wanted, lines.start) : bisect_left(wanted, lines.stop)])
-        at = lines.start
-        for number in (*sorted(shown), lines.stop):
-            # A row that stands for one line saves nothing.
-            if number - at > 1:
-                yield Row("gap", at + shift, at, hidden=number - at)
-                at = number
-            yield from (
-                Row("context", n + shift, n) for n in range(at, min(number + 1, lines.stop))
-            )
-            at = number + 1
-
     def _notes(self) -> Iterator[Line]:
         page, colours = self.page, self.look.colours
         if self.path:
-            yield from ([say(note, colours.dim)] for note in self._facts())
+            yield from ([say(note, colours.dim)] for note in facts(self.file, "Open it with o"))
             return
         room = max(self.look.width - 4, 4)
         for note in page.notes:
@@ -264,22 +203,3 @@ class Section:
             ]
             hint = "L shows all changes." if page.since else "Edits will show as they are made."
             yield [say(f"{hint} o opens any file.", colours.dim)]
-
-    def _facts(self) -> Iterator[str]:
-        file = self.file
-        if file.old and file.new and file.old.mode != file.new.mode:
-            yield f"The mode changed from {file.old.mode} to {file.new.mode}."
-        if file.form == "submodule":
-            old, new = (entry.blob[:12] if entry else "nothing" for entry in (file.old, file.new))
-            yield f"Submodule: {old} → {new}"
-        elif file.form == "binary":
-            yield "Binary, according to git's attributes." if file.marked else "A binary file."
-        elif file.form == "large":
-            limit = limits.size_text(LARGEST_SHOWN)
-            yield f"Not shown, as it is large. Open it with o, unless it is over {limit}."
-        elif file.status == "missing":
-            yield "This checkout has no such file."
-        elif not (file.old_data or file.new_data):
-            yield "An empty file."
-        elif file.is_changed and is_recoded(file.old_data, file.new_data):
-            yield "Lines that read the same are in another encoding."

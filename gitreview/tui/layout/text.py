@@ -9,26 +9,16 @@ from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from textual.strip import Strip
 
-from gitreview.display.cells import without_tabs
+from gitreview.display.syntax import Tint
 from gitreview.model.safety import safe
-from gitreview.model.text import LINE_CHARS
 from gitreview.tui.layout.palette import Palette, ink
 
 Line = list[Segment]
 Span = tuple[int, int]
-Tint = tuple[int, int, str]
-"""A span, and the name of its colour in the palette."""
 
 
 def say(text: str, colour: str | None = None, on: str | None = None, bold: bool = False) -> Segment:
     return Segment(safe(text.replace("\t", " ")), ink(colour, on, bold=bold))
-
-
-def shown(line: str) -> str:
-    """An unchanged line of code as it is drawn."""
-    if len(line) > LINE_CHARS:
-        line = f"{line[:LINE_CHARS]}… and {len(line) - LINE_CHARS:,} more characters"
-    return line if line.isascii() and line.isprintable() else without_tabs(safe(line))
 
 
 def masked(text: str) -> str:

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from gitreview.display.cells import without_tabs
-from gitreview.display.differences import drawn, told_apart
+from gitreview.display.differences import drawn, shown, told_apart
 from gitreview.display.lexers import language_of
+from gitreview.display.syntax import Highlighter, Tint
 from gitreview.model.events import Side
 from gitreview.model.text import LineEdit, split_lines
 from gitreview.service.page import File
-from gitreview.tui.layout.syntax import Highlighter
-from gitreview.tui.layout.text import Tint, shown
 
 _Exact = dict[str, str]
 

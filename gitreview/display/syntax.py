@@ -5,8 +5,11 @@ from functools import cache
 
 from pygments.lexer import Lexer
 
+from gitreview.display.differences import shown
 from gitreview.display.lexers import lexer_for
-from gitreview.tui.layout.text import Tint, shown
+
+Tint = tuple[int, int, str]
+"""A span, and the name of its colour."""
 
 # A longer file is lexed in blocks, so that a jump to its end does not wait for all of it.
 _BLOCK = 600
