@@ -39,6 +39,9 @@ def _requested_base(repo: Repository, review: ReviewState, head: str) -> Base | 
     """Where the work left its target. In a stack, that may have been rewritten or squashed."""
     request = review.request
     assert request
+    if request.is_pulled and not review.merged:
+        # Its target is in a repository that need not be a remote. The pull has set the base.
+        return None
     if review.merged:
         tips, forks = [], [review.merged.onto or request.base, request.after]
     else:

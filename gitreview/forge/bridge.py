@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from msgspec.structs import asdict
 
 from gitreview.analytics.database import History
-from gitreview.forge import body_findings, branches, forges, skipping
+from gitreview.forge import body_findings, branches, forges, imported_request, skipping
 from gitreview.forge.body_findings import BodyFinding
 from gitreview.forge.code import PullCode
 from gitreview.forge.importing import Importer
@@ -88,6 +88,10 @@ class Bridge:
         with self.recording() as receipts:
             receipts.recover(self.snapshot)
         with self.writing(f"Pull {self.forge.pull.repository}#{self.forge.pull.number}") as writer:
+            if request := imported_request.if_changed(
+                self.forge, self.snapshot, self.ledger, writer
+            ):
+                writer.add(request, private=False)
             importer = Importer(self.ctx, self.forge, writer, self.ledger, self.code, self.bots)
             importer.run(self.snapshot, self.body_findings, earlier)
         self._counts += importer.counts
@@ -133,6 +137,9 @@ class Bridge:
         new = [t for t in self.snapshot.threads if t.comments and not ledger.thread_at(t.key)]
         unknown = (item for item in self.body_findings if (item.key, False) not in ledger.known)
         commits = {item.container.commit or head for item in unknown if item.finding.path}
+        is_new_head = ledger.request is None or ledger.request.head != head
+        if is_new_head and self.ctx.repo.head.branch:
+            commits.add(head)  # For `--review pr-N` to show. A CI job has no use for it.
         self.code.download(commits.union(filter(None, (t.comments[0].commit for t in new))))
         self.code.prefetch(new)
 
@@ -150,7 +157,9 @@ class Bridge:
         if ctx.chosen is not None or branches.is_checked_out(ctx.repo, self.forge):
             own = active.active(ctx)
             has_private_name = own.private and not own.shared and own.name != own.branch
-            if own.id in known.ids or own.pull or own.phase != "open" or has_private_name:
+            if known.merged and own.id not in known.ids:
+                pass  # The branch has gone on to other work.
+            elif own.id in known.ids or own.pull or own.phase != "open" or has_private_name:
                 active.stay_on(ctx, known)
             else:
                 writer.establish(own, private=False)

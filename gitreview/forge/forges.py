@@ -11,4 +11,8 @@ from gitreview.workflow.core.context import Context
 
 def find(ctx: Context, given: str | Pull | None, notify: Notify) -> AbstractContextManager[Forge]:
     """The pull request that the user names, or else that of the active review or the branch."""
-    return locate.find(ctx.repo, given, active.active(ctx), notify)
+    review, branch = active.active(ctx), ctx.repo.head.branch
+    if branch and ctx.chosen is None and not review.created:
+        # Threads are still answered after the merge, when the branch may have gone on.
+        review = active.last_of_branch(ctx, branch) or review
+    return locate.find(ctx.repo, given, review, notify)

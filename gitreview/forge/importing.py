@@ -284,7 +284,10 @@ class Importer:
 
     def _state(self) -> None:
         state, last = self._request.state, self._ledger.state
-        if state != last.id:
+        commit = self._request.merge_commit if state == "merged" else None
+        # An earlier release closed the review without saying what it was merged as.
+        is_untold = commit and not self._ledger.has_merge and self._ledger.review.phase == "closed"
+        if state != last.id or is_untold:
             stamp = self._stamp(self._forge_itself)
             origin = self._ledger.origin(state, last.version + 1)
             if state == "open":
@@ -292,5 +295,8 @@ class Importer:
                 return
             threads = self._ledger.review.threads
             seen = tuple(t.id for t in threads if not (t.resolved or t.private or t.opening.origin))
-            event = events.CloseReview(**stamp, origin=origin, threads=seen, reason=state)
+            merged = events.Merge(commit, head=self._request.head) if commit else None
+            event = events.CloseReview(
+                **stamp, origin=origin, threads=seen, reason=state, merged=merged
+            )
             self._writer.add(event, private=False)

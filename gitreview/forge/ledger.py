@@ -37,6 +37,12 @@ class Ledger:
         self.deleted: dict[tuple[str, bool], events.Delete] = {}
         self.state = self.origin("open")
         """How the pull request was last seen (open, closed, merged), after how many changes."""
+        self.has_merge = False
+        """The commit that it was merged as is on record."""
+        self.request: events.Request | None = None
+        """The latest that was imported."""
+        self.request_version = 0
+        self._requests: set[str] = set()
         self.written: dict[str, str] = {}
         """The thread of every comment that was written here, deleted ones included."""
         self.first_sent: dict[str, events.Delivered] = {}
@@ -44,7 +50,7 @@ class Ledger:
         self.outcomes: dict[str, events.Outcome] = {}
         """The latest, by thread, whether or not it still stands."""
         self.people: dict[str, str] = {}
-        """The email of each login that has sent something from a clone."""
+        """The email of each login that has pulled or sent something from a clone."""
         self._aliases: dict[str, str] = {}
         self._observed: dict[str, tuple[int, bool]] = {}
         self._reopened: dict[str, events.Reopen] = {}
@@ -117,10 +123,15 @@ class Ledger:
                 self.round_versions[origin.id] = max(
                     origin.version, self.round_versions.get(origin.id, 0)
                 )
-            case events.CloseReview() | events.ReopenReview() if (
-                origin.version > self.state.version
-            ):
-                self.state = origin
+            case events.Request() if event.request not in self._requests:
+                self._requests.add(event.request)
+                self.request = event
+                self.request_version = max(origin.version, self.request_version)
+                self.people = (event.emails or {}) | self.people
+            case events.CloseReview() | events.ReopenReview():
+                self.has_merge |= getattr(event, "merged", None) is not None
+                if origin.version > self.state.version:
+                    self.state = origin
 
     def _know(self, origin: Origin, private: bool, new: KnownComment) -> None:
         new = new._replace(version=origin.version)

@@ -85,6 +85,13 @@ class Request(Struct, kw_only=True):
     id: str
     url: str
     title: str
+    body: str = ""
+    login: str | None = None
+    reviewers: list[str] = []
+    """The logins of those who are asked for a review."""
+    me: str | None = None
+    """The caller's login, if the forge has told it."""
+    merge_commit: ObjectId | None = None
     state: Literal["open", "closed", "merged"]
     is_mine: bool
     base_branch: str

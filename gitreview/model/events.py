@@ -221,6 +221,8 @@ class Request(Event, frozen=True, kw_only=True, tag="request"):
     """The review whose branch is the target, in a stack."""
     after: ObjectId | None = None
     """The last commit of a parent that has landed. The request's own work comes after it."""
+    emails: dict[str, str] | None = None
+    """In one that was pulled from a forge: the email of each login, as far as it is known."""
 
 
 class Retarget(Event, frozen=True, kw_only=True, tag="retarget"):

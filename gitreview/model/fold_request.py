@@ -18,21 +18,29 @@ def fold_request(review: ReviewState, entries: Sequence[Entry]) -> None:
             review.versions.append(event)
     events = list(made.values())
     own = [event for event in events if event.origin is None]
-    latest, version = events[-1], review.versions[-1]
-    asked = dict.fromkeys((*(own[-1].reviewers if own else ()), *latest.reviewers))
+    pulled = [event for event in events if event.origin]
+    latest = events[-1]
+    version = next(each for each in reversed(review.versions) if each.head == latest.head)
+    # A forge knows people by login, and git by email.
+    emails = {k.lower(): v.lower() for event in pulled for k, v in (event.emails or {}).items()}
+    names = (name.lower() for each in (*own[-1:], *pulled[-1:]) for name in each.reviewers)
+    asked = dict.fromkeys(emails.get(name, name) for name in names)
+    # Nor does a forge know of stacks.
+    stacked = own[-1] if own and own[-1].target == latest.target else latest
     request = review.request = RequestState(
-        author=(own or events)[0].author,
+        author=own[0].author if own else latest.author,
         title=latest.title,
         body=latest.body,
         target=latest.target,
-        branch=latest.branch,
-        parent=latest.parent,
-        after=latest.after,
+        branch=(own or events)[-1].branch,
+        parent=stacked.parent,
+        after=stacked.after,
         asked=tuple(asked),
         reviewers=[],
         head=latest.head,
         base=latest.base,
         version=len(review.versions),
+        is_pulled=not own,
     )
     # By parent and not by order: a version may be made by someone who has not heard of the landing.
     moves = {e.event.landed: e.event for e in entries if isinstance(e.event, Retarget)}
@@ -43,7 +51,7 @@ def fold_request(review: ReviewState, entries: Sequence[Entry]) -> None:
     for round in review.rounds:
         author = round.event.author
         if not (round.private or author.agent or author.bot):
-            rounds.setdefault(author.person, []).append(round.event)
+            rounds.setdefault(emails.get(author.person, author.person), []).append(round.event)
     rounds.pop(request.author.person, None)
     earlier = {each.head for each in review.versions} - {version.head}
     request.reviewers = [_reviewer(*each, version, earlier) for each in rounds.items()]
@@ -53,6 +61,9 @@ def _reviewer(
     person: str, rounds: Sequence[Submit], latest: Request, earlier: set[str]
 ) -> Reviewer:
     def answers_latest(round: Submit) -> bool:
+        if round.origin or (latest.origin and round.head == latest.head):
+            # The clock of what was pulled tells only when that was.
+            return round.head == latest.head
         return round.clock > latest.clock and round.head not in earlier
 
     if not rounds:

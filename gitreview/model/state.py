@@ -133,6 +133,8 @@ class RequestState(Struct, array_like=True):
     head: str
     base: str | None
     version: int
+    is_pulled: bool = False
+    """It is known from a forge alone. Nobody ran `request`, so no remote keeps its versions."""
 
 
 class ReviewState(Struct):

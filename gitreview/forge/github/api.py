@@ -90,7 +90,13 @@ class GitHubPull:
         data = _call(self.client, _PULL, names | {"n": self.pull.number})
         name = _at(self.client, data, str, "repository", "nameWithOwner")
         self.pull = Pull(self.pull.host, name, self.pull.number)
-        return self._neutral(data, Request, "repository", "pullRequest")
+        node = _at(self.client, data, Node, "repository", "pullRequest")
+        rows = wire.neutral_fields(node).get("reviewRequests") or []
+        asked = self.client.decode(rows, list[wire.ReviewRequest | None])
+        users = [row.requested_reviewer for row in asked if row and row.requested_reviewer]
+        me = next((user.login for user in users if user.is_viewer), None)
+        logins = [user.login for user in users if user.login]
+        return self._neutral(node | {"reviewers": logins, "me": me}, Request)
 
     def snapshot(self) -> Snapshot:
         if not self._is_fresh:

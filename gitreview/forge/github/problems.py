@@ -53,7 +53,9 @@ class Problem(NamedTuple):
     def of(cls, response: httpx.Response) -> "Problem":
         errors = field(response, "errors") if b'"errors"' in response.content else None
         listed = errors if isinstance(errors, list) else []
-        return cls(response, [e if isinstance(e, dict) else {"message": e} for e in listed])
+        found = (e if isinstance(e, dict) else {"message": e} for e in listed)
+        # A workflow's token may not see a team that is asked to review, and we can do without.
+        return cls(response, [e for e in found if "reviewRequests" not in str(e.get("path"))])
 
     @property
     def kinds(self) -> set[str]:

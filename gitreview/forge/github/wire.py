@@ -28,7 +28,10 @@ FRAGMENTS = {
         is_outdated: isOutdated is_resolved: isResolved resolver: resolvedBy { login }
         may_resolve: viewerCanResolve may_unresolve: viewerCanUnresolve
         comments(first: $replies) { pageInfo { ...Page } nodes { ...Comment } } }""",
-    "Request": """PullRequest { id url title state is_mine: viewerDidAuthor
+    "Request": """PullRequest { id url title body state is_mine: viewerDidAuthor
+        login: author { login } merge_commit: mergeCommit { oid }
+        reviewRequests(first: 100) {
+            nodes { requestedReviewer { ... on User { login isViewer } } } }
         base_branch: baseRefName base: baseRefOid head_branch: headRefName head: headRefOid
         changed_files: changedFiles head_repository: headRepository { nameWithOwner } }""",
 }
@@ -51,6 +54,15 @@ def neutral_fields(node: dict[str, Any]) -> dict[str, Any]:
         "state": state.lower(),
         "verdict": _NEUTRAL_WORDS.get(state, "comment"),
     }
+
+
+class User(Struct, rename="camel"):
+    login: str | None = None
+    is_viewer: bool = False
+
+
+class ReviewRequest(Struct, rename="camel"):
+    requested_reviewer: User | None = None
 
 
 class PageInfo(Struct, rename="camel"):

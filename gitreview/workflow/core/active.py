@@ -94,7 +94,7 @@ def of_commit(ctx: Context, commit: str | None) -> ReviewState | None:
 
 def of_branch(ctx: Context, branch: str) -> ReviewState | None:
     """A branch that has other work than its merged review had starts afresh."""
-    review = _last_of_branch(ctx, branch)
+    review = last_of_branch(ctx, branch)
     if review and review.merged and (tips := ctx.repo.tips_of(branch)):
         heads = [*filter(None, [review.merged.head]), *(each.head for each in review.versions)]
         if tips[0] not in heads and not any(ctx.repo.is_ancestor(tips[0], h) for h in heads):
@@ -102,7 +102,7 @@ def of_branch(ctx: Context, branch: str) -> ReviewState | None:
     return review
 
 
-def _last_of_branch(ctx: Context, branch: str) -> ReviewState | None:
+def last_of_branch(ctx: Context, branch: str) -> ReviewState | None:
     if review := _current(ctx, ctx.repo.setting(f"branch.{branch}.review")):
         return review
     name = name_of(branch)

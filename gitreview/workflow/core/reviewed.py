@@ -23,9 +23,19 @@ def files_of(ctx: Context, review: ReviewState) -> CommitFiles:
 def is_away(ctx: Context, review: ReviewState) -> bool:
     if review.request is None:
         return False
+    if review.request.is_pulled:
+        return _is_pull_away(ctx, review, review.request.head)
     branch = ctx.repo.head.branch
     is_own = branch != review.request.target and active.of_checkout(ctx).id in review.ids
     return not is_own
+
+
+def _is_pull_away(ctx: Context, review: ReviewState, head: str) -> bool:
+    """A fork's branch may be named like its target, and a CI job is on a trial merge."""
+    repo = ctx.repo
+    if active.of_checkout(ctx).id in review.ids or not repo.objects.has(head):
+        return False
+    return repo.head.branch is not None or not repo.is_ancestor(head, "HEAD")
 
 
 def choose_by_branch(ctx: Context, at: str | None) -> None:
@@ -42,6 +52,8 @@ def head_of(ctx: Context, review: ReviewState) -> str:
     assert request
     if review.merged:
         return version(ctx, review.merged.head or request.head)
+    if request.is_pulled:
+        return version(ctx, request.head)
     requested = [each.head for each in review.versions]
     copies = [tip for _, name, tip in repo.remote_branches if name == request.branch]
     tips = [tip for tip in repo.tips_of(request.branch) if tip not in requested]

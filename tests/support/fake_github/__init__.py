@@ -25,6 +25,7 @@ Pull requests. These calls skip permissions and are not logged as requests.
     review = pr.add_review(author, "PENDING", body), review.submit("APPROVED"), review.dismiss()
     thread.reply(author, body, review=), thread.resolve(by), thread.unresolve()
     pr.add_comment(author, body), comment.edit(body), comment.delete(), review.edit(body)
+    pr.requested = [hub.user("bob")]            # who is asked for a review
     pr.merge(), pr.close(), pr.reopen()
     pr.number, .url, .state, .head_oid, .base_oid, .threads, .reviews, .comments
     thread.comments, .resolved, .path, .line, .start_line, .original_line, .side, .outdated

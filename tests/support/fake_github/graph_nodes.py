@@ -116,6 +116,7 @@ class Nodes:
             "id": user.node_id,
             "databaseId": user.id,
             "login": user.login,
+            "isViewer": user is self.viewer,
             "name": None,
             "email": "",
             "url": f"{self.hub.web}/{user.login}",
@@ -227,6 +228,9 @@ class Nodes:
             "deletions": lambda: sum(file.count("-") for file in pull.files().values()),
             "reviewThreads": lambda **page: self.listing(pull.threads, **page),
             "reviews": reviews,
+            "reviewRequests": lambda **page: connection(
+                pull.requested, lambda user: {"requestedReviewer": self.actor(user)}, **page
+            ),
             "comments": lambda **page: self.listing(pull.comments, **page),
         }
 

@@ -28,6 +28,7 @@ class Pull:
         self.closed_at = self.merged_at = self.merge_commit = None
         self.head_oid = self.base_oid = None
         self.threads, self.reviews, self.comments = [], [], []
+        self.requested = []
         self.diff_too_large = False
         self.without_patch = set()
         self.refresh()

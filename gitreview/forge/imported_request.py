@@ -1,0 +1,57 @@
+"""State a pull request's title, author, reviewers and head as its review's request."""
+
+from msgspec.structs import replace
+
+from gitreview.forge import wording
+from gitreview.forge.ledger import Ledger
+from gitreview.forge.protocol import Forge
+from gitreview.forge.snapshot import Snapshot
+from gitreview.model import events, limits
+from gitreview.model.events import Author
+from gitreview.model.ids import derived_id
+from gitreview.workflow.core.writer import Writer
+
+_TITLE_CHARS = 1_000
+
+
+def if_changed(
+    forge: Forge, snapshot: Snapshot, ledger: Ledger, writer: Writer
+) -> events.Request | None:
+    """The event to write, unless the last one that was pulled says the same."""
+    request, last = forge.request, ledger.request
+    login = request.login or "ghost"
+    rounds = [r for r in snapshot.reviews if r.login and not (r.is_pending or r.is_bot)]
+    # A forge takes people off its list once they have answered.
+    answered = (r.login or "" for r in rounds if r.verdict != "comment")
+    reviewers = sorted({*request.reviewers, *answered} - {login})
+    mine = [login if request.is_mine else None, request.me, *(r.login for r in rounds if r.is_mine)]
+    people = dict.fromkeys(filter(None, mine), writer.author.email) | ledger.people
+    involved = {login, *reviewers, *(r.login or "" for r in rounds)}
+    emails = {name: people[name] for name in sorted(involved) if people.get(name)}
+    # A stranger's branch may be called `main`, or like one of ours.
+    is_fork = (request.head_repository or "").lower() != forge.pull.repository.lower()
+    author = Author(login, emails.get(login, ""), login=login)
+    event = events.Request(
+        **writer.stamp(ledger.review.pull_review or ledger.review.id, author=author),
+        request="",
+        title=request.title[:_TITLE_CHARS],
+        body=wording.cut(wording.unmarked(request.body)),
+        reviewers=tuple(reviewers),
+        emails=emails or None,
+        target=request.base_branch[: limits.NAME_CHARS],
+        branch=(forge.pull.name if is_fork else request.head_branch)[: limits.NAME_CHARS],
+        head=request.head,
+        base=request.base,
+    )
+    if last and _facts(last) == _facts(event):
+        return None
+    origin = ledger.origin(f"request/{request.id}", ledger.request_version + 1)
+    parts = origin.system, origin.host, origin.id, str(origin.version), *_facts(event)
+    return replace(event, origin=origin, request=derived_id("q", "origin", *parts))
+
+
+def _facts(event: events.Request) -> tuple[str, ...]:
+    """Not the base, which moves with every commit to the target."""
+    emails = (f"{login} {email}" for login, email in sorted((event.emails or {}).items()))
+    texts = event.title, event.body, event.author.name, event.target, event.branch, event.head
+    return *texts, *event.reviewers, *emails
