@@ -10,6 +10,7 @@ import msgspec
 
 from gitreview.checkout.base import Base, base_of
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles, current_files
+from gitreview.checkout.staged import StagedFiles
 from gitreview.git.commits import TreeEntry
 from gitreview.git.snapshots import Change, Scratch, scratch
 from gitreview.model import paths
@@ -41,6 +42,8 @@ class Changes:
         self._review = review
         if isinstance(files, WorkFiles):
             self.tree = trees.work_tree(files.tree, files.large_changes)
+        elif isinstance(files, StagedFiles):
+            self.tree = trees.overlay(trees.tree_of(files.commit), files.changes.values())
         else:
             self.tree = trees.tree_of(files.commit)
 

@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 import gitreview
-from gitreview.cli.settings import shared_options
+from gitreview.cli.settings import settings, shared_options
 
 # For each heading in the help: modules in `commands`, and the commands that each one holds.
 # A function is named after its command.
@@ -70,6 +70,13 @@ Examples:
 """
 
 Command = TyperCommand | TyperGroup
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # The parser drops `--`, which tells paths from revisions.
+        settings.after_dashes = len(args) - args.index("--") - 1 if "--" in args else None
+        return super().parse_args(ctx, args)
 
 
 class _Root(TyperGroup):
@@ -143,7 +150,8 @@ def _split(doc: str) -> dict[str, Any]:
 
 def _command(name: str, function: Callable[..., None], shared: bool) -> TyperCommand:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name, context_settings=_CONTEXT, **_split(inspect.getdoc(function) or ""))(function)
+    about = _split(inspect.getdoc(function) or "")
+    app.command(name, cls=_Command, context_settings=_CONTEXT, **about)(function)
     command = typer.main.get_command(app)
     assert isinstance(command, TyperCommand)
     if shared:

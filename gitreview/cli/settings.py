@@ -9,6 +9,8 @@ class Settings:
     json: bool = False
     review: str | None = None
     agent: str | None = None
+    after_dashes: int | None = None
+    """How many arguments follow `--`."""
 
 
 settings = Settings()

@@ -31,6 +31,9 @@ class Pair(NamedTuple):
     new: Entry | None
     marked: Literal["binary", "text"] | None = None
     """What git's attributes say that it is."""
+    generated: bool = False
+    textconv: str | None = None
+    """The command that makes it readable."""
 
     @property
     def entries(self) -> list[Entry]:
@@ -60,9 +63,9 @@ def submodule_blob(commit: str) -> str:
     return format_of(commit).id_of("blob", submodule_text(commit))
 
 
-def line_edits(old: bytes, new: bytes) -> list[LineEdit]:
+def line_edits(old: bytes, new: bytes, ignore_space: bool = False) -> list[LineEdit]:
     """A diff as line numbers alone, which spares a large one an object for every line."""
-    patch = pygit2.Patch.create_from(old, new, flag=_AS_TEXT, context_lines=0)
+    patch = _patch(old, new, 0, ignore_space)
     return [
         LineEdit(_lines(hunk.old_start, hunk.old_lines), _lines(hunk.new_start, hunk.new_lines))
         for hunk in patch.hunks
@@ -74,9 +77,13 @@ def _lines(start: int, count: int) -> range:
     return range(start, start + count) if count else range(start + 1, start + 1)
 
 
-def hunks(old: bytes, new: bytes, context: int) -> list[Hunk]:
-    patch = pygit2.Patch.create_from(old, new, flag=_AS_TEXT, context_lines=context)
-    return list(map(hunk_of, patch.hunks))
+def hunks(old: bytes, new: bytes, context: int, ignore_space: bool = False) -> list[Hunk]:
+    return list(map(hunk_of, _patch(old, new, context, ignore_space).hunks))
+
+
+def _patch(old: bytes, new: bytes, context: int, ignore_space: bool) -> pygit2.Patch:
+    flag = _AS_TEXT | DiffOption.IGNORE_WHITESPACE if ignore_space else _AS_TEXT
+    return pygit2.Patch.create_from(old, new, flag=flag, context_lines=context)
 
 
 def hunk_of(hunk: pygit2.DiffHunk) -> Hunk:

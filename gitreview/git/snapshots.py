@@ -9,7 +9,6 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
 
 import pygit2
 from pygit2.enums import DiffOption, FileMode, MergeFavor
@@ -97,34 +96,13 @@ class Scratch:
             yield from (Omission(reason, p) for p in staged if paths.to_bytes(p) not in shown)
 
     def compare(self, old: str, new: str) -> list[Pair]:
-        """The files that differ, as git lists them: with its renames, and by its attributes."""
+        """The files that differ, with the renames that git finds."""
         changes = self.changes(old, new)
         if any(was is None for was, _ in changes) and any(now is None for _, now in changes):
             changes = list(tree_changes(self._users, old, new, "--find-renames"))
-        regular = (e.path for c in changes for e in c if e and e.mode.startswith("100"))
-        marks = self._marks(set(regular))
-        pairs = []
-        for change in changes:
-            said = {marks.get(e.path) if e.mode.startswith("100") else None for e in change if e}
-            was, now = (e and Entry(paths.from_bytes(e.path), e.mode, e.id) for e in change)
-            marked = "binary" if "binary" in said else said.pop() if len(said) == 1 else None
-            pairs.append(Pair(was, now, marked))
-        return pairs
-
-    def _marks(self, files: set[bytes]) -> dict[bytes, Literal["binary", "text"]]:
-        names = b"".join(
-            b"./%s\0" % path for path in files if paths.is_safe(paths.from_bytes(path))
-        )
-        ask = ("check-attr", "--stdin", "-z", "diff")
-        fields = self._repo.git.run(*ask, stdin=names).split(b"\0") if names else []
-        marks: dict[bytes, Literal["binary", "text"]] = {}
-        for path, value in zip(fields[0::3], map(os.fsdecode, fields[2::3]), strict=False):
-            key = f"diff.{value}.binary"
-            if value in ("set", "unset"):
-                marks[path[2:]] = "text" if value == "set" else "binary"
-            elif self._repo.setting(key) not in (None, "auto"):
-                marks[path[2:]] = "binary" if self._repo.flag(key) else "text"
-        return marks
+        return [
+            Pair(_entry(was) if was else None, _entry(now) if now else None) for was, now in changes
+        ]
 
     def changes(self, old: str, new: str) -> list[Change]:
         """The entries that differ between two trees. Their blobs are made readable."""
@@ -195,6 +173,10 @@ class Scratch:
 
     def _tree(self, id: str) -> pygit2.Tree:
         return self._library[id].peel(pygit2.Tree)
+
+
+def _entry(entry: TreeEntry) -> Entry:
+    return Entry(paths.from_bytes(entry.path), entry.mode, entry.id)
 
 
 @contextmanager

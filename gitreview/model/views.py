@@ -292,6 +292,29 @@ class FileDiff(View, frozen=True):
     deletions: int
     viewed: bool
     hunks: list[Hunk]
+    generated: bool = False
+    """A tool made it, so it starts folded."""
+    too_large: bool = False
+    """`binary` is true only because of its size."""
+    converted: bool = False
+    """The lines come from `textconv`. They are not the file's own, so they have no numbers."""
+
+
+class Commit(View, frozen=True):
+    id: str
+    subject: str
+    message: str
+    """All of it, with the subject."""
+    author: str
+    email: str
+    created_at: str
+
+
+class RequestVersion(View, frozen=True):
+    number: int
+    head: str
+    base: str | None
+    created_at: str
 
 
 class Diff(View, frozen=True):
@@ -303,6 +326,13 @@ class Diff(View, frozen=True):
     threads: list[Thread]
     notes: list[str] = []
     """What the diff leaves out or cannot show, and any doubt about its base."""
+    head: str | None = None
+    """The commit on the new side, or the one that uncommitted work is on top of."""
+    commit: Commit | None = None
+    """The one commit that is shown."""
+    commits: list[Commit] = []
+    """The review's commits, oldest first."""
+    versions: list[RequestVersion] = []
 
 
 class Submission(View, frozen=True):

@@ -1,14 +1,13 @@
 """One moment of a review, as an interactive reader needs it: whole files and all that is said."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from gitreview.checkout.capture import Capture, Captured
-from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.checkout.watching import Watcher
@@ -16,6 +15,7 @@ from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, submodule_blob
 from gitreview.git.patches import line_edits as line_edits
 from gitreview.git.snapshots import Scratch
 from gitreview.model import limits, paths, views
+from gitreview.model.comparison import WHOLE, Comparison
 from gitreview.model.errors import NotFound
 from gitreview.model.events import Author, Side
 from gitreview.model.state import ReviewState, RoundState
@@ -23,7 +23,7 @@ from gitreview.model.text import LineEdit
 from gitreview.service.service import Service
 from gitreview.workflow.core import active, privacy, to_view
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.rounds import diffing
+from gitreview.workflow.rounds import diffing, sides
 from gitreview.workflow.threads import reading
 from gitreview.workflow.turns import claiming
 
@@ -45,10 +45,13 @@ class File:
     read: Callable[[Entry], bytes | None] = field(default=lambda _: None, compare=False)
     """Gives None for what is too large to show."""
     marked: Literal["binary", "text"] | None = None
+    generated: bool = False
+    """A tool made it, so it starts folded."""
+    ignore_space: bool = False
 
     @property
     def pair(self) -> Pair:
-        return Pair(self.old, self.new, self.marked)
+        return Pair(self.old, self.new, self.marked, self.generated)
 
     @cached_property
     def _content(self) -> tuple[Form, bytes, bytes]:
@@ -74,7 +77,9 @@ class File:
 
     @cached_property
     def edits(self) -> Sequence[LineEdit]:
-        return line_edits(self.old_data, self.new_data) if self.is_changed else ()
+        return (
+            line_edits(self.old_data, self.new_data, self.ignore_space) if self.is_changed else ()
+        )
 
     @property
     def blob(self) -> str:
@@ -105,6 +110,7 @@ class _Basis(NamedTuple):
     """All that a comparison depends on."""
 
     state: object
+    wanted: Comparison
     since: RoundState | None
     asked_for: set[str]
 
@@ -115,6 +121,8 @@ class _Compared(NamedTuple):
     tree: str
     files: list[File]
     notes: list[str]
+    commit: views.Commit | None
+    commits: list[views.Commit]
 
 
 class Page(Struct, frozen=True, kw_only=True):
@@ -126,6 +134,13 @@ class Page(Struct, frozen=True, kw_only=True):
     head: str | None
     base: str | None
     tree: str
+    """The code that a verdict would be on. One commit is only a part of it."""
+    comparison: Comparison
+    commit: views.Commit | None
+    """The one commit that is shown."""
+    commits: list[views.Commit]
+    """All of the review's, oldest first."""
+    versions: list[views.RequestVersion]
     since: views.Round | None
     rounds: list[views.Round]
     files: list[File]
@@ -159,20 +174,22 @@ class Page(Struct, frozen=True, kw_only=True):
 
 def read(
     service: Service,
+    wanted: Comparison = WHOLE,
     *,
-    since_last: bool = False,
     opened: Collection[str] = (),
     earlier: Page | None = None,
 ) -> Page:
     """Files that are as in the `earlier` page are not read or compared again."""
     with service.session.reading() as ctx:
-        # Taken first, so that an edit made while the rest is read shows as a change afterwards.
-        state = _state(ctx, now := current_files(ctx))
+        sides.choose_review(ctx, wanted)
         review = reading.review_to_read(ctx)
-        since = diffing.last_round(ctx, review) if since_last else None
+        # Taken first, so that an edit made while the rest is read shows as a change afterwards.
+        state = _state(ctx, now := sides.new_side(ctx, review, wanted))
+        since = diffing.last_round(ctx, review) if wanted.since_last else None
         threads = to_view.threads(ctx, reading.threads_of(ctx, review), now)
-        asked_for = {*opened, *(t.file for t in threads if t.file and t.range)}
-        basis = _Basis((state, review.base, review.branch, ctx.repo.config), since, asked_for)
+        asked_for = {*opened, *wanted.paths, *(t.file for t in threads if t.file and t.range)}
+        facts = state, review.base, review.branch, review.request, review.merged, ctx.repo.config
+        basis = _Basis(facts, wanted, since, asked_for)
         compared = _compare(ctx, review, now, basis, earlier)
         files = list(compared.files)
         renamed = {file.old.path for file in files if file.old}
@@ -181,7 +198,9 @@ def read(
 
         def look() -> object:
             with service.session.context() as later:
-                return _state(later, current_files(later)), _signatures(later, others)
+                later.chosen = ctx.chosen
+                shown = sides.new_side(later, review, wanted)
+                return _state(later, shown), _signatures(later, others)
 
         watcher = Watcher(look, (state, _signatures(ctx, others)))
         captured = Capture(ctx, now, others).files
@@ -196,6 +215,10 @@ def read(
             head=now.commit,
             base=compared.base,
             tree=compared.tree,
+            comparison=wanted,
+            commit=compared.commit,
+            commits=compared.commits,
+            versions=sides.versions_of(review),
             since=to_view.round(since) if since else None,
             rounds=[to_view.round(round) for round in review.rounds],
             files=files,
@@ -266,20 +289,28 @@ def _compare(
     """A reply changes no file, so most often the earlier page's comparison still holds."""
     if earlier and earlier.compared.basis == basis:
         return earlier.compared
-    known = {file.pair: file for file in (earlier.files if earlier else ()) if file.form != "large"}
-    with changes_of(ctx, review, now) as changes:
-        pairs, omissions = diffing.compare(changes, basis.since)
-        large = diffing.held_back(changes.trees.objects, pairs, basis.asked_for)
+    wanted = basis.wanted
+    known = {
+        file.pair: file
+        for file in (earlier.files if earlier else ())
+        if file.ignore_space == wanted.ignore_space and file.form != "large"
+    }
+    with sides.sides_of(ctx, review, wanted, now, basis.since) as both:
+        pairs, omissions = both.compare()
+        large = diffing.held_back(both.trees.objects, pairs, basis.asked_for)
         files = [
-            File(pair.path, pair.status, pair.old, pair.new, marked=pair.marked)
+            _unread(pair)
             if pair in large
-            else known.get(pair) or _changed(ctx, changes.trees, pair)
+            else known.get(pair) or _changed(ctx, both.trees, pair, wanted)
             for pair in pairs
         ]
-    return _Compared(basis, changes.base.commit, changes.tree, files, diffing.notes(omissions))
+    notes = diffing.notes(omissions)
+    return _Compared(
+        basis, both.base.commit, both.whole.tree, files, notes, both.commit, both.commits
+    )
 
 
-def _changed(ctx: Context, trees: Scratch, pair: Pair) -> File:
+def _changed(ctx: Context, trees: Scratch, pair: Pair, wanted: Comparison) -> File:
     objects = ctx.repo.objects
     shown = [e for e in pair.entries if (trees.objects.size(e.blob) or 0) <= LARGEST_SHOWN]
     # What git does not hold may be gone from the work tree by the time that it is asked for.
@@ -293,7 +324,13 @@ def _changed(ctx: Context, trees: Scratch, pair: Pair) -> File:
             return None
         return diffing.content(objects, entry) if (data := held.get(entry)) is None else data
 
-    return File(pair.path, pair.status, pair.old, pair.new, read=content, marked=pair.marked)
+    return replace(_unread(pair), read=content, ignore_space=wanted.ignore_space)
+
+
+def _unread(pair: Pair) -> File:
+    return File(
+        pair.path, pair.status, pair.old, pair.new, marked=pair.marked, generated=pair.generated
+    )
 
 
 def _unchanged(file: Captured) -> File:

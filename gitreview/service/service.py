@@ -1,11 +1,12 @@
 """What our own front ends get: the public commands, and more that is not promised."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from gitreview.checkout.watching import Watcher as Watcher
 from gitreview.model import views
+from gitreview.model.comparison import Comparison
 from gitreview.model.errors import Refused
 from gitreview.model.events import Author
 from gitreview.model.state import Party
@@ -62,6 +63,14 @@ class Service(Workspace):
                 raise Refused("thread_changed", message, "Read it, then try again.")
 
         return type(self)(self._session.preparing(check))
+
+    def comparison(self, words: Sequence[str] = (), **options: Any) -> Comparison:
+        """From typed revisions and paths. The keywords are the other fields of `Comparison`."""
+        wanted = Comparison(**options)
+        return self._session.read(use.arguments.comparison, words, wanted) if words else wanted
+
+    def compare(self, wanted: Comparison, all: bool) -> views.Diff:
+        return self._session.read(use.diffing.diff, wanted, all)
 
     def close_review(self, name: str | None = None) -> views.Review:
         """The end of a review is also a good time to bring the history up to date."""

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from gitreview.forge import sync
     from gitreview.store import exchange
     from gitreview.workflow.reviews import lifecycle
-    from gitreview.workflow.rounds import checking, diffing, publishing, submitting
+    from gitreview.workflow.rounds import arguments, checking, diffing, publishing, submitting
     from gitreview.workflow.setup import doctor, remotes
     from gitreview.workflow.threads import (
         activity,
@@ -27,7 +27,7 @@ _MODULES = {
     "forge": "sync",
     "store": "exchange",
     "workflow.reviews": "lifecycle",
-    "workflow.rounds": "checking diffing publishing submitting",
+    "workflow.rounds": "arguments checking diffing publishing submitting",
     "workflow.setup": "doctor remotes",
     "workflow.threads": "activity amending answering commenting reading suggestions",
     "workflow.turns": "claiming waiting",

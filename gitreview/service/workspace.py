@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gitreview.model import views
+from gitreview.model.comparison import Comparison
 from gitreview.model.events import OutcomeKind, Priority, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import Party
@@ -179,11 +180,33 @@ class Workspace:
     # Rounds
 
     def diff(
-        self, *paths: PathLike, since_last: bool = False, all: bool = False, at: str | None = None
+        self,
+        *paths: PathLike,
+        since_last: bool = False,
+        all: bool = False,
+        at: str | None = None,
+        base: str | None = None,
+        commit: str | None = None,
+        versions: tuple[int, int] | None = None,
+        staged: bool = False,
+        ignore_space: bool = False,
+        context: int = 3,
+        textconv: bool = True,
     ) -> views.Diff:
-        return self._session.read(
-            use.diffing.diff, _names(paths), since_last=since_last, all=all, at=at
+        """`paths` are the command's arguments, so they may begin with `REV`, `A..B` or `A...B`."""
+        options = Comparison(
+            since_last=since_last,
+            at=at,
+            base=base,
+            commit=commit,
+            versions=versions,
+            staged=staged,
+            ignore_space=ignore_space,
+            context=context,
+            textconv=textconv,
         )
+        with self._session.reading() as ctx:
+            return use.diffing.diff(ctx, use.arguments.comparison(ctx, _names(paths), options), all)
 
     def viewed(self, *paths: PathLike, undo: bool = False) -> list[str]:
         return self._session.write(use.diffing.viewed, _names(paths), undo)

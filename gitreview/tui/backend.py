@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+from gitreview.model.comparison import Comparison
 from gitreview.service import page
 from gitreview.service.page import Page
 from gitreview.service.service import Service
@@ -28,7 +29,7 @@ class Backend:
 
     def load(self, service: Service) -> Page:
         shown = page.read(
-            service, since_last=self.since_last, opened=self.opened, earlier=self._last
+            service, Comparison(since_last=self.since_last), opened=self.opened, earlier=self._last
         )
         # The scroll bar and the list of files need every file's size, so none is left for later.
         for file in shown.files:

@@ -152,8 +152,9 @@ def test_what_git_cannot_add_is_named(repo):
 
 def test_text_that_is_not_shown_is_named(repo, monkeypatch):
     monkeypatch.setattr(diffing, "_LARGEST", 1024)
-    repo.write("menu.txt", "café\n".encode("latin-1")).commit()
-    repo.write(".gitattributes", "*.py -diff\n").replace("lib/cart.py", AVERAGE, GUARDED)
+    repo.write("menu.txt", "café\n".encode("latin-1"))
+    repo.write(".gitattributes", "*.py -diff\n").commit()
+    repo.replace("lib/cart.py", AVERAGE, GUARDED)
     assert repo.write("log", "x\n" * 600).write("menu.txt", "café\n").api.diff().notes == [
         "Binary, according to git's attributes: lib/cart.py",
         "Taken as binary, being over 1 KiB: log",

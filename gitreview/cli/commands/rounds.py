@@ -1,6 +1,6 @@
 """Review changes in rounds."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,11 +9,11 @@ from gitreview.cli.arguments import (
     At,
     Message,
     MessageFile,
-    Paths,
     ThreadIds,
     given_text,
     refuse_with,
 )
+from gitreview.cli.comparing import takes_comparison
 from gitreview.cli.opening import service
 from gitreview.cli.render import summaries
 from gitreview.cli.render.diffs import DiffPrinter
@@ -23,15 +23,15 @@ from gitreview.cli.terminal import emit
 from gitreview.model.events import Verdict
 from gitreview.model.safety import safe
 
+if TYPE_CHECKING:
+    from gitreview.model.comparison import Comparison
 
+
+@takes_comparison
 def diff(
-    paths: Paths = None,
-    since_last: Annotated[
-        bool, typer.Option("--since-last", help="Only the new work since you last submitted.")
-    ] = False,
+    wanted: "Comparison",
     stat: Annotated[bool, typer.Option("--stat", help="One line for each file.")] = False,
     all: All = False,
-    at: At = None,
 ) -> None:
     """Show the review's changes, with threads under their lines.
 
@@ -41,10 +41,12 @@ def diff(
     Examples:
       git review diff
       git review diff --since-last
+      git review diff --commit HEAD~2
+      git review diff -w main...origin/fix-cart ':!tests'
     """
     space = service()
-    result = space.diff(*paths or (), since_last=since_last, all=all, at=at)
-    printer = DiffPrinter(space.root, result, since_last)
+    result = space.compare(wanted, all)
+    printer = DiffPrinter(space.root, result, wanted.since_last)
     emit(result, printer.stat if stat else printer.patch)
 
 

@@ -3,21 +3,23 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from gitreview.checkout.changes import Changes, changes_of
-from gitreview.checkout.files import WorkFiles
+from msgspec.structs import replace
+
+from gitreview.checkout.changes import changes_of
 from gitreview.checkout.typed_paths import from_root
 from gitreview.git.objects import Objects
 from gitreview.git.omissions import Omission
 from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, hunks, submodule_text
 from gitreview.model import limits, paths, views
+from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.state import ReviewState, RoundState
 from gitreview.model.text import is_recoded
 from gitreview.workflow.core import active, reviewed, to_view
 from gitreview.workflow.core.context import Context
+from gitreview.workflow.rounds import sides
 from gitreview.workflow.threads import reading
 
-_CONTEXT_LINES = 3
 _ALWAYS_SHOWN = limits.MIB
 _LARGEST = 64 * limits.MIB
 
@@ -27,17 +29,6 @@ _Omit = Callable[[Omission], None]
 def reader_key(ctx: Context, review: str) -> str:
     """Names what one participant has looked at in one review."""
     return f"{review} {ctx.caller.person} {ctx.caller.agent or ''}"
-
-
-def compare(changes: Changes, since: RoundState | None) -> tuple[list[Pair], list[Omission]]:
-    """The one list of a review's changed files, for whoever shows them, and what it lacks."""
-    omissions = [Omission(changes.base.doubt)] if changes.base.doubt else []
-    start, lost = _seen_tree(changes, since) if since else (changes.base_tree, [])
-    reason = "Compared with the base, as your last round's version is gone"
-    omissions += (Omission(reason, path) for path in lost)
-    if isinstance(changes.files, WorkFiles):
-        omissions += changes.trees.left_out_of(changes.tree, changes.files.tree)
-    return changes.trees.compare(start, changes.tree), omissions
 
 
 def notes(omissions: Iterable[Omission]) -> list[str]:
@@ -81,69 +72,74 @@ def content(objects: Objects, entry: Entry) -> bytes:
     return data
 
 
-def diff(
-    ctx: Context, under: Sequence[str], *, since_last: bool, all: bool, at: str | None
-) -> views.Diff:
-    folders = [from_root(ctx, path) for path in under] or [""]
-    reviewed.choose_by_branch(ctx, at)
+def diff(ctx: Context, wanted: Comparison, all: bool) -> views.Diff:
+    sides.choose_review(ctx, wanted)
     review = reading.review_to_read(ctx)
-    since = last_round(ctx, review) if since_last else None
+    since = last_round(ctx, review) if wanted.since_last else None
     marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
-    with changes_of(ctx, review, reviewed.files(ctx, at)) as changes:
-        pairs, omissions = compare(changes, since)
-        objects = changes.trees.objects
-        pairs = [p for p in pairs if any(paths.is_under(e.path, *folders) for e in p.entries)]
-        large, files = held_back(objects, pairs, folders), []
+    with sides.sides_of(ctx, review, wanted, sides.new_side(ctx, review, wanted), since) as both:
+        pairs, omissions = both.compare()
+        objects = both.trees.objects
+        large, files = held_back(objects, pairs, wanted.paths), []
         for pair in pairs:
-            read = _no_lines if pair in large else _lines
-            files.append(_file_diff(pair, read(objects, pair, omissions.append), marks))
-    shown = {file.file for file in files}
-    omissions = [
-        o for o in omissions if not o.path or o.path in shown or paths.is_under(o.path, *folders)
-    ]
+            if pair in large or pair.marked == "binary" or largest(objects, pair) > _LARGEST:
+                too_large = _no_lines(objects, pair, omissions.append)
+                files.append(replace(_file_diff(pair, None, marks), too_large=too_large))
+            else:
+                files.append(
+                    _file_diff(pair, _lines(objects, pair, wanted, omissions.append), marks)
+                )
     states = [t for t in reading.threads_of(ctx, review) if all or t.needs_attention]
-    threads = to_view.threads(ctx, states, changes.files)
-    note_shown(ctx, review.id, changes.tree)
+    threads = to_view.threads(ctx, states, both.files)
+    kept = sides.chosen(ctx, wanted, {thread.file or "" for thread in threads})
+    note_shown(ctx, review.id, both.whole.tree)
     return views.Diff(
         name=review.name,
-        base=changes.base.commit,
+        base=both.base.commit,
         since=to_view.round(since) if since else None,
         files=files,
-        threads=[thread for thread in threads if paths.is_under(thread.file or "", *folders)],
+        threads=[thread for thread in threads if (thread.file or "") in kept],
         notes=notes(omissions),
+        head=both.files.commit,
+        commit=both.commit,
+        commits=both.commits,
+        versions=sides.versions_of(review),
     )
 
 
-def _lines(objects: Objects, pair: Pair, omit: _Omit) -> list[views.Hunk] | None:
+def _lines(
+    objects: Objects, pair: Pair, wanted: Comparison, omit: _Omit
+) -> list[views.Hunk] | None:
     """None for a file that counts as binary."""
-    if pair.marked == "binary" or largest(objects, pair) > _LARGEST:
-        return _no_lines(objects, pair, omit)
     before, after = (content(objects, entry) if entry else b"" for entry in (pair.old, pair.new))
     if pair.is_binary(before, after):
         return None
     if is_recoded(before, after):
         omit(Omission("Lines that read the same are in another encoding", pair.path))
-    return hunks(before, after, _CONTEXT_LINES)
+    return hunks(before, after, wanted.context, wanted.ignore_space)
 
 
-def _no_lines(objects: Objects, pair: Pair, omit: _Omit) -> list[views.Hunk] | None:
-    """Say why, unless the file plainly has no changed lines."""
+def _no_lines(objects: Objects, pair: Pair, omit: _Omit) -> bool:
+    """Say why, unless the file plainly has no changed lines. True if it is for its size."""
     size, is_same = largest(objects, pair), pair.old and pair.new and pair.old.blob == pair.new.blob
     is_cheap = size <= limits.FILE_BYTES
     if pair.marked == "binary":
         omit(Omission("Binary, according to git's attributes", pair.path))
-    elif size > _LARGEST:
+        return False
+    if size > _LARGEST:
         omit(Omission(f"Taken as binary, being over {limits.size_text(_LARGEST)}", pair.path))
     elif not (is_same or (is_cheap and pair.is_binary(b"", content(objects, pair.entries[-1])))):
         reason = "Taken as binary, being large. `git review diff FILE` shows the lines"
         omit(Omission(reason, pair.path))
-    return None
+    else:
+        return False
+    return True
 
 
 def _file_diff(
     pair: Pair, lines: list[views.Hunk] | None, marks: Mapping[str, str]
 ) -> views.FileDiff:
-    old, new, _ = pair
+    old, new = pair.old, pair.new
     kinds = [line.kind for hunk in lines or () for line in hunk.lines]
     return views.FileDiff(
         file=pair.path,
@@ -157,6 +153,7 @@ def _file_diff(
         deletions=kinds.count("removed"),
         viewed=marks.get(pair.path) == (new.blob if new else ""),
         hunks=lines or [],
+        generated=pair.generated,
     )
 
 
@@ -204,17 +201,3 @@ def note_shown(ctx: Context, review: str, tree: str) -> None:
 
 def last_round(ctx: Context, review: ReviewState) -> RoundState | None:
     return next((r for r in reversed(review.rounds) if ctx.is_mine(r.event.author)), None)
-
-
-def _seen_tree(changes: Changes, round: RoundState) -> tuple[str, list[str]]:
-    """What the round saw, and the files in which that is no longer known."""
-    seen = changes.as_seen(round.event)
-    if (seen is None or seen.lost) and changes.is_unchanged_since(round.event):
-        return changes.tree, []
-    if seen:
-        return seen.tree, seen.lost
-    raise NotFound(
-        "round_unavailable",
-        "this clone lacks the code of your last round, which was made elsewhere or pruned",
-        "See all the changes with `git review diff`.",
-    )
