@@ -406,7 +406,7 @@ def decode(data: bytes) -> Event | Flaw:
 
 
 def thread_of(event: Event) -> str | None:
-    return event.thread if isinstance(event, ThreadEvent | Delivered) else None
+    return getattr(event, "thread", None)
 
 
 def timestamp(moment: datetime) -> str:

@@ -5,6 +5,7 @@ The result depends on the set alone: not on the order of arrival, and not on rep
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
+from operator import attrgetter
 
 from gitreview.model.events import (
     CloseReview,
@@ -30,13 +31,14 @@ from gitreview.model.state import ReviewState, RoundState, ThreadState
 def fold(entries: Iterable[Entry], review: str) -> ReviewState:
     """Read one review from its events, those of linked reviews and those of their threads."""
     ordered = in_order(entries)
-    ids = _linked(ordered, review)
-    own = [e for e in ordered if e.event.review in ids and thread_of(e.event) is None]
+    headers, threads = _threads(ordered)
+    ids = _linked(headers, review)
+    own = [entry for entry in headers if entry.event.review in ids]
     state = _header(own, ids)
     state.rounds = _rounds(own)
     fold_request(state, own)
-    state.updated = max((entry.event.ts for entry in ordered), default="")
-    for thread in _threads(ordered):
+    state.updated = max([entry.event.ts for entry in ordered], default="")
+    for thread in threads:
         if thread.review in ids:
             state.threads.append(thread)
         elif thread.opening.review in ids:
@@ -50,7 +52,7 @@ def fold(entries: Iterable[Entry], review: str) -> ReviewState:
 
 def fold_threads(entries: Iterable[Entry]) -> list[ThreadState]:
     """Every thread in the entries, oldest first, whichever review it is in."""
-    return _threads(in_order(entries))
+    return _threads(in_order(entries))[1]
 
 
 def in_order(entries: Iterable[Entry]) -> list[Entry]:
@@ -58,28 +60,33 @@ def in_order(entries: Iterable[Entry]) -> list[Entry]:
     return [unique[order] for order in sorted(unique)]
 
 
-def _threads(ordered: Sequence[Entry]) -> list[ThreadState]:
+def _threads(ordered: Sequence[Entry]) -> tuple[list[Entry], list[ThreadState]]:
+    """The entries that are on no thread, and the threads that the others make."""
+    headers = []
     aliases: dict[str, str] = {}
     released: set[str] = set()
     deleted: dict[bool, set[str]] = {False: set(), True: set()}
-    for _, event, private in ordered:
-        if isinstance(event, Delivered) and event.thread:
+    for entry in ordered:
+        event = entry.event
+        if type(event) is Delivered and event.thread:
             aliases.setdefault(imported_id("t", event.remote), event.thread)
-        elif isinstance(event, Submit) and private:
+        elif type(event) is Submit and entry.private:
             released.update(event.comments)
-        elif isinstance(event, DeleteReview):
-            deleted[private].update(event.threads)
+        elif type(event) is DeleteReview:
+            deleted[entry.private].update(event.threads)
     groups: dict[str, list[Entry]] = defaultdict(list)
     for entry in ordered:
         if id := thread_of(entry.event):
             groups[aliases.get(id, id)].append(entry)
+        else:
+            headers.append(entry)
     threads = []
     for id, group in groups.items():
         if id not in deleted[True] and (thread := fold_thread(id, group, released)):
             thread.deleted = id in deleted[False]
             if not thread.deleted or thread.has_draft:
                 threads.append(thread)
-    return sorted(threads, key=lambda thread: thread.order)
+    return headers, sorted(threads, key=attrgetter("order"))
 
 
 def _linked(entries: Sequence[Entry], review: str) -> frozenset[str]:

@@ -1,6 +1,10 @@
-"""Fold one thread's events into its comments and state."""
+"""Fold one thread's events into its comments and state.
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+A new clone runs this for every thread. So it goes over the events as seldom as it can, and tells
+them apart by `type() is`, which on a struct costs a fifth of `isinstance`.
+"""
+
+from collections.abc import Mapping, Sequence, Set
 
 from gitreview.model.events import (
     AddThread,
@@ -9,7 +13,6 @@ from gitreview.model.events import (
     Delivered,
     Edit,
     Entry,
-    Event,
     Move,
     Observe,
     Outcome,
@@ -21,8 +24,7 @@ from gitreview.model.events import (
 from gitreview.model.ids import imported_id
 from gitreview.model.state import CommentState, ThreadState
 
-_Written = AddThread | Reply
-_Spoken = _Written | Decision
+_Spoken = AddThread | Reply | Decision
 
 
 def fold_thread(id: str, entries: Sequence[Entry], released: Set[str]) -> ThreadState | None:
@@ -30,73 +32,59 @@ def fold_thread(id: str, entries: Sequence[Entry], released: Set[str]) -> Thread
 
     There is no thread until its opening event arrives, nor once every comment is deleted.
     """
-    openings = [entry for entry in entries if isinstance(entry.event, AddThread)]
-    if not openings:
+    first: Entry | None = None
+    deliveries: list[Delivered] = []
+    aliases: dict[str, str] = {}
+    for entry in entries:
+        event = entry.event
+        if type(event) is AddThread:
+            if first is None or _precedence(entry) < _precedence(first):
+                first = entry
+        elif type(event) is Delivered:
+            deliveries.append(event)
+            aliases[imported_id("c", event.remote)] = event.subject
+    if first is None:
         return None
-    first = min(openings, key=_precedence)
-    opening = first.event
-    assert isinstance(opening, AddThread)
-    if len(entries) == 1:
-        return _unsettled(id, first, [_comment(opening.comment, first, released)], opening.clock)
 
-    aliases = {
-        imported_id("c", event.remote): event.subject
-        for _, event, _ in entries
-        if isinstance(event, Delivered)
-    }
-    comments = _comments(entries, aliases, released)
-    timeline = _timeline(entries, first, comments, aliases)
-    hidden = {
-        target.id
-        for _, event, private in entries
-        if isinstance(event, Delete)
-        and (target := comments.get(aliases.get(event.comment, event.comment)))
-        and target.private == private
-    }
-    # An outcome with no text has a comment id all the same, under which it can be delivered.
-    hidden |= {
-        c.id for c in comments.values() if not c.body and isinstance(c.entry.event, Decision)
-    }
-    made_by = {c.entry.id: c for c in comments.values() if c.id not in hidden}
-    live = [made_by[entry.id] for entry in timeline if entry.id in made_by]
+    comments, repeats = _comments(entries, aliases, released)
+    deleted = _amend(comments, entries, deliveries, aliases)
+    made_by: dict[str, CommentState] = {}
+    drafts = set()
+    for comment in comments.values():
+        entry = comment.entry
+        # An outcome with no text has a comment id all the same, under which it can be delivered.
+        if comment.id not in deleted and (comment.body or not isinstance(entry.event, Decision)):
+            made_by[entry.id] = comment
+        if comment.draft:
+            drafts.add(entry.id)
+
+    live = [made_by[first.id]] if first.id in made_by else []
+    counted = []
+    for entry in _timeline(entries, first, repeats):
+        if entry.id in made_by:
+            live.append(made_by[entry.id])
+        # Private events never change a shared thread's state, and drafts change none.
+        if entry.private == first.private and entry.id not in drafts:
+            counted.append(entry)
     if not live:
         return None
 
-    thread = _unsettled(id, first, live, entries[-1].event.clock)
-    if len(timeline) > 1:
-        drafts = {c.entry.id for c in comments.values() if c.draft}
-        # Private events never change a shared thread's state, and drafts change none.
-        counted = [e for e in timeline[1:] if e.private == first.private and e.id not in drafts]
-        _settle(thread, counted, made_by, aliases)
-    return thread
-
-
-def _unsettled(id: str, first: Entry, comments: list[CommentState], clock: int) -> ThreadState:
     opening = first.event
-    assert isinstance(opening, AddThread)
-    return ThreadState(
+    assert type(opening) is AddThread
+    thread = ThreadState(
         id=id,
         opening=opening,
         order=first.order,
         private=first.private,
         review=opening.review,
         anchor=opening.anchor,
-        comments=comments,
-        clock=clock,
+        comments=live,
+        clock=entries[-1].event.clock,
         sensitive=opening.sensitive,
     )
-
-
-def _comment(id: str, entry: Entry, released: Set[str]) -> CommentState:
-    event = entry.event
-    assert isinstance(event, _Spoken)
-    comment = CommentState(id, entry, event.body, remote=event.origin)
-    if event.origin:
-        comment.version = event.origin.version
-    if isinstance(event, _Written):
-        comment.edited = event.edited
-        comment.draft = entry.private and event.draft and id not in released
-    return comment
+    if counted:
+        _settle(thread, counted, made_by, aliases)
+    return thread
 
 
 def _precedence(entry: Entry) -> tuple[bool, bool]:
@@ -104,32 +92,59 @@ def _precedence(entry: Entry) -> tuple[bool, bool]:
     return entry.private, entry.event.origin is not None
 
 
-def _comment_of(event: Event, aliases: Mapping[str, str]) -> str | None:
-    if isinstance(event, _Spoken) and event.comment:
-        return aliases.get(event.comment, event.comment)
-    return None
-
-
 def _comments(
     entries: Sequence[Entry], aliases: Mapping[str, str], released: Set[str]
-) -> dict[str, CommentState]:
+) -> tuple[dict[str, CommentState], set[tuple[str, bool]]]:
+    """Each comment as it was made, and the id and privacy of the entries that only repeat one."""
     comments: dict[str, CommentState] = {}
-    for entry in sorted(entries, key=_precedence):
-        event = entry.event
-        if (id := _comment_of(event, aliases)) and id not in comments:
-            comments[id] = _comment(id, entry, released)
-    for _, event, _ in entries:
-        if isinstance(event, Delivered) and (sent := comments.get(event.subject)):
-            sent.remote = event.remote
-            sent.version = max(sent.version, event.remote.version)
+    repeats = set()
     for entry in entries:
         event = entry.event
-        if isinstance(event, Edit) or (event.origin and isinstance(event, _Spoken)):
+        if not (isinstance(event, _Spoken) and event.comment):
+            continue
+        id = aliases.get(event.comment, event.comment)
+        if id in comments:
+            kept, repeat = sorted((comments[id].entry, entry), key=_precedence)
+            repeats.add((repeat.id, repeat.private))
+            if kept is not entry:
+                continue
+        comment = comments[id] = CommentState(id, entry, event.body)
+        if event.origin:
+            comment.remote, comment.version = event.origin, event.origin.version
+        if type(event) is AddThread or type(event) is Reply:
+            comment.edited = event.edited
+            comment.draft = entry.private and event.draft and id not in released
+    return comments, repeats
+
+
+def _amend(
+    comments: Mapping[str, CommentState],
+    entries: Sequence[Entry],
+    deliveries: Sequence[Delivered],
+    aliases: Mapping[str, str],
+) -> set[str]:
+    """Apply what happened to the comments later. Returns the ids of those that were deleted."""
+    for delivery in deliveries:
+        if sent := comments.get(delivery.subject):
+            sent.remote = delivery.remote
+            sent.version = max(sent.version, delivery.remote.version)
+    deleted = set()
+    for entry in entries:
+        event = entry.event
+        if (
+            type(event) is Edit
+            or type(event) is Delete
+            or (event.origin and isinstance(event, _Spoken))
+        ):
             id = event.comment or ""
             target = comments.get(aliases.get(id, id))
-            if target and target.private == entry.private:
+            if target is None or target.private != entry.private:
+                continue
+            if isinstance(event, Delete):
+                deleted.add(target.id)
+            else:
                 _rewrite(target, event)
-    return comments
+    return deleted
 
 
 def _rewrite(comment: CommentState, event: Edit | _Spoken) -> None:
@@ -143,24 +158,22 @@ def _rewrite(comment: CommentState, event: Edit | _Spoken) -> None:
 
 
 def _timeline(
-    entries: Sequence[Entry],
-    first: Entry,
-    comments: Mapping[str, CommentState],
-    aliases: Mapping[str, str],
+    entries: Sequence[Entry], first: Entry, repeats: Set[tuple[str, bool]]
 ) -> list[Entry]:
-    """The opening, then every entry but the repeats of a comment."""
-    rest = [
-        entry
-        for entry in entries
-        if entry is not first
-        and ((id := _comment_of(entry.event, aliases)) is None or comments[id].entry is entry)
-    ]
-    # Clones import in any order, so imported comments trade places to follow source time.
-    slots = [i for i, e in enumerate(rest) if e.event.origin and _comment_of(e.event, aliases)]
-    by_time = sorted((rest[i] for i in slots), key=lambda entry: entry.event.ts)
-    for slot, entry in zip(slots, by_time, strict=True):
-        rest[slot] = entry
-    return [first, *rest]
+    """Every entry after the opening, but the repeats of a comment."""
+    rest: list[Entry] = []
+    slots = []
+    for entry in entries:
+        if entry is not first and not (repeats and (entry.id, entry.private) in repeats):
+            if entry.event.origin and isinstance(entry.event, _Spoken) and entry.event.comment:
+                slots.append(len(rest))
+            rest.append(entry)
+    if len(slots) > 1:
+        # Clones import in any order, so imported comments trade places to follow source time.
+        by_time = sorted((rest[slot] for slot in slots), key=lambda entry: entry.event.ts)
+        for slot, entry in zip(slots, by_time, strict=True):
+            rest[slot] = entry
+    return rest
 
 
 def _settle(
@@ -174,67 +187,83 @@ def _settle(
     question: int | None = None
     closing: int | None = None
     observed = -1
-    for at, (_, event, _) in enumerate(timeline):
-        if isinstance(event, Observe) and event.origin:
-            if event.origin.version <= observed:
-                continue
-            observed = event.origin.version
-        match event:
-            case Outcome():
-                outcome = at
-                if event.fix:
-                    thread.fix, thread.fix_clock = event.fix, event.clock
-            case Reply(ask=True):
-                question = at
-            case Observe() if event.resolved == (closing is not None):
-                pass  # The other system has only caught up with us.
-            case Resolve() | Observe(resolved=True):
-                closing = at
-            case Reopen() | Observe():
-                outcome = question = closing = None
-                thread.overruled = event.ts
-            case Move():
-                thread.anchor, thread.sensitive, thread.fix = event.anchor, event.sensitive, None
-            case Transfer():
-                thread.review, thread.branch = event.review, event.branch
+    for at, entry in enumerate(timeline):
+        event = entry.event
+        if type(event) is Observe:
+            if event.origin:
+                if event.origin.version <= observed:
+                    continue
+                observed = event.origin.version
+            if event.resolved == (closing is not None):
+                continue  # The other system has only caught up with us.
+        if type(event) is Outcome:
+            outcome = at
+            if event.fix:
+                thread.fix, thread.fix_clock = event.fix, event.clock
+        elif type(event) is Reply and event.ask:
+            question = at
+        elif type(event) is Resolve or (type(event) is Observe and event.resolved):
+            closing = at
+        elif type(event) is Reopen or type(event) is Observe:
+            outcome = question = closing = None
+            thread.overruled = event.ts
+        elif type(event) is Move:
+            thread.anchor, thread.sensitive, thread.fix = event.anchor, event.sensitive, None
+        elif type(event) is Transfer:
+            thread.review, thread.branch = event.review, event.branch
 
-    def unseen(by: int) -> Iterator[int]:
-        """Positions of comments by other people that the writer of an event did not know."""
-        event = timeline[by].event
-        assert isinstance(event, Decision | Reply)
-        seen = None if event.seen is None else {aliases.get(id, id) for id in event.seen}
-        for at, entry in enumerate(timeline):
-            comment = made_by.get(entry.id)
-            if (
-                comment
-                and not isinstance(entry.event, Resolve)
-                and not comment.author.bot
-                and comment.author.participant != event.author.participant
-                and (at > by if seen is None else comment.id not in seen)
-            ):
-                yield at
-
-    def stands(answer: int) -> bool:
-        # The resolver's parting words are no objection to the answer they accepted.
-        return all(
-            closing is not None
-            and at > closing
-            and timeline[at].event.author.participant == timeline[closing].event.author.participant
-            for at in unseen(answer)
-        )
-
-    if outcome is not None and stands(outcome):
+    if outcome is not None:
         answer = timeline[outcome].event
-        assert isinstance(answer, Outcome)
-        thread.outcome = answer
-    elif outcome is not None:
-        thread.overruled = max(timeline[at].event.ts for at in (outcome, *unseen(outcome)))
-    if thread.outcome or (question is not None and stands(question)):
+        assert type(answer) is Outcome
+        news = _news(timeline, outcome, made_by, aliases)
+        if news and _objects(timeline, news, closing):
+            thread.overruled = max(timeline[at].event.ts for at in (outcome, *news))
+        else:
+            thread.outcome = answer
+    if thread.outcome or (
+        question is not None
+        and not _objects(timeline, _news(timeline, question, made_by, aliases), closing)
+    ):
         thread.waiting_on = "reviewer"
     if closing is not None:
         ending = timeline[closing].event
         assert isinstance(ending, Decision)
         thread.closing = ending
-        thread.unseen = tuple(made_by[timeline[at].id].id for at in unseen(closing))
-        if not thread.unseen:
+        news = _news(timeline, closing, made_by, aliases)
+        thread.unseen = tuple(made_by[timeline[at].id].id for at in news)
+        if not news:
             thread.waiting_on = None
+
+
+def _news(
+    timeline: Sequence[Entry],
+    by: int,
+    made_by: Mapping[str, CommentState],
+    aliases: Mapping[str, str],
+) -> list[int]:
+    """Positions of comments by other people that the writer of an event did not know."""
+    event = timeline[by].event
+    assert isinstance(event, (Decision, Reply))
+    seen = None if event.seen is None else {aliases.get(id, id) for id in event.seen}
+    found = []
+    for at, entry in enumerate(timeline):
+        if (
+            at != by
+            and (comment := made_by.get(entry.id))
+            and (at > by if seen is None else comment.id not in seen)
+            and type(entry.event) is not Resolve
+            and not comment.author.bot
+            and comment.author.participant != event.author.participant
+        ):
+            found.append(at)
+    return found
+
+
+def _objects(timeline: Sequence[Entry], news: Sequence[int], closing: int | None) -> bool:
+    """The resolver's parting words are no objection to the answer they accepted."""
+    return any(
+        closing is None
+        or at <= closing
+        or timeline[at].event.author.participant != timeline[closing].event.author.participant
+        for at in news
+    )
