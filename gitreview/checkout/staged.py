@@ -3,9 +3,8 @@
 from functools import cached_property
 
 from gitreview.checkout.files import Checkout, CommitFiles
-from gitreview.git.commits import TreeEntry
-from gitreview.git.patches import SUBMODULE_MODE, submodule_text
-from gitreview.git.snapshots import Change
+from gitreview.git.objects import SUBMODULE_MODE, Change, TreeEntry
+from gitreview.git.patches import submodule_text
 from gitreview.model import paths
 
 

@@ -1,1 +1,1 @@
-"""The only code that talks to git: pygit2 for objects, the git program for the rest."""
+"""The only code that talks to git, through pygit2 and the git program."""

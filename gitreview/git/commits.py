@@ -4,28 +4,20 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
-from gitreview.git.objects import Objects
+from gitreview.git.objects import FILE_MODE, Change, Objects, TreeEntry
 from gitreview.git.process import DURABLE, FRUGAL, ROOMY_HEAP, Git, finish, output_of
 from gitreview.model import paths
 from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Author
 
-FILE_MODE = "100644"
 _IMPORT = (*FRUGAL, "-c", "pack.compression=1", "fast-import", "--quiet", "--done")
 _SCRATCH_REF = b"refs/gitreview/import"
 
 
-class TreeEntry(NamedTuple):
-    path: bytes
-    mode: str
-    id: str
-
-
 def tree_changes(
     git: Git, old: str | None, new: str | None, renames: str = "--no-renames"
-) -> Iterator[tuple[TreeEntry | None, TreeEntry | None]]:
+) -> Iterator[Change]:
     """Each file that differs between two commits, before and after. None is an empty commit."""
     if old == new:
         return
@@ -95,7 +87,7 @@ def _start_import(git: Git, script: Iterable[bytes]) -> Callable[[], str]:
 def write_small_commit(
     objects: Objects, parent: str | None, author: Author, message: str, files: Mapping[bytes, bytes]
 ) -> str | None:
-    """As `start_commit`, in a fifth of the time. None if libgit2 cannot: git may yet be able to."""
+    """As `start_commit`, in a fifth of the time. None if that fails: `fast-import` may yet work."""
     by = _signature(author)
     rest = b"author %s\ncommitter %s\n\n%s\n" % (by, by, message.encode())
     with suppress(RepositoryError, OSError, ValueError):

@@ -1,147 +1,107 @@
-"""Read and write objects through libgit2.
-
-Only the object database is opened, since libgit2 cannot open every repository that git can.
-"""
+"""Read and write blobs, trees and commits, in the same way whatever hash names them."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-import pygit2
-from pygit2.enums import FileMode, ObjectType
+from gitreview.git.database import Database
+from gitreview.git.hashing import ObjectFormat
+from gitreview.git.process import object_failure
 
-from gitreview.model.errors import RepositoryError
-
-_ABSENT = (KeyError, ValueError, OSError, pygit2.GitError)
-# libgit2 caches no tree over 4 KB, which is the size of those near the top of the notes.
+FILE_MODE = "100644"
+TREE_MODE = "40000"
+SUBMODULE_MODE = "160000"
+_KINDS = {TREE_MODE: "tree", SUBMODULE_MODE: "commit"}
+# The kinds of file whose mode has no other bits.
+_MODES = {0o04: TREE_MODE, 0o12: "120000", 0o16: SUBMODULE_MODE}
+# Enough for the two top levels of the notes, with room for the leaves that pass through.
 _TREES_KEPT = 600
 
 
-@contextmanager
-def libgit2_errors() -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, pygit2.GitError) as error:
-        raise RepositoryError(
-            "git_failed",
-            f"an object could not be read or written: {error}",
-            "Check the free space, and the repository with `git fsck`.",
-        ) from error
+class TreeEntry(NamedTuple):
+    path: bytes
+    mode: str
+    id: str
+
+
+Change = tuple[TreeEntry | None, TreeEntry | None]
+"""A file before and after."""
+Edits = Mapping[bytes, tuple[str, str] | None]
+"""The mode and id to put at each path, or None to take out the file that is there."""
+
+
+class _Tree(NamedTuple):
+    id: str
+    records: dict[bytes, bytes]
+    """Each name's entry as it is stored. Most are never looked at, so they are not taken apart."""
 
 
 class Objects:
-    """One object folder."""
+    """One object folder, with its alternates."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, format: ObjectFormat, database: Database) -> None:
+        self.format = format
+        self.empty_tree = format.id_of("tree", b"")
+        """Git knows it even where it is not stored."""
         self._folder = folder
-        self._odb = pygit2.Odb(str(folder))
-        self._library = pygit2.Repository()
-        self._library.set_odb(self._odb)
-        self._sizes: dict[str, int] = {}
-        self._trees: dict[str | None, pygit2.Tree] = {}
+        self._database = database
+        self._id_bytes = format.digits // 2
+        self._headers: dict[str, tuple[str, int]] = {}
+        self._trees: dict[str, _Tree] = {}
+
+    def close(self) -> None:
+        self._database.close()
 
     def blob_id(self, data: bytes) -> str:
         """The id that these bytes have as a blob here. Nothing is written."""
-        return str(pygit2.hash(data))
+        return self.format.id_of("blob", data)
 
     def file_id(self, file: str) -> str | None:
         """The blob id of a file's bytes, which are read a part at a time."""
-        try:
-            return str(pygit2.hashfile(file))
-        except _ABSENT:
-            return None
+        with suppress(OSError, ValueError), open(file, "rb") as opened:
+            parts = iter(partial(opened.read, 1 << 18), b"")
+            return self.format.id_of_parts("blob", os.fstat(opened.fileno()).st_size, parts)
+        return None
 
     def has(self, id: str) -> bool:
-        try:
-            return id in self._odb
-        except _ABSENT:
-            return False
+        return self._database.has(id)
 
     def size(self, id: str) -> int | None:
-        try:
-            if id not in self._sizes:
-                self._sizes[id] = self._odb.read_header(id)[1]
-            return self._sizes[id]
-        except _ABSENT:
-            return None
+        header = self._header(id)
+        return header[1] if header else None
 
     def is_commit(self, id: str) -> bool:
-        try:
-            return self._odb.read_header(id)[0] == ObjectType.COMMIT
-        except _ABSENT:
-            return False
+        header = self._header(id)
+        return header is not None and header[0] == "commit"
+
+    def _header(self, id: str) -> tuple[str, int] | None:
+        if id not in self._headers and (header := self._database.header(id)):
+            self._headers[id] = header
+        return self._headers.get(id)
 
     def blob(self, id: str) -> bytes | None:
-        try:
-            kind, data = self._odb.read(id)
-        except _ABSENT:
-            return None
-        return data if kind == ObjectType.BLOB else None
-
-    def write_blob(self, data: bytes) -> str:
-        with libgit2_errors():
-            return str(self._odb.write(ObjectType.BLOB, data))
-
-    def write_commit(self, parent: str | None, files: Mapping[bytes, bytes], rest: bytes) -> str:
-        """Write and flush a commit that adds files to its parent's. `rest` is from `author` on."""
-        with libgit2_errors():
-            written: list[str] = []
-            base = self._library[parent].peel(pygit2.Tree) if parent else None
-            head = f"tree {self._write_tree(base, files, written)}\n"
-            head += f"parent {parent}\n" if parent else ""
-            written.append(str(self._odb.write(ObjectType.COMMIT, head.encode() + rest)))
-        # All at the end, where one commit of the file system's journal serves for all.
-        for id in written:
-            with suppress(FileNotFoundError), open(self._folder / id[:2] / id[2:], "rb") as file:
-                os.fsync(file.fileno())
-        return written[-1]
-
-    def _write_tree(
-        self, base: pygit2.Tree | None, files: Mapping[bytes, bytes], written: list[str]
-    ) -> pygit2.Oid:
-        builder = self._library.TreeBuilder(base) if base else self._library.TreeBuilder()
-        below: dict[str, dict[bytes, bytes]] = {}
-        for path, data in files.items():
-            name, _, rest = path.partition(b"/")
-            if rest:
-                below.setdefault(name.decode(), {})[rest] = data
-            else:
-                written.append(self.write_blob(data))
-                builder.insert(name.decode(), pygit2.Oid(hex=written[-1]), FileMode.BLOB)
-        for folder, inside in below.items():
-            old = (
-                self._library[base[folder].id].peel(pygit2.Tree)
-                if base and folder in base
-                else None
-            )
-            builder.insert(folder, self._write_tree(old, inside, written), FileMode.TREE)
-        written.append(str(id := builder.write()))
-        return id
-
-    def _tree(self, treeish: str | None) -> pygit2.Tree | None:
-        if treeish and treeish not in self._trees:
-            if len(self._trees) >= _TREES_KEPT:
-                self._trees.clear()
-            with suppress(*_ABSENT):
-                self._trees[treeish] = self._library[treeish].peel(pygit2.Tree)
-        return self._trees.get(treeish)
+        found = self._database.read(id)
+        return found[1] if found and found[0] == "blob" else None
 
     def tree_id(self, treeish: str | None) -> str | None:
         tree = self._tree(treeish)
-        return None if tree is None else str(tree.id)
+        return tree.id if tree else None
+
+    def names_in(self, treeish: str | None) -> list[bytes]:
+        return list(self._records(treeish))
 
     def entry(self, treeish: str | None, path: bytes) -> tuple[str, str] | None:
         """Kind (`blob`, `tree` or `commit`) and id of what a tree holds at a path."""
-        tree = self._tree(treeish)
-        try:
-            found = None if tree is None else tree[os.fsdecode(path)]
-        except _ABSENT:
-            return None
-        return None if found is None else (found.type_str, str(found.id))
-
-    def names_in(self, treeish: str | None) -> list[bytes]:
-        return [entry.raw_name or b"" for entry in self._tree(treeish) or ()]
+        mode, id = TREE_MODE, treeish or ""
+        for name in path.split(b"/"):
+            if mode != TREE_MODE or not (record := self._records(id).get(name)):
+                return None
+            mode, id = self._split(record)
+        return _KINDS.get(mode, "blob"), id
 
     def blob_at(self, treeish: str | None, path: bytes) -> str | None:
         found = self.entry(treeish, path)
@@ -149,19 +109,116 @@ class Objects:
 
     def changed_files(self, old: str | None, new: str | None) -> dict[bytes, str]:
         """Path and blob id of the files in `new` that `old` lacks or holds otherwise."""
-        found: dict[bytes, str] = {}
-        pending = [(b"", self._tree(old), self._tree(new))]
+        return {
+            now.path: now.id
+            for was, now in self.differences(old, new)
+            if now and now.mode != SUBMODULE_MODE and not (was and was.id == now.id)
+        }
+
+    def differences(self, old: str | None, new: str | None) -> Iterator[Change]:
+        """The files and submodules that differ, in any order. An absent tree counts as empty."""
+        pending = [(b"", old, new)]
         while pending:
-            prefix, before, after = pending.pop()
-            earlier = {entry.raw_name: entry for entry in before or ()}
-            for entry in after or ():
-                other = earlier.get(entry.raw_name)
-                if other is not None and other.id == entry.id:
-                    continue
-                path = prefix + (entry.raw_name or b"")
-                if entry.type_str == "blob":
-                    found[path] = str(entry.id)
-                elif entry.type_str == "tree":
-                    was = None if other is None else self._tree(str(other.id))
-                    pending.append((path + b"/", was, self._tree(str(entry.id))))
-        return found
+            prefix, old, new = pending.pop()
+            before, after = self._records(old), self._records(new)
+            names = [name for name, record in after.items() if before.get(name) != record]
+            for name in (*names, *(name for name in before if name not in after)):
+                was, old = self._file_or_folder(prefix + name, before.get(name))
+                now, new = self._file_or_folder(prefix + name, after.get(name))
+                if old != new:
+                    pending.append((prefix + name + b"/", old, new))
+                if was != now:
+                    yield was, now
+
+    def _file_or_folder(
+        self, path: bytes, record: bytes | None
+    ) -> tuple[TreeEntry | None, str | None]:
+        if record is None:
+            return None, None
+        mode, id = self._split(record)
+        return (None, id) if mode == TREE_MODE else (TreeEntry(path, mode, id), None)
+
+    def write_blob(self, data: bytes) -> str:
+        return self._database.write("blob", data)
+
+    def write_tree(self, base: str | None, edits: Edits) -> str:
+        """A file replaces a folder that is in its way, and the other way round."""
+        return self._write_tree(base, edits, []) or self._database.write("tree", b"")
+
+    def write_commit(self, parent: str | None, files: Mapping[bytes, bytes], rest: bytes) -> str:
+        """Write and flush a commit that adds files to its parent's. `rest` is from `author` on."""
+        edits = {path: (FILE_MODE, self.write_blob(data)) for path, data in files.items()}
+        written = [id for _, id in edits.values()]
+        head = f"tree {self._write_tree(parent, edits, written) or self.write_tree(None, {})}\n"
+        head += f"parent {parent}\n" if parent else ""
+        written.append(self._database.write("commit", head.encode() + rest))
+        # All at the end, where one commit of the file system's journal serves for all.
+        for id in written:
+            with suppress(FileNotFoundError), open(self._folder / id[:2] / id[2:], "rb") as file:
+                os.fsync(file.fileno())
+        return written[-1]
+
+    def _write_tree(self, base: str | None, edits: Edits, written: list[str]) -> str | None:
+        """None if nothing is left in it."""
+        if base and not self._tree(base):
+            raise object_failure(f"{base} is absent or damaged")
+        records = dict(self._records(base))
+        below: dict[bytes, dict[bytes, tuple[str, str] | None]] = {}
+        for path, new in edits.items():
+            name, _, rest = path.partition(b"/")
+            if rest:
+                below.setdefault(name, {})[rest] = new
+            elif new:
+                records[name] = _record(name, *new)
+            elif not self._file_or_folder(name, records.get(name))[1]:
+                records.pop(name, None)
+        for name, inside in below.items():
+            old = self._file_or_folder(name, records.get(name))[1]
+            if id := self._write_tree(old, inside, written):
+                records[name] = _record(name, TREE_MODE, id)
+            elif old:
+                del records[name]
+        if not records:
+            return None
+        # Git sorts a folder as if its name ended in a slash.
+        order = sorted(
+            records, key=lambda n: n + b"/" if records[n].startswith((b"4", b"04")) else n
+        )
+        written.append(self._database.write("tree", b"".join(map(records.__getitem__, order))))
+        return written[-1]
+
+    def _split(self, record: bytes) -> tuple[str, str]:
+        """An entry's id, and its mode as git reads it: old trees have modes such as 100664."""
+        bits = int(record[: record.index(b" ")], 8)
+        mode = _MODES.get(bits >> 12) or ("100755" if bits & 0o100 else FILE_MODE)
+        return mode, record[-self._id_bytes :].hex()
+
+    def _records(self, treeish: str | None) -> dict[bytes, bytes]:
+        tree = self._tree(treeish)
+        return tree.records if tree else {}
+
+    def _tree(self, treeish: str | None) -> _Tree | None:
+        if not treeish or not (tree := self._trees.pop(treeish, None) or self._read_tree(treeish)):
+            return None
+        # In the order of their last use.
+        self._trees[treeish] = tree
+        if len(self._trees) > _TREES_KEPT:
+            del self._trees[next(iter(self._trees))]
+        return tree
+
+    def _read_tree(self, id: str) -> _Tree | None:
+        kind, data = self._database.read(id) or ("", b"")
+        while kind in ("commit", "tag"):
+            # The first line is `tree ID` or `object ID`.
+            id = data.partition(b"\n")[0].partition(b" ")[2].decode(errors="replace")
+            kind, data = self._database.read(id) or ("", b"")
+        if kind != "tree" and id != self.empty_tree:
+            return None
+        rows = re.findall(rb"(?s)([0-7]{1,7} ([^\0]+)\0.{%d})" % self._id_bytes, data)
+        if sum(len(record) for record, _ in rows) != len(data):
+            return None
+        return _Tree(id, {name: record for record, name in rows})
+
+
+def _record(name: bytes, mode: str, id: str) -> bytes:
+    return b"%s %s\0%s" % (mode.encode(), name, bytes.fromhex(id))

@@ -9,7 +9,6 @@ from gitreview.git.hashing import format_of
 from gitreview.model.text import LineEdit, decode_line, is_binary
 from gitreview.model.views import DiffLine, Hunk
 
-SUBMODULE_MODE = "160000"
 _AS_TEXT = DiffOption.INDENT_HEURISTIC | DiffOption.FORCE_TEXT
 _KINDS: dict[str, Literal["context", "added", "removed"]] = {
     " ": "context",
@@ -78,7 +77,7 @@ def _lines(start: int, count: int) -> range:
 
 
 def hunks(old: bytes, new: bytes, context: int, ignore_space: bool = False) -> list[Hunk]:
-    return list(map(hunk_of, _patch(old, new, context, ignore_space).hunks))
+    return list(map(_hunk_of, _patch(old, new, context, ignore_space).hunks))
 
 
 def _patch(old: bytes, new: bytes, context: int, ignore_space: bool) -> pygit2.Patch:
@@ -86,7 +85,17 @@ def _patch(old: bytes, new: bytes, context: int, ignore_space: bool) -> pygit2.P
     return pygit2.Patch.create_from(old, new, flag=flag, context_lines=context)
 
 
-def hunk_of(hunk: pygit2.DiffHunk) -> Hunk:
+def digest_lines(old: bytes, new: bytes) -> list[tuple[str, str]]:
+    """A file's lines in a round's `patch`. A binary one has none."""
+    patch = pygit2.Patch.create_from(old, new, flag=DiffOption.INDENT_HEURISTIC, context_lines=1)
+    return [
+        (line.kind, line.text + line.ending if line.ending else line.text.removesuffix("\r"))
+        for hunk in patch.hunks
+        for line in _hunk_of(hunk).lines
+    ]
+
+
+def _hunk_of(hunk: pygit2.DiffHunk) -> Hunk:
     lines: list[DiffLine] = []
     for line in hunk.lines:
         # The other origins stand for "no newline at end of file", which `ending` tells.

@@ -121,3 +121,11 @@ def failure(result: Result) -> RepositoryError:
     usual = "Check the permissions and the free space, then run `git review doctor`."
     hint = (".git/" in cause and sandbox_hint(cause)) or usual
     return RepositoryError("git_failed", f"git failed: {cause}", hint)
+
+
+def object_failure(cause: str) -> RepositoryError:
+    return RepositoryError(
+        "git_failed",
+        f"an object could not be read or written: {cause}",
+        "Check the free space, and the repository with `git fsck`.",
+    )

@@ -29,7 +29,9 @@ def read_named_refs(git: Git, objects: Objects, files: Path | None, *names: str)
     with suppress(OSError, ValueError):
         if files:
             found = {name: id for name in names if (id := _from_files(files, name))}
-            if all(len(id) >= 40 and objects.is_commit(id) for id in found.values()):
+            if all(
+                len(id) == objects.format.digits and objects.is_commit(id) for id in found.values()
+            ):
                 return found
     return {name: id for name, id in read_refs(git, *names).items() if name in names}
 

@@ -35,7 +35,7 @@ class Update(NamedTuple):
 
 def fetch(repo: Repository, remote: str, refspec: str) -> None:
     """Fetch a refspec of the form `+REF*:COPY*`, pruning what the remote no longer has."""
-    unfiltered = ["--no-filter"] if remote in _promisors(repo) else []
+    unfiltered = ["--no-filter"] if remote in repo.promisors else []
     # No refmap: a configured `+refs/notes/*:refs/notes/*` would overwrite the local ref.
     command = (*_QUIET_FETCH, *unfiltered, "--prune", "--refmap=", "--", remote, refspec)
     note = f"fetch {refspec.partition(':')[2].removesuffix('*')} {locks.ANY_ID}"
@@ -127,7 +127,7 @@ def push(repo: Repository, remote: str, ref: str, tracking_ref: str, update: Upd
 
 def fetch_missing(repo: Repository, ids: Collection[str]) -> None:
     """In a partial clone, ask for absent blobs all at once. Some may stay absent."""
-    for remote in _promisors(repo):
+    for remote in repo.promisors:
         if wanted := [id for id in ids if not repo.objects.has(id)]:
             repo.git.attempt(
                 *("-c", "fetch.negotiationAlgorithm=noop"),
@@ -139,7 +139,7 @@ def fetch_missing(repo: Repository, ids: Collection[str]) -> None:
 
 
 def is_partial(repo: Repository) -> bool:
-    return bool(_promisors(repo))
+    return bool(repo.promisors)
 
 
 def declined(remote: str, result: Result) -> RemoteError:
@@ -150,15 +150,6 @@ def declined(remote: str, result: Result) -> RemoteError:
         f"could not push to '{remote}': {cause}",
         "Check that you may push notes refs there. Your comments are safe in this clone.",
     )
-
-
-def _promisors(repo: Repository) -> list[str]:
-    return [
-        remote
-        for remote in repo.remotes
-        if repo.flag(f"remote.{remote}.promisor")
-        or remote == repo.setting("extensions.partialclone")
-    ]
 
 
 def _prompting() -> dict[str, str]:

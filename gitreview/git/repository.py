@@ -8,6 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from gitreview.git.database import Database
+from gitreview.git.database.libgit2 import Libgit2Database
+from gitreview.git.hashing import FORMATS, SHA1
 from gitreview.git.objects import Objects
 from gitreview.git.process import LOCATION_VARIABLES, Git, complaint, detached_environment
 from gitreview.model import paths
@@ -37,6 +40,7 @@ class Repository:
                 env[name] = os.path.abspath(env[name])
         self.folder = folder.resolve()
         facts = _discover(Git(self.folder, env))
+        self.object_format = FORMATS[facts[0]]
         self.git_dir, self.common_dir, self.objects_dir = map(Path, facts[1:4])
         self.root = Path(facts[4]) if len(facts) > 4 else None
         self.git = Git(self.root or self.folder, env)
@@ -55,7 +59,22 @@ class Repository:
 
     def objects_in(self, folder: Path) -> Objects:
         """Open a folder of objects that have the same kind of id as this repository's."""
-        return Objects(folder)
+        if self.object_format == SHA1:
+            return Objects(folder, SHA1, Libgit2Database(folder))
+        from gitreview.git.database.piped import PipedDatabase
+
+        database = PipedDatabase(self.git, folder, self.object_format, bool(self.promisors))
+        self._piped.append(database)
+        return Objects(folder, self.object_format, database)
+
+    @cached_property
+    def _piped(self) -> list[Database]:
+        return []
+
+    def close(self) -> None:
+        """End the processes that served this command."""
+        for database in self._piped:
+            database.close()
 
     @cached_property
     def config(self) -> dict[str, list[str]]:
@@ -81,6 +100,16 @@ class Repository:
     def remotes(self) -> list[str]:
         urls = (key for key in self.config if key.startswith("remote.") and key.endswith(".url"))
         return [key[len("remote.") : -len(".url")] for key in urls]
+
+    @property
+    def promisors(self) -> list[str]:
+        """The remotes from which a partial clone fetches what it lacks."""
+        return [
+            remote
+            for remote in self.remotes
+            if self.flag(f"remote.{remote}.promisor")
+            or remote == self.setting("extensions.partialclone")
+        ]
 
     @cached_property
     def head(self) -> Head:
@@ -299,11 +328,10 @@ def _discover(git: Git) -> list[str]:
                 "Change to a git checkout, or make one with `git init`.",
             )
         raise RepositoryError("git_failed", cause, "Run `git status` here to see git's advice.")
-    if facts[0] != "sha1":
+    if facts[0] not in FORMATS:
         raise RepositoryError(
             "unsupported_repository",
-            f"this repository uses {facts[0].upper().replace('SHA', 'SHA-')} object ids, "
-            "which libgit2 cannot read",
-            "Use a SHA-1 repository (`git init --object-format=sha1`).",
+            f"this repository's object ids are {facts[0]}, which this release does not know",
+            "Upgrade gitreview.",
         )
     return facts

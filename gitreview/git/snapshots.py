@@ -7,24 +7,20 @@ import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-import pygit2
-from pygit2.enums import DiffOption, FileMode, MergeFavor
-
-from gitreview.git import large_files, omissions
-from gitreview.git.commits import TreeEntry, tree_changes
-from gitreview.git.objects import Objects, libgit2_errors
+from gitreview.git import bare, large_files, omissions
+from gitreview.git.commits import tree_changes
+from gitreview.git.objects import SUBMODULE_MODE, Change, TreeEntry
 from gitreview.git.omissions import Omission
-from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, hunk_of
-from gitreview.git.process import STREAMING, Git, detached_environment, failure
+from gitreview.git.patches import Entry, Pair, digest_lines, submodule_text
+from gitreview.git.process import STREAMING, Git, detached_environment, failure, object_failure
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
 from gitreview.git.worktree import WorkTree
 from gitreview.model import paths
 
-Change = tuple[TreeEntry | None, TreeEntry | None]
 _ADDING = (
     "splitIndex=false",
     "safecrlf=false",
@@ -40,12 +36,9 @@ class Scratch:
     def __init__(self, repo: Repository, folder: Path, fallbacks: Iterable[Path]) -> None:
         self._repo = repo
         self._index = folder / "work.index"
-        pygit2.init_repository(folder, bare=True)
-        sources = (os.fsencode(path) + b"\n" for path in (repo.objects_dir, *fallbacks))
-        (folder / "objects/info/alternates").write_bytes(b"".join(sources))
-        self._library = pygit2.Repository(str(folder))
+        bare.lay_out(folder, repo.object_format, (repo.objects_dir, *fallbacks))
         self._git = Git(folder, {**detached_environment(), "GIT_DIR": str(folder)})
-        self.objects = Objects(folder / "objects")
+        self.objects = repo.objects_in(folder / "objects")
         # The user's repository, with its settings and attributes, but with our objects too.
         env = {"GIT_OBJECT_DIRECTORY": str(folder / "objects"), "GIT_NO_REPLACE_OBJECTS": "1"}
         self._users = Git(repo.git.folder, {**repo.git.env, **env})
@@ -53,7 +46,7 @@ class Scratch:
         self._skipped: list[Omission] = []
 
     def tree_of(self, commit: str | None) -> str:
-        return self.objects.tree_id(commit) or str(self._library.TreeBuilder().write())
+        return self.objects.tree_id(commit) or self.objects.empty_tree
 
     def work_tree(self, files: WorkTree, large: Collection[str]) -> str:
         """The tree that `git add --all` and a commit would make."""
@@ -119,17 +112,10 @@ class Scratch:
 
     def overlay(self, tree: str, changes: Iterable[Change]) -> str:
         """A tree with each change's first entry taken out and its second put in."""
-        index = pygit2.Index()
-        index.read_tree(self._tree(tree))
         changes = list(changes)
-        for old, _ in changes:
-            if old and os.fsdecode(old.path) in index:
-                index.remove(os.fsdecode(old.path))
-        for _, new in changes:
-            if new:
-                id, mode = pygit2.Oid(hex=new.id), FileMode(int(new.mode, 8))
-                index.add(pygit2.IndexEntry(os.fsdecode(new.path), id, mode))
-        return str(index.write_tree(self._library))
+        taken_out = dict.fromkeys(old.path for old, _ in changes if old)
+        put_in = {new.path: (new.mode, new.id) for _, new in changes if new}
+        return self.objects.write_tree(tree, taken_out | put_in)
 
     def replay(self, work: str, old_base: str, new_base: str) -> tuple[str, bool]:
         """Carry work from one base to another, as a rebase would. Also says if that was clean.
@@ -139,40 +125,29 @@ class Scratch:
         if old_base == new_base:
             return work, True
         self.changes(old_base, new_base)
-        trees = self._tree(old_base), self._tree(new_base), self._tree(work)
-        index = self._library.merge_trees(*trees)
-        if index.conflicts is None:
-            return str(index.write_tree(self._library)), True
-        index = self._library.merge_trees(*trees, favor=MergeFavor.OURS)
-        conflicts = index.conflicts
-        for sides in list(conflicts or ()):
-            for path in {entry.path for entry in sides if entry}:
-                if conflicts is not None and path in conflicts:
-                    del conflicts[path]
-            if sides[1]:
-                index.add(sides[1])
-        return str(index.write_tree(self._library)), False
+        from gitreview.git.replaying import replay
+
+        return replay(self.objects, self._git.folder, work, old_base, new_base)
 
     def digest_rows(self, old: str, new: str) -> Iterator[tuple[object, ...]]:
         """The rows of a round's `patch`. The format fixes them, so no setting has a say here."""
-        self.changes(old, new)
-        flags = DiffOption.INDENT_HEURISTIC | DiffOption.INCLUDE_TYPECHANGE
-        for patch in filter(None, self._tree(old).diff_to_tree(self._tree(new), flags, 1)):
-            was, now = patch.delta.old_file, patch.delta.new_file
-            lines = [
-                (
-                    line.kind,
-                    line.text + line.ending if line.ending else line.text.removesuffix("\r"),
-                )
-                for hunk in patch.hunks
-                for line in hunk_of(hunk).lines
-            ]
-            mode = "" if now.mode == was.mode else f"{now.mode:o}" if now.mode else None
-            blob = str(now.id) if now.mode and not lines else None
-            yield paths.from_bytes(now.raw_path), mode, blob, lines
+        for was, now in self.changes(old, new):
+            entry = now or was
+            assert entry
+            # A file that became a link, or the like, is known by its id alone.
+            is_same_type = not (was and now) or was.mode[:3] == now.mode[:3]
+            lines = digest_lines(self._text(was), self._text(now)) if is_same_type else []
+            mode = None if now is None else "" if was and was.mode == now.mode else now.mode
+            yield paths.from_bytes(entry.path), mode, now.id if now and not lines else None, lines
 
-    def _tree(self, id: str) -> pygit2.Tree:
-        return self._library[id].peel(pygit2.Tree)
+    def _text(self, entry: TreeEntry | None) -> bytes:
+        if entry is None:
+            return b""
+        if entry.mode == SUBMODULE_MODE:
+            return submodule_text(entry.id)
+        if (data := self.objects.blob(entry.id)) is None:
+            raise object_failure(f"{entry.id} is absent or damaged")
+        return data
 
 
 def _entry(entry: TreeEntry) -> Entry:
@@ -181,8 +156,7 @@ def _entry(entry: TreeEntry) -> Entry:
 
 @contextmanager
 def scratch(repo: Repository, fallbacks: Iterable[Path] = ()) -> Iterator[Scratch]:
-    with (
-        tempfile.TemporaryDirectory(prefix="git-review-", ignore_cleanup_errors=True) as folder,
-        libgit2_errors(),
-    ):
-        yield Scratch(repo, Path(folder), fallbacks)
+    with tempfile.TemporaryDirectory(prefix="git-review-", ignore_cleanup_errors=True) as folder:
+        trees = Scratch(repo, Path(folder), fallbacks)
+        with closing(trees.objects):
+            yield trees

@@ -11,7 +11,8 @@ from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.checkout.watching import Watcher
-from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, submodule_blob
+from gitreview.git.objects import SUBMODULE_MODE
+from gitreview.git.patches import Entry, Pair, submodule_blob
 from gitreview.git.patches import line_edits as line_edits
 from gitreview.git.snapshots import Scratch
 from gitreview.model import limits, paths, views

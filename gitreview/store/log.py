@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from gitreview.git.commits import TreeEntry
+from gitreview.git.objects import TreeEntry
 from gitreview.git.refs import read_named_refs, swap_refs
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError

@@ -4,14 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from gitreview.git.commits import (
-    FILE_MODE,
-    TreeEntry,
-    start_commit,
-    tree_changes,
-    write_small_commit,
-)
-from gitreview.git.objects import Objects
+from gitreview.git.commits import start_commit, tree_changes, write_small_commit
+from gitreview.git.objects import FILE_MODE, Objects, TreeEntry
 from gitreview.git.process import Git
 from gitreview.git.remote import is_partial
 from gitreview.git.repository import Repository

@@ -45,8 +45,8 @@ class PrivateStore:
         env = {**self.git.env, "GIT_DIR": str(aside), "GIT_DEFAULT_REF_FORMAT": "files"}
         git = Git(self._repo.common_dir, env)
         shared = self._repo.setting("core.sharedrepository") or "umask"
-        options = ("--bare", "--template=", "--object-format=sha1", f"--shared={shared}")
-        git.run("init", "--quiet", *options)
+        options = (f"--object-format={self._repo.object_format.name}", f"--shared={shared}")
+        git.run("init", "--quiet", "--bare", "--template=", *options)
         # No ref leads to the copied blobs, and the user's own hooks have no business here.
         git.run("config", "gc.pruneExpire", "never")
         git.run("config", "core.hooksPath", os.devnull)

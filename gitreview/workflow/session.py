@@ -42,7 +42,7 @@ class Session:
         try:
             with _own_errors():
                 ctx = Context(self.repo.fresh(), self.options)
-                with closing(ctx.store):
+                with closing(ctx.repo), closing(ctx.store):
                     yield ctx
         except Exception as error:
             # An agent may remove its checkout when it is done. Git then fails in misleading ways.

@@ -85,12 +85,6 @@ def test_an_unreachable_remote(repo, command):
     assert repo.tip() == tip
 
 
-def test_sha256_is_refused(tmp_path):
-    repo = Repo.init(tmp_path / "sha256", "--object-format=sha256")
-    assert "SHA-256" in failure(repo, "comment", "-m", "x")["message"]
-    assert repo.git("count-objects").startswith("0 objects")
-
-
 def test_a_file_of_a_nested_repository_is_refused(repo):
     Repo.init(repo.path / "vendor").write("a.py", "x = 1\n").commit()
     assert "vendor" in failure(repo, "comment", "vendor/a.py:1", "-m", "x")["message"]

@@ -15,13 +15,14 @@ def refusal(call, *args, **options):
 
 def test_reviews_and_threads(start, repo, tmp_path):
     (tmp_path / "plain").mkdir()
-    unusual = Repo.init(tmp_path / "sha256", "--object-format=sha256")
+    unusual = Repo.init(tmp_path / "unusual")
+    unusual.git("config", "core.repositoryFormatVersion", "99")
     editor = start(repo.path, unusual.path, tmp_path / "plain", draws=True)
     root, file = repo.path.as_uri(), (repo.path / "README.md").as_uri()
     assert not editor.capabilities.get("hoverProvider")
     ours, *others = editor.ask("gitreview/reviews")["folders"]
     assert ours == {"uri": root, "name": "main", "reviews": [], "error": None}
-    assert [f["error"]["code"] for f in others] == ["unsupported_repository", "not_a_repository"]
+    assert [f["error"]["code"] for f in others] == ["git_failed", "not_a_repository"]
 
     seen = editor.changes
     thread = repo.api.comment("README.md", lines=1, body="Hm.")

@@ -13,6 +13,8 @@ import preloaded
 
 OBJECT_FORMAT = os.environ.get("TEST_OBJECT_FORMAT", "sha1")
 """That of every repository that a test makes, unless it asks for another."""
+REF_FORMAT = os.environ.get("TEST_REF_FORMAT", "files")
+"""For `reftable`, a git of 2.45 or later must be first on PATH."""
 ID_DIGITS = {"sha1": 40, "sha256": 64}[OBJECT_FORMAT]
 NOTES = "refs/notes/review"
 CART = '''\
@@ -48,6 +50,7 @@ def sealed_environment(home):
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": str(home.parent),
         "GIT_DEFAULT_HASH": OBJECT_FORMAT,
+        "GIT_DEFAULT_REF_FORMAT": REF_FORMAT,
         "GIT_ALLOW_PROTOCOL": "file:git",
     }
 

@@ -13,7 +13,7 @@ from gitreview.inputs.text import read_text
 from gitreview.model.errors import InvalidInput, Refused
 
 _USUAL_TAG = re.compile(r"v\d+\.\d+\.\d+(?:-[\w.-]+)?", re.ASCII)
-_COMMIT = re.compile(r"[0-9a-f]{7,40}")
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
 Warn = Callable[[str], None]
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from gitreview.checkout.changes import changes_of
 from gitreview.checkout.typed_paths import from_root
-from gitreview.git.objects import Objects
+from gitreview.git.objects import SUBMODULE_MODE, Objects
 from gitreview.git.omissions import Omission
-from gitreview.git.patches import SUBMODULE_MODE, Entry, Pair, hunks, submodule_text
+from gitreview.git.patches import Entry, Pair, hunks, submodule_text
 from gitreview.model import limits, paths, views
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound, ReviewError
