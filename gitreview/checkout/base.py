@@ -45,7 +45,9 @@ def _requested_base(repo: Repository, review: ReviewState, head: str) -> Base | 
     if review.merged:
         tips, forks = [], [review.merged.onto or request.base, request.after]
     else:
-        tips = request_tips(repo, request.target)
+        tips = (repo.tips_of(request.target) if request.parent else []) or request_tips(
+            repo, request.target
+        )
         forks = [request.base, request.after] if request.parent or request.after else []
         if not tips or any(tip == head or repo.is_ancestor(head, tip) for tip in tips):
             # The target is not here, or has the work already.

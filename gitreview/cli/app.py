@@ -16,18 +16,26 @@ from gitreview.cli.settings import settings, shared_options
 # For each heading in the help: modules in `commands`, and the commands that each one holds.
 # A function is named after its command.
 _ABOVE = {
-    "Reviews": {"reviews": "status start switch close reviews"},
+    "Every day": {
+        "reviews": "status",
+        "rounds": "diff",
+        "editors": "ui",
+        "threads": "comment",
+        "reading": "list",
+    },
+    "As a team": {"team": "request inbox checkout merge"},
     "Threads": {
-        "threads": "comment reply address skip resolve reopen move edit delete",
+        "threads": "reply address skip resolve reopen move edit delete",
         "purge": "purge",
     },
-    "Reading": {"reading": "list show log blame"},
-    "Rounds": {"rounds": "diff viewed submit publish apply check"},
+    "Reading": {"reading": "show log blame"},
+    "Rounds": {"rounds": "submit viewed publish apply check"},
+    "Reviews": {"reviews": "reviews start switch close"},
     "Git remotes": {"remotes": "init deinit push fetch doctor"},
     "GitHub": {"github": "pr"},
     "History": {"history": "db", "formats": "import export"},
     "Agents": {"agents": "wait next unclaim mcp", "hooks": "hooks"},
-    "Editors": {"editors": "ui lsp"},
+    "Editors": {"editors": "lsp"},
     "For users of myk-claude-tools": {"compat": "coderabbit", "release": "release"},
     "Help": {"manual": "help completion"},
 }
@@ -66,7 +74,8 @@ Examples:
   git review list
   git review address t_k3x9 -m "Returns 0 now."
   git review resolve --addressed
-  git review push
+  git review request bob
+  git review inbox
 """
 
 Command = TyperCommand | TyperGroup

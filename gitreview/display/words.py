@@ -3,13 +3,27 @@
 import math
 from datetime import UTC, datetime
 
-from gitreview.model.views import Activity, Comment, Range, Round
+from gitreview.model.views import Activity, Comment, Deed, Range, Round
 
 VERDICTS = {
     "approve": "approved",
     "request_changes": "requested changes",
     "comment": "commented",
     "dismissed": "had a verdict dismissed",
+}
+REVIEWER_STATES = {
+    "pending": "has not answered",
+    "approved": "approved",
+    "stale": "approved older code",
+    "changes_requested": "requested changes",
+    "commented": "commented",
+}
+REASONS = {
+    "review_requested": "review requested",
+    "rereview": "look again",
+    "replies": "replies",
+    "changes_requested": "changes requested",
+    "ready_to_merge": "ready to merge",
 }
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 _RECENT_DAYS = 30
@@ -19,7 +33,7 @@ def count(number: int, noun: str) -> str:
     return f"{number or 'no'} {noun}{'s' * (number != 1)}"
 
 
-def who(by: Activity | Comment | Round) -> str:
+def who(by: Activity | Comment | Deed | Round) -> str:
     return f"{by.agent} (for {by.author})" if by.agent else by.author
 
 

@@ -40,7 +40,7 @@ def fetch(repo: Repository, remote: str, refspec: str) -> None:
     command = (*_QUIET_FETCH, *unfiltered, "--prune", "--refmap=", "--", remote, refspec)
     note = f"fetch {refspec.partition(':')[2].removesuffix('*')} {locks.ANY_ID}"
     for _ in attempts(locks.PATIENCE_SECONDS, longest_pause=0.4):
-        result = locks.attempt(repo.git, repo.common_dir, note, *command, env=_prompting())
+        result = locks.attempt(repo.git, repo.common_dir, note, *command, env=prompting())
         if not result.returncode:
             return
         if not (locks.is_contention(result) or b"cannot lock ref" in result.stderr):
@@ -92,20 +92,20 @@ def fetch_commits(repo: Repository, source: str, *refspecs: str) -> Result:
     """Fetch code from a remote or a URL, and touch no ref but those named."""
     lines = os.fsencode("".join(f"{refspec}\n" for refspec in refspecs))
     command = (*_QUIET_FETCH, "--refmap=", "--stdin", "--", source)
-    return repo.git.attempt(*command, stdin=lines, env=_prompting())
+    return repo.git.attempt(*command, stdin=lines, env=prompting())
 
 
 def fetch_branch(repo: Repository, remote: str, branch: str) -> Result:
     """Update the copy of one branch, and bring the tags that are on it."""
     command = (word for word in _QUIET_FETCH if word != "--no-tags")
     refspec = f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}"
-    return repo.git.attempt(*command, "--refmap=", "--", remote, refspec, env=_prompting())
+    return repo.git.attempt(*command, "--refmap=", "--", remote, refspec, env=prompting())
 
 
 def tips(repo: Repository, remote: str, *refs: str) -> dict[str, str] | None:
     """The commits that these refs name on a remote now. None if it does not answer."""
     patterns = (pattern for ref in refs for pattern in (ref, f"{ref}^{{}}"))
-    result = repo.git.attempt("ls-remote", "--", remote, *patterns, env=_prompting())
+    result = repo.git.attempt("ls-remote", "--", remote, *patterns, env=prompting())
     rows = (os.fsdecode(line).split("\t") for line in result.stdout.splitlines())
     # An annotated tag's commit follows the tag itself.
     return None if result.returncode else {ref.removesuffix("^{}"): id for id, ref in rows}
@@ -121,7 +121,7 @@ def push(repo: Repository, remote: str, ref: str, tracking_ref: str, update: Upd
         *("push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"),
         *([] if update.replacing is None else [f"--force-with-lease={ref}:{update.replacing}"]),
         *("--", remote, f"{update.commit}:{ref}"),
-        env=_prompting(),
+        env=prompting(),
     )
 
 
@@ -134,7 +134,7 @@ def fetch_missing(repo: Repository, ids: Collection[str]) -> None:
                 *_QUIET_FETCH,
                 *("--filter=blob:none", "--stdin", "--", remote),
                 stdin="".join(f"{id}\n" for id in wanted).encode(),
-                env=_prompting(),
+                env=prompting(),
             )
 
 
@@ -142,16 +142,19 @@ def is_partial(repo: Repository) -> bool:
     return bool(repo.promisors)
 
 
-def declined(remote: str, result: Result) -> RemoteError:
+def why_declined(result: Result) -> str:
     rows = (line.split("\t") for line in result.stdout.decode(errors="replace").splitlines())
-    cause = next((row[-1] for row in rows if row[0] == "!"), None) or complaint(result)
+    return next((row[-1] for row in rows if row[0] == "!"), None) or complaint(result)
+
+
+def declined(remote: str, result: Result) -> RemoteError:
     return RemoteError(
         "push_failed",
-        f"could not push to '{remote}': {cause}",
+        f"could not push to '{remote}': {why_declined(result)}",
         "Check that you may push notes refs there. Your comments are safe in this clone.",
     )
 
 
-def _prompting() -> dict[str, str]:
+def prompting() -> dict[str, str]:
     has_terminal = sys.stderr is not None and os.isatty(2)
     return {} if has_terminal else {"GIT_TERMINAL_PROMPT": "0"}

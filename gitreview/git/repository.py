@@ -53,6 +53,11 @@ class Repository:
                 clone.__dict__.pop(name, None)
         return clone
 
+    def forget_branches(self) -> None:
+        """After a command of ours has moved one."""
+        for name in ("head", "remote_branches"):
+            self.__dict__.pop(name, None)
+
     @cached_property
     def objects(self) -> Objects:
         return self.objects_in(self.objects_dir)
@@ -215,6 +220,11 @@ class Repository:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return not self.git.attempt("merge-base", "--is-ancestor", older, newer).returncode
+
+    def is_on_remote(self, commit: str, remote: str) -> bool:
+        """Whether one of a remote's branches held a commit when it was last fetched."""
+        holding = "--count=1", f"--contains={commit}", f"refs/remotes/{remote}/"
+        return bool(self.git.answer("for-each-ref", *holding))
 
     def tips_of(self, branch: str) -> list[str]:
         """A branch's tip here and on the project's own remotes, else on any.

@@ -22,3 +22,18 @@ def fetch_lacking(repo: Repository, commits: Collection[str]) -> set[str]:
             network.fetch_commits(repo, remote, *refspecs)
             lacking = {commit for commit in lacking if not repo.objects.has(commit)}
     return lacking
+
+
+def keep(repo: Repository, commit: str) -> None:
+    repo.git.run("update-ref", ref_of(commit), commit)
+
+
+def push(repo: Repository, remote: str, commits: Collection[str]) -> str | None:
+    """Returns the cause if the remote declines, as a host that allows only branches does."""
+    result = repo.git.attempt(
+        *("-c", f"remote.{remote}.mirror=false", "push", "--porcelain", "--no-verify"),
+        *("--no-follow-tags", "--no-recurse-submodules", "--", remote),
+        *(f"{commit}:{ref_of(commit)}" for commit in commits),
+        env=network.prompting(),
+    )
+    return network.why_declined(result) if result.returncode else None

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from gitreview.model import views
 
 Result = dict[str, Any]
@@ -61,6 +63,16 @@ def news(found: views.News, limit: int) -> Result:
     ]
     extra = _filled(verdicts=verdicts, closed=found.state != "open", timedOut=found.timed_out)
     return listing(found.name, found.threads, 0, limit) | extra
+
+
+def inbox(found: views.Inbox, limit: int) -> Result:
+    items = [_filled(**msgspec.to_builtins(item) | {"mine": None}) for item in found.items[:limit]]
+    return {"items": items} | _filled(more=len(found.items[limit:]))
+
+
+def request(made: views.Requested) -> Result:
+    asked = _filled(**msgspec.to_builtins(made.request))
+    return {"review": made.name, "request": asked, "pushed": made.pushed}
 
 
 def _filled(**fields: object) -> Result:

@@ -1,4 +1,4 @@
-"""The tools. Each calls one use case, and none reaches past this machine."""
+"""The tools. Each calls one use case, and only `inbox` and `request` reach a remote."""
 
 import threading
 from collections.abc import Iterator
@@ -147,6 +147,34 @@ class Tools:
             made = space.reopen(thread, body) if reopen else space.resolve(thread, body=body)[0]
             return self._result(results.receipt(made))
 
+    def inbox(
+        self,
+        fetch: Annotated[bool, Field(description="Fetch from the git remote first.")] = True,
+        folder: Folder = None,
+    ) -> CallToolResult:
+        """List the reviews that wait on you or your user, in every worktree, and why."""
+        with self._service(folder) as space:
+            return self._result(results.inbox(space.inbox(fetch=fetch), _PAGE))
+
+    def request(
+        self,
+        who: Annotated[
+            list[str] | None, Field(description="Emails or names. None: anyone.")
+        ] = None,
+        message: Annotated[
+            str | None, Field(description="A title, then the description. None: from the commits.")
+        ] = None,
+        target: Annotated[str | None, Field(description="The branch to merge into.")] = None,
+        push: Annotated[
+            bool, Field(description="Publish the branch and reviews. Only if your user wants that.")
+        ] = False,
+        folder: Folder = None,
+    ) -> CallToolResult:
+        """Ask for a review of the branch's commits, or for another look after fixing them."""
+        with self._service(folder) as space:
+            made = space.request(*who or (), message=message, target=target, push=push)
+            return self._result(results.request(made))
+
     async def wait(
         self,
         role: Party = "author",
@@ -206,9 +234,10 @@ def serve(review: str | None, agent: str | None) -> None:
         "gitreview", instructions=_INSTRUCTIONS, version=gitreview.__version__, log_level="WARNING"
     )
     reading = (tools.list_threads, tools.show_thread, tools.wait)
-    for tool in (*reading, tools.next_thread, tools.comment, tools.reply, tools.resolve):
+    far = (tools.inbox, tools.request)
+    for tool in (*reading, tools.next_thread, tools.comment, tools.reply, tools.resolve, *far):
         hints = ToolAnnotations(
-            read_only_hint=tool in reading, destructive_hint=False, open_world_hint=False
+            read_only_hint=tool in reading, destructive_hint=False, open_world_hint=tool in far
         )
         server.tool(description=" ".join((tool.__doc__ or "").split()), annotations=hints)(tool)
     server.run()

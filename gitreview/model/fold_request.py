@@ -46,7 +46,7 @@ def fold_request(review: ReviewState, entries: Sequence[Entry]) -> None:
     moves = {e.event.landed: e.event for e in entries if isinstance(e.event, Retarget)}
     while move := moves.pop(request.parent or "", None):
         request.target, request.parent = move.target, move.parent
-        request.after = request.after or move.after
+        request.after = move.after or request.after
     rounds: dict[str, list[Submit]] = {person: [] for person in asked}
     for round in review.rounds:
         author = round.event.author

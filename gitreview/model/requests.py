@@ -1,8 +1,12 @@
 """The items of a batch. These are public: add optional fields only."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from gitreview.model.events import OutcomeKind, Priority
+
+MergeMethod = Literal["squash", "rebase", "no-ff"]
 
 
 class NewComment(Struct, frozen=True, kw_only=True):

@@ -150,6 +150,16 @@ class Review(View, frozen=True):
     merged_as: str | None = None
 
 
+class Requested(Review, frozen=True, kw_only=True):
+    pushed: bool
+    remote: str | None
+
+
+class CheckedOut(Review, frozen=True, kw_only=True):
+    branch: str
+    worktree: str
+
+
 class Status(View, frozen=True):
     name: str
     """The active review's name, or the one that the first comment will give it."""
@@ -167,9 +177,11 @@ class Status(View, frozen=True):
     stack: list[str] = []
     """The reviews of its stack, from the one that lands first. Empty if it is in none."""
     remote_head: str | None = None
-    """The tip of the remote's branch, if that has commits which the branch here lacks."""
+    """The branch's newest commit, if it has moved on from what is checked out or was requested."""
     unrequested: bool = False
-    """The branch here has commits that the request does not."""
+    """The branch is no longer what was last requested."""
+    held_up: bool = False
+    """An open thread or a request for changes stands in the way of a merge."""
 
 
 Reason = Literal["review_requested", "rereview", "replies", "changes_requested", "ready_to_merge"]
@@ -186,11 +198,16 @@ class InboxItem(View, frozen=True):
     worktree: str | None
     """Where the branch is checked out."""
     updated_at: str
-    stack: list[str] = []
+    id: str
+    stack: list[str]
+    mine: bool
+    """False for what waits on someone else."""
 
 
 class Inbox(View, frozen=True):
     items: list[InboxItem]
+    timed_out: bool = False
+    """From `wait`: nothing came."""
 
 
 class Merged(View, frozen=True):
@@ -218,7 +235,7 @@ class Activity(View, frozen=True):
 
 class Purged(View, frozen=True):
     id: str
-    kind: Literal["comment", "thread", "round", "stored"]
+    kind: Literal["comment", "thread", "round", "request", "stored"]
     thread: str | None
     events: int
     erased: bool
@@ -233,11 +250,27 @@ class Purged(View, frozen=True):
     """Threads and rounds that hold the text in their words, their key or another file's code."""
 
 
+class Deed(View, frozen=True):
+    """Something that one participant did in one review, `count` times."""
+
+    review: str
+    author: str
+    email: str
+    agent: str | None
+    op: str
+    detail: str | None
+    count: int
+
+
 class Exchange(View, frozen=True):
     remote: str
     received: int
     sent: int
     dry_run: bool = False
+    news: list[Deed] = []
+    """What a fetch brought, unless that was over 1,000 events."""
+    merged: list[str] = []
+    """The reviews that a fetch found to have landed, and closed."""
 
 
 class Enrolment(View, frozen=True):

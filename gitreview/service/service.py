@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from gitreview.checkout.watching import Watcher as Watcher
 from gitreview.model import views
 from gitreview.model.comparison import Comparison
-from gitreview.model.errors import Refused
+from gitreview.model.errors import NotFound, Refused
 from gitreview.model.events import Author
 from gitreview.model.state import Party
 from gitreview.service import use_cases as use
@@ -94,6 +94,27 @@ class Service(Workspace):
     ) -> views.News:
         """As `wait`, fetching from a remote now and then if one is named."""
         return use.waiting.wait(self._session, role, timeout, remote=remote, cancelled=cancelled)
+
+    def wait_for_inbox(self, timeout: float | None, remote: str | None = None) -> views.Inbox:
+        return use.waiting.wait_for_inbox(self._session, timeout, remote)
+
+    def history_of(self, given: str | None) -> tuple[views.Review | None, list[views.Activity]]:
+        """The log of a thread or, if there is none, of the review that brought a commit."""
+        try:
+            return None, self.log(given)
+        except NotFound as error:
+            if error.code != "unknown_thread" or not self._session.repo.find_commit(given or ""):
+                raise
+        if review := self.review_of(given or ""):
+            return review, self.on(review.id).log()
+        hint = "Only requested reviews are known by their commits. `git review fetch` may bring it."
+        raise NotFound("unknown_review", f"no review is known to have brought {given}", hint)
+
+    def reviews_behind(
+        self, path: str, lines: tuple[int, int] | None, at: str | None
+    ) -> list[views.Review]:
+        """The reviews that brought the commits which last changed these lines."""
+        return self._session.read(use.provenance.of_lines, path, lines, at)
 
     def remote(self, given: str | None, *, pushing: bool = False) -> str:
         """The remote that was named, else the one that git itself would use."""

@@ -7,10 +7,18 @@ if TYPE_CHECKING:
     from gitreview.analytics import database, location, questions, recording, report, search, sql
     from gitreview.compat import coderabbit, fetching, posting, storing
     from gitreview.forge import sync
-    from gitreview.store import exchange
+    from gitreview.workflow.core import provenance, remotes
     from gitreview.workflow.reviews import lifecycle
     from gitreview.workflow.rounds import arguments, checking, diffing, publishing, submitting
-    from gitreview.workflow.setup import doctor, remotes
+    from gitreview.workflow.setup import doctor, enrolling
+    from gitreview.workflow.team import (
+        checking_out,
+        exchanging,
+        inbox,
+        merging,
+        requesting,
+        standing,
+    )
     from gitreview.workflow.threads import (
         activity,
         amending,
@@ -25,10 +33,11 @@ _MODULES = {
     "analytics": "database location questions recording report search sql",
     "compat": "coderabbit fetching posting storing",
     "forge": "sync",
-    "store": "exchange",
+    "workflow.core": "provenance remotes",
     "workflow.reviews": "lifecycle",
     "workflow.rounds": "arguments checking diffing publishing submitting",
-    "workflow.setup": "doctor remotes",
+    "workflow.setup": "doctor enrolling",
+    "workflow.team": "checking_out exchanging inbox merging requesting standing",
     "workflow.threads": "activity amending answering commenting reading suggestions",
     "workflow.turns": "claiming waiting",
 }

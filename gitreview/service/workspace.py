@@ -8,7 +8,7 @@ from typing import TypeAlias
 from gitreview.model import views
 from gitreview.model.comparison import Comparison
 from gitreview.model.events import OutcomeKind, Priority, Verdict
-from gitreview.model.requests import NewComment, NewReply
+from gitreview.model.requests import MergeMethod, NewComment, NewReply
 from gitreview.model.state import Party
 from gitreview.service import use_cases as use
 from gitreview.store.progress import Progress
@@ -53,7 +53,10 @@ class Workspace:
     # Reviews
 
     def status(self) -> views.Status:
-        return self._session.read(use.lifecycle.status)
+        with self._session.reading() as ctx:
+            status = use.lifecycle.status(ctx)
+            is_requested = status.review and status.review.request
+            return use.standing.with_request(ctx, status) if is_requested else status
 
     def reviews(self) -> list[views.Review]:
         return self._session.read(use.lifecycle.all_reviews)
@@ -79,6 +82,31 @@ class Workspace:
     def delete_review(self, name: str) -> views.Review:
         """Hide a review and its threads. Their text stays in git."""
         return self._session.write(use.lifecycle.delete, name)
+
+    # As a team
+
+    def request(
+        self, *who: str, message: str | None = None, target: str | None = None, push: bool = True
+    ) -> views.Requested:
+        """Say that the branch is ready for these reviewers, and push it with the reviews."""
+        return self._session.read(use.requesting.request, who, message, target, push)
+
+    def inbox(self, *, all: bool = False, fetch: bool = True) -> views.Inbox:
+        return self._session.read(use.inbox.inbox, all, fetch)
+
+    def checkout(self, name: str, *, worktree: PathLike | None = None) -> views.CheckedOut:
+        folder = None if worktree is None else os.fspath(worktree)
+        return self._session.read(use.checking_out.checkout, name, folder)
+
+    def merge(
+        self, name: str | None = None, *, method: MergeMethod | None = None, push: bool = True
+    ) -> views.Merged:
+        """With no method, a fast-forward if that is possible, and else a merge commit."""
+        return self._session.read(use.merging.merge, name, method, push)
+
+    def review_of(self, commit: str) -> views.Review | None:
+        """The review that brought a commit, which `log COMMIT` shows."""
+        return self._session.read(use.provenance.of_revision, commit)
 
     # Threads
 
@@ -247,19 +275,19 @@ class Workspace:
 
     def fetch(self, remote: str | None = None) -> views.Exchange:
         with self._session.context() as ctx:
-            return use.exchange.fetch(ctx.store, use.remotes.choose(ctx.repo, remote))
+            return use.exchanging.fetch(ctx, use.remotes.choose(ctx.repo, remote))
 
     def push(self, remote: str | None = None, *, dry_run: bool = False) -> views.Exchange:
         with self._session.reading() as ctx:
             remote = use.remotes.choose(ctx.repo, remote, pushing=True)
-            return use.exchange.push(ctx.store, remote, dry_run=dry_run)
+            return use.exchanging.push(ctx, remote, dry_run)
 
     def init(self, remote: str | None = None, *, push: bool = False) -> views.Enrolment:
         with self._session.context() as ctx:
-            return use.remotes.init(ctx, remote, push)
+            return use.enrolling.init(ctx, remote, push)
 
     def deinit(self, remote: str | None = None) -> views.Enrolment:
-        return self._session.read(use.remotes.deinit, remote)
+        return self._session.read(use.enrolling.deinit, remote)
 
     def doctor(self, *, prune: bool = False) -> views.Diagnosis:
         """With `prune`, drop the copies of files that no open review or thread needs."""

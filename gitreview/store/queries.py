@@ -36,6 +36,8 @@ class Summary(msgspec.Struct, array_like=True):
     branch: str | None
     request: RequestState | None
     merged: Merge | None
+    is_held_up: bool
+    """By an open thread or a veto."""
     encoded_turns: msgspec.Raw
     """Only the inbox reads these, so no other listing pays to decode them."""
 
@@ -120,9 +122,10 @@ def candidates(store: Store, kind: str, keys: Collection[str]) -> set[str]:
 
 
 def open_requests(store: Store) -> list[Summary]:
-    """The reviews that were asked for and have not landed."""
+    """The reviews that were asked for with `request`, and have not landed."""
     found = summaries(store, store.query(Index.requested))
-    return [s for s in found if s.request and s.phase == "open" and not s.merged]
+    unended = (each for each in found if each.phase == "open" and not each.merged)
+    return [each for each in unended if each.request and not each.request.is_pulled]
 
 
 def threads_with_keys(store: Store, keys: Collection[str]) -> list[ThreadState]:
@@ -153,6 +156,8 @@ def summarise(review: ReviewState) -> Summary:
         branch=review.branch,
         request=review.request,
         merged=review.merged,
+        is_held_up=any(thread.needs_attention for thread in counted)
+        or any(round.event.verdict == "request_changes" for round in review.verdicts()),
         encoded_turns=msgspec.Raw(
             msgspec.json.encode(list(turns(review)) if review.phase == "open" else [])
         ),

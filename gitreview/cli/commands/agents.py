@@ -6,7 +6,7 @@ import typer
 
 from gitreview.cli.arguments import Paths, ThreadId
 from gitreview.cli.opening import service
-from gitreview.cli.render import summaries
+from gitreview.cli.render import summaries, team
 from gitreview.cli.render.receipts import report
 from gitreview.cli.render.threads import ThreadPrinter
 from gitreview.cli.settings import settings
@@ -25,6 +25,9 @@ def wait(
         float | None, typer.Option(metavar="SECONDS", min=0, help="Give up after this long.")
     ] = None,
     remote: Annotated[bool, typer.Option("--remote", help="Fetch now and then, too.")] = False,
+    all: Annotated[
+        bool, typer.Option("--all", "-a", help="Wait until the inbox has something. It fetches.")
+    ] = False,
 ) -> None:
     """Wait until it is your turn, and show the threads.
 
@@ -34,11 +37,18 @@ def wait(
     Examples:
       git review wait --timeout 540 --json
       git review wait --as reviewer --remote
+      git review wait --all
     """
     if name and not remote:
         raise typer.BadParameter("a REMOTE goes with --remote.")
     space = service()
     source = space.remote(name) if remote else None
+    if all:
+        notify("Waiting for the inbox…")
+        inbox = space.wait_for_inbox(timeout, source)
+        notify("")
+        emit(inbox, lambda: team.inbox(inbox))
+        raise typer.Exit(NOTHING_CAME if inbox.timed_out else 0)
     notify(f"Waiting as the {party}…")
     news = space.wait_for(party, timeout, source)
     notify("")
@@ -81,7 +91,7 @@ def unclaim(thread: ThreadId) -> None:
 def mcp() -> None:
     """Serve the review to an agent over MCP.
 
-    It speaks on standard input and output, and sends nothing anywhere else.
+    It speaks on standard input and output. Only its `inbox` and `request` tools reach a remote.
 
     Examples:
       git review mcp --agent codex

@@ -14,7 +14,8 @@ from gitreview.model.errors import Refused
 
 def purge(
     id: Annotated[
-        str, typer.Argument(metavar="COMMENT", help="A comment's, thread's or round's id.")
+        str,
+        typer.Argument(metavar="COMMENT", help="The id of a comment, thread, round or request."),
     ],
     name: Annotated[
         str | None, typer.Argument(metavar="[REMOTE]", help="The remote for --rewrite-remote.")

@@ -1,12 +1,13 @@
 """Read threads and their history."""
 
+from itertools import chain
 from typing import Annotated
 
 import typer
 
 from gitreview.cli.arguments import All, At, Paths, ThreadId
 from gitreview.cli.opening import service
-from gitreview.cli.render import summaries
+from gitreview.cli.render import summaries, team
 from gitreview.cli.render.threads import ThreadPrinter
 from gitreview.cli.terminal import emit
 from gitreview.model.events import Priority
@@ -62,7 +63,8 @@ def show(thread: ThreadId, at: At = None) -> None:
 
 def log(
     thread: Annotated[
-        str | None, typer.Argument(metavar="[THREAD]", help="Only this thread's events.")
+        str | None,
+        typer.Argument(metavar="[THREAD | COMMIT]", help="One thread, or the commit's review."),
     ] = None,
     max_count: Annotated[
         int | None, typer.Option("--max-count", "-n", metavar="N", min=0, help="The newest N.")
@@ -70,13 +72,20 @@ def log(
 ) -> None:
     """Show what happened in the review, newest first.
 
-    `git show ID` prints a shared event as it is stored.
+    Given a commit, it shows the review that brought that commit. `git show ID` prints a shared
+    event as it is stored.
 
     Examples:
       git review log -n 10
+      git review log HEAD~3
     """
-    result = service().log(thread)[:max_count]
-    emit({"events": result}, lambda: summaries.log(result))
+    review, events = service().history_of(thread)
+    result = events[:max_count]
+    if review and thread:
+        lines = chain(team.brought(thread, review), [""], summaries.log(result))
+        emit({"review": review, "events": result}, lambda: lines)
+    else:
+        emit({"events": result}, lambda: summaries.log(result))
 
 
 def blame(
@@ -85,10 +94,16 @@ def blame(
 ) -> None:
     """Show every discussion of these lines, from all reviews.
 
+    If they have no thread, it shows the reviews that brought them.
+
     Examples:
       git review blame lib/cart.py:8-20
     """
     space = service()
     path, lines = location(space, where, at)
     result = space.blame(path, lines=lines, at=at)
-    emit({"threads": result}, lambda: ThreadPrinter(space.root).history(result, where))
+    reviews = [] if result else space.reviews_behind(path, lines, at)
+    text = (
+        team.behind(where, reviews) if reviews else ThreadPrinter(space.root).history(result, where)
+    )
+    emit({"threads": result, "reviews": reviews}, lambda: text)

@@ -65,7 +65,9 @@ def push(
 
 
 def fetch(remote: Remote = None) -> None:
-    """Bring in a remote's reviews.
+    """Bring in a remote's reviews, and say who did what.
+
+    It also fetches the branches of open requests, and closes the reviews whose work has landed.
 
     Examples:
       git review fetch

@@ -6,6 +6,7 @@ import typer
 
 from gitreview.cli.opening import service
 from gitreview.cli.render import summaries
+from gitreview.cli.render.status import status as status_text
 from gitreview.cli.terminal import emit
 from gitreview.model.views import Review
 
@@ -22,8 +23,9 @@ def status() -> None:
       git review
       git review status --json
     """
-    result = service().status()
-    emit(result, lambda: summaries.status(result))
+    space = service()
+    result = space.status()
+    emit(result, lambda: status_text(result, is_person=not (result.role and space.caller.agent)))
 
 
 def start(

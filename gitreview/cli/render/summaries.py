@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from gitreview.cli.render import team
 from gitreview.cli.render.layout import joined
 from gitreview.cli.render.threads import ThreadPrinter, indented
 from gitreview.cli.terminal import paint
@@ -19,6 +20,8 @@ _ACTIONS = {
     "close_review": "closed the review",
     "reopen_review": "reopened the review",
     "delete_review": "deleted the review",
+    "request": "asked for a review:",
+    "retarget": "changed the target to",
     "withdraw": "took a round to another review",
     "add_thread": "commented",
     "reply": "replied",
@@ -35,69 +38,30 @@ _PER_THREAD = ("open_thread", "unseen_reply")
 _LEVELS = {"error": "red", "warning": "yellow", "note": "dim"}
 
 
-def status(result: views.Status) -> Iterator[str]:
-    review = result.review
-    if review is None:
-        yield f"No review yet. The first comment begins one, named {paint(result.name, 'bold')}."
-    else:
-        yield joined(f"Review {paint(review.name, 'bold')}", *_traits(review))
-    turns = (("author", result.waiting_on_author), ("reviewer", result.waiting_on_reviewer))
-    for party, number in turns:
-        if number:
-            yield f"  {count(number, 'thread')} waiting on the {party}"
-    if result.drafts:
-        yield f"  {count(result.drafts, 'draft')} of yours"
-    for round in result.verdicts:
-        yield from indented(_verdict(round, most=3))
-    yield ""
-    yield "Next:"
-    steps = list(_next_steps(result))
-    width = max(cells.width(safe(command)) for command, _ in steps)
-    for command, purpose in steps:
-        typed = paint(f"git review {cells.padded(safe(command), width)}", "cyan")
-        yield f"  {typed}  {safe(purpose)}"
-
-
 def news(result: views.News, printer: ThreadPrinter) -> Iterator[str]:
     if result.timed_out:
         yield "Nothing came."
     for round in result.verdicts:
-        yield from _verdict(round, most=None)
+        yield from verdict(round, most=None)
     if result.threads:
         yield from printer.listing(result, "waiting ")
     if result.state != "open":
         yield f"Review {paint(result.name, 'bold')} is {result.state}."
 
 
-def _verdict(round: views.Round, most: int | None) -> Iterator[str]:
-    yield f"{safe(who(round))} {VERDICTS[round.verdict]} {when(round.created_at)}"
+def verdict(round: views.Round, most: int | None) -> Iterator[str]:
+    said = f"{safe(who(round))} {VERDICTS[round.verdict]} {when(round.created_at)}"
+    yield joined(
+        said, paint("stale: the code has changed since", "yellow") if round.stale else None
+    )
     yield from indented([safe(line) for line in round.body.splitlines()[:most]])
 
 
-def _next_steps(result: views.Status) -> Iterator[tuple[str, str]]:
-    if result.waiting_on_author:
-        yield "list --waiting author", "read what needs fixing"
-    if result.waiting_on_reviewer:
-        yield "list --waiting reviewer", "read the answers"
-        yield "resolve --addressed", "accept the fixes"
-    if result.drafts:
-        yield "submit", "publish your drafts"
-    if not (result.waiting_on_author or result.waiting_on_reviewer):
-        yield "ui", "read and comment, full screen"
-        yield "diff", "read the changes"
-        yield "comment PATH:LINE -m TEXT", "open a thread"
-    for remote, events in result.unpushed.items():
-        if events:
-            yield f"push {remote}", f"share {count(events, 'event')}"
-        elif result.review is None:
-            yield f"fetch {remote}", "bring in others' reviews"
-    if result.other_open_reviews:
-        yield "reviews", f"see {count(result.other_open_reviews, 'other review')} with open threads"
-
-
-def _traits(review: views.Review) -> Iterator[str]:
+def traits(review: views.Review) -> Iterator[str]:
     if review.state == "closed":
-        yield "closed"
+        yield "merged" if review.merged_as else "closed"
+    elif review.request and not review.merged_as:
+        yield f"requested by {safe(review.request.author)}"
     yield f"{review.open} open, {review.resolved} resolved"
     if review.base:
         yield f"base {safe(review.base[:7] if _is_object_id(review.base) else review.base)}"
@@ -115,8 +79,8 @@ def review_change(verb: str, review: views.Review) -> Iterator[str]:
     if review.state == "deleted":
         yield f"Deleted {paint(review.name, 'bold')}. Its text stays in git."
     else:
-        traits = (trait for trait in _traits(review) if trait != verb.lower())
-        yield joined(f"{verb} {paint(review.name, 'bold')}", *traits)
+        others = (trait for trait in traits(review) if trait != verb.lower())
+        yield joined(f"{verb} {paint(review.name, 'bold')}", *others)
 
 
 def reviews(result: Sequence[views.Review]) -> Iterator[str]:
@@ -126,7 +90,7 @@ def reviews(result: Sequence[views.Review]) -> Iterator[str]:
     width = min(40, max(map(cells.width, names), default=0))
     for review, plain in zip(result, names, strict=True):
         name = paint(cells.padded(plain, width), "green" if review.active else "bold")
-        details = joined(*_traits(review), paint(when(review.created_at), "dim"))
+        details = joined(*traits(review), paint(when(review.created_at), "dim"))
         yield f"{'*' if review.active else ' '} {name}  {paint(review.id, 'dim')}  {details}"
 
 
@@ -137,12 +101,14 @@ def log(events: Sequence[views.Activity]) -> Iterator[str]:
         action, detail = _ACTIONS.get(event.op, event.op), (event.detail or "")
         if event.op == "submit":
             action, detail = VERDICTS[detail], "in a round"
+        elif event.op == "close_review" and detail:
+            action, detail = "merged it as", detail[:7]
         elif event.op == "add_thread" and detail:
             action += " on"
         actor = f"{paint(event.id[:8], 'dim')} {paint(who(event), 'bold')}"
         yield joined(
             f"{actor} {action} {safe(detail)}".rstrip(),
-            event.thread and paint(event.thread, "yellow"),
+            paint(event.thread or event.comment or "", "yellow"),
             paint(when(event.created_at), "dim"),
             paint("private", "magenta") if event.private else None,
         )
@@ -187,6 +153,7 @@ def enrolment(result: views.Enrolment) -> Iterable[str]:
 
 def fetched(result: views.Exchange) -> Iterator[str]:
     yield f"Fetched {count(result.received, 'new event')} from {safe(result.remote)}."
+    yield from team.news(result)
 
 
 def pushed(result: views.Exchange) -> Iterator[str]:

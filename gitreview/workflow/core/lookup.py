@@ -74,7 +74,7 @@ def comments(ctx: Context, given: str) -> tuple[ThreadState, list[CommentState]]
 
 
 def anything(ctx: Context, given: str) -> tuple[str, str | None]:
-    """The id and thread of a comment, a thread or a round, even one that is deleted."""
+    """The id and thread of a comment, a thread, a round or a request, even one that is deleted."""
     found: dict[str, tuple[str, str | None]] = {}
     for prefix in _prefixes(given, "c"):
         rows = ctx.store.query(partial(Index.comments_starting, prefix=prefix))
@@ -85,6 +85,9 @@ def anything(ctx: Context, given: str) -> tuple[str, str | None]:
     if given.startswith("s_") and given != "s_":
         rounds = (getattr(e.event, "round", "") for e in queries.of_kinds(ctx.store, "submit"))
         found |= {id: (id, None) for id in rounds if id.startswith(given)}
+    if given.startswith("q_") and given != "q_":
+        asked = (getattr(e.event, "request", "") for e in queries.of_kinds(ctx.store, "request"))
+        found |= {id: (id, None) for id in asked if id.startswith(given)}
     return _only(found, given, "comment")
 
 

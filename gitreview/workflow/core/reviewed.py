@@ -3,7 +3,7 @@
 from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.git import versions
 from gitreview.model.errors import NotFound
-from gitreview.model.state import ReviewState
+from gitreview.model.state import Party, ReviewState
 from gitreview.workflow.core import active
 from gitreview.workflow.core.context import Context
 
@@ -36,6 +36,13 @@ def _is_pull_away(ctx: Context, review: ReviewState, head: str) -> bool:
     if active.of_checkout(ctx).id in review.ids or not repo.objects.has(head):
         return False
     return repo.head.branch is not None or not repo.is_ancestor(head, "HEAD")
+
+
+def role(ctx: Context, review: ReviewState) -> Party | None:
+    """The caller's part, which only a request makes known. An agent has its person's."""
+    if review.request is None:
+        return None
+    return "author" if review.request.author.person == ctx.caller.person else "reviewer"
 
 
 def choose_by_branch(ctx: Context, at: str | None) -> None:

@@ -23,7 +23,7 @@ Spoken = events.AddThread | events.Reply | events.Decision | events.Edit
 
 class Plan(NamedTuple):
     id: str
-    kind: Literal["comment", "thread", "round", "stored"]
+    kind: Literal["comment", "thread", "round", "request", "stored"]
     thread: str | None
     changes: list[tuple[Entry, Event | None]]
     """Each event to drop, and what takes its place."""
@@ -51,9 +51,10 @@ def plan(ctx: Context, given: str) -> Plan:
         if (made := _of_stored(ctx, given)) is None:
             raise
     else:
-        made = _of_round(ctx, id) if thread is None else _of_thread(ctx, id, thread)
+        of_no_thread = _of_request if id.startswith("q_") else _of_round
+        made = of_no_thread(ctx, id) if thread is None else _of_thread(ctx, id, thread)
     said = (entry.event for entry, _ in made.changes)
-    authors = (event.author for event in said if _text(event) or made.kind == "stored")
+    authors = (event.author for event in said if _text(event) or made.kind in ("stored", "request"))
     if ctx.caller.agent and not all(map(ctx.is_mine, authors)):
         raise Refused(
             "not_yours",
@@ -110,6 +111,23 @@ def _of_round(ctx: Context, id: str) -> Plan:
     changes: list[tuple[Entry, Event | None]] = [(old, replace(e, body="")) for old, e in said]
     texts = {event.body for _, event in said}
     return Plan(id, "round", None, changes, [], texts, set(), bool(origins), {id}, origins)
+
+
+def _of_request(ctx: Context, id: str) -> Plan:
+    """Each version repeats the title and description that were not given anew."""
+    entries = queries.of_kinds(ctx.store, "request")
+    asked = [(entry, entry.event) for entry in entries if isinstance(entry.event, events.Request)]
+    named = next(event for _, event in asked if event.request == id)
+    texts, reviews = (
+        {named.title, named.body} - {"", PURGED},
+        queries.linked(ctx.store, named.review),
+    )
+    changes: list[tuple[Entry, Event | None]] = []
+    for entry, event in asked:
+        if event.review in reviews and {event.title, event.body} & texts:
+            title, body = (PURGED if text in texts else text for text in (event.title, event.body))
+            changes.append((entry, replace(event, title=title, body=body)))
+    return Plan(id, "request", None, changes, [], texts, set(), bool(named.origin), {id}, [])
 
 
 def _of_thread(ctx: Context, id: str, thread: str) -> Plan:

@@ -12,7 +12,17 @@ from gitreview.workflow.core.context import Context
 
 # With fewer letters and digits than these, a line such as `}` or `else:` is anybody's.
 _OWN_IN_ITS_FILE, _OWN_ANYWHERE = 5, 10
-_OPERATIONS = "add_thread", "reply", "outcome", "resolve", "reopen", "move", "edit", "submit"
+_OPERATIONS = (
+    "add_thread",
+    "reply",
+    "outcome",
+    "resolve",
+    "reopen",
+    "move",
+    "edit",
+    "submit",
+    "request",
+)
 
 
 class Quotes(NamedTuple):
@@ -47,7 +57,11 @@ def find(
                 quotes.cleaned.append((entry, event))
         said = "\n".join(_texts_of(event))
         if any(text in said for text in (telling | own if is_beside else telling)):
-            quotes.left.add(events.thread_of(event) or getattr(event, "round", ""))
+            quotes.left.add(
+                events.thread_of(event)
+                or getattr(event, "round", "")
+                or getattr(event, "request", "")
+            )
     return quotes
 
 
@@ -77,6 +91,7 @@ def _without(anchor: Anchor, lines: Collection[str]) -> Anchor:
 
 def _texts_of(event: Event) -> Iterator[str]:
     yield getattr(event, "body", "")
+    yield getattr(event, "title", "")
     yield getattr(event, "key", None) or ""
     if anchor := _anchor_of(event):
         yield from (anchor.snapshot, anchor.before, anchor.after)

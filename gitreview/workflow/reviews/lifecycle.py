@@ -26,17 +26,18 @@ def status(ctx: Context) -> views.Status:
     branch = ctx.repo.head.branch
     known = [r for r in ctx.repo.remotes if r in ctx.store.tips.remotes] or ctx.repo.remotes[:1]
     others = [s for s in queries.summaries(ctx.store) if s.phase == "open" and s.id != review.id]
+    summary = queries.summarise(review)
+    is_active = ctx.chosen is None or active.of_checkout(ctx).id == review.id
     return views.Status(
         name=review.name,
         branch=branch and active.name_of(branch),
-        review=to_view.review(queries.summarise(review), ctx.chosen is None)
-        if review.created
-        else None,
+        review=to_view.review(summary, is_active) if review.created else None,
         waiting_on_author=turns.count("author"),
         waiting_on_reviewer=turns.count("reviewer"),
         drafts=sum(c.draft and ctx.may_see(c) for thread in threads for c in thread.comments),
         verdicts=[to_view.round(round) for round in review.verdicts()],
         unpushed={remote: exchange.unpushed(ctx.store, remote) for remote in known},
+        held_up=summary.is_held_up,
         other_open_reviews=sum(summary.open > 0 for summary in others),
     )
 

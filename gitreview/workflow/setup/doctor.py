@@ -12,7 +12,7 @@ from gitreview.model.views import Diagnosis, Finding
 from gitreview.store import copies, queries
 from gitreview.store.index.database import Index
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.setup import remotes
+from gitreview.workflow.setup import enrolling
 
 _OLDEST_GIT = (2, 39)
 _KEPT = "They are kept and passed on, and left out of every view."
@@ -102,7 +102,7 @@ def _refs(ctx: Context) -> Iterator[Finding]:
             f"{remote}/HEAD names {repo.head_of(remote)}, which is gone, so the base is a guess",
             f"Run `git remote set-head {remote} --auto`.",
         )
-    if remotes.pushed_to(repo) and not remotes.has_hook(repo):
+    if enrolling.pushed_to(repo) and not enrolling.has_hook(repo):
         yield Finding(
             "hook_missing",
             "warning",

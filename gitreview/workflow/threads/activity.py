@@ -29,7 +29,8 @@ def log(ctx: Context, thread: str | None) -> list[views.Activity]:
         return id in threads and threads[id].private
 
     def text(event: Event) -> str | None:
-        is_live = isinstance(event, events.Submit) or getattr(event, "comment", None) in comments
+        is_live = isinstance(event, events.Submit | events.Request)
+        is_live |= getattr(event, "comment", None) in comments
         return (getattr(event, "body", None) or None) if is_live else None
 
     return [
@@ -41,7 +42,7 @@ def log(ctx: Context, thread: str | None) -> list[views.Activity]:
             agent=event.author.agent,
             created_at=event.ts,
             thread=thread_of(event),
-            comment=getattr(event, "comment", None),
+            comment=getattr(event, "comment", None) or getattr(event, "request", None),
             detail=_detail(event),
             body=text(event),
             private=private,
@@ -60,6 +61,12 @@ def _detail(event: Event) -> str | None:
             return event.outcome
         case events.Submit():
             return event.verdict
+        case events.Request():
+            return event.title
+        case events.Retarget():
+            return event.target
+        case events.CloseReview(merged=merged) if merged:
+            return merged.commit
         case events.SetBase():
             return event.base
         case events.SetPrivacy():

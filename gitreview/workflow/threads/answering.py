@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
+from msgspec.structs import replace
+
 from gitreview.anchor.types import Placement
 from gitreview.checkout.capture import Capture
 from gitreview.checkout.files import CommitFiles, current_files
@@ -12,7 +14,8 @@ from gitreview.model.events import Fix, Outcome, OutcomeKind, Reopen, Reply, Res
 from gitreview.model.ids import random_id
 from gitreview.model.requests import NewReply
 from gitreview.model.state import ThreadState
-from gitreview.workflow.core import active, lookup, to_view
+from gitreview.store import queries
+from gitreview.workflow.core import active, lookup, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, checked_body, numbered, optional_body
 from gitreview.workflow.threads import reading
@@ -27,6 +30,7 @@ def reply(
     for number, item in enumerate(items, 1):
         with numbered(number, len(items)):
             threads.append(finder.thread(item.thread))
+    items = _handing_over(ctx, threads, items)
     files = current_files(ctx)
     answers = list(zip(threads, items, strict=True))
     addressed = {thread.id: thread for thread, item in answers if item.outcome == "addressed"}
@@ -68,6 +72,29 @@ def reopen(ctx: Context, id: str, body: str | None) -> views.Thread:
         writer.add(event, thread.private)
     writer.commit("Reopen")
     return to_view.reloaded(ctx, [thread.id])[0]
+
+
+def _handing_over(
+    ctx: Context, threads: Sequence[ThreadState], items: Sequence[NewReply]
+) -> list[NewReply]:
+    """The author's plain reply is the reviewer's turn. As a question, it is so in every release."""
+    plain = {
+        thread.id: thread
+        for thread, item in zip(threads, items, strict=True)
+        if not (item.outcome or item.ask or item.resolve or thread.resolved)
+    }
+    reviews = (queries.load_header(ctx.store, id) for id in {t.review for t in plain.values()})
+    own = {id for review in reviews if reviewed.role(ctx, review) == "author" for id in review.ids}
+    theirs = {
+        thread.id
+        for thread in plain.values()
+        if thread.review in own
+        and any(not c.author.bot and c.author.person != ctx.caller.person for c in thread.comments)
+    }
+    return [
+        replace(item, ask=True) if t.id in theirs and not (item.outcome or item.resolve) else item
+        for t, item in zip(threads, items, strict=True)
+    ]
 
 
 def _id(text: str) -> str | None:

@@ -9,9 +9,10 @@ from contextlib import contextmanager, nullcontext
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.state import Party
-from gitreview.store import claims, exchange
-from gitreview.workflow.core import to_view
+from gitreview.store import claims
+from gitreview.workflow.core import remotes, to_view
 from gitreview.workflow.session import Session
+from gitreview.workflow.team import exchanging, inbox
 from gitreview.workflow.threads import reading
 from gitreview.workflow.turns import claiming
 from gitreview.workflow.turns.news import take
@@ -53,6 +54,22 @@ def wait(
     return news
 
 
+def wait_for_inbox(session: Session, timeout: float | None, remote: str | None) -> views.Inbox:
+    """Like the inbox itself, it fetches wherever there is a remote."""
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    watcher, remote = session.watch(), remote or remotes.usual(session.repo)
+    if remote:
+        session.read(exchanging.fetch_if_possible, remote)
+    found = session.read(inbox.inbox, False, False)
+    is_far = remote and not found.items and timeout != 0
+    with _fetching(session, remote) if remote and is_far else nullcontext():
+        while not found.items and watcher.wait(lambda: time.monotonic() >= deadline):
+            found = session.read(inbox.inbox, False, False)
+            if time.monotonic() >= deadline:
+                break
+    return views.Inbox(found.items, timed_out=not found.items)
+
+
 class _Lookout:
     def __init__(self, party: Party) -> None:
         self._party = party
@@ -83,7 +100,7 @@ class _Lookout:
 
 def _fetch(session: Session, remote: str) -> None:
     with session.context() as ctx:
-        exchange.fetch(ctx.store, remote)
+        exchanging.fetch(ctx, remote)
 
 
 @contextmanager

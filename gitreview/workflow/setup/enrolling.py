@@ -1,4 +1,4 @@
-"""Choose a remote, and enrol it so that plain `git fetch` and `git push` carry reviews."""
+"""Enrol a remote, so that plain `git fetch` and `git push` carry reviews."""
 
 import re
 import shlex
@@ -7,8 +7,9 @@ from pathlib import Path
 
 from gitreview.git.repository import Repository
 from gitreview.model import views
-from gitreview.model.errors import NotFound, Refused
+from gitreview.model.errors import Refused
 from gitreview.workflow.core.context import Context
+from gitreview.workflow.core.remotes import choose
 
 _MARK = "# Written by `git review init --push`."
 _KEPT_SUFFIX = ".before-review"
@@ -35,32 +36,6 @@ elif "$python" -P -c 'import gitreview' 2>/dev/null; then
 fi
 exit 0
 """
-
-
-def choose(repo: Repository, given: str | None, *, pushing: bool = False) -> str:
-    """The remote that was named, else the one that git itself would use."""
-    remotes, branch = repo.remotes, repo.head.branch
-    if given is not None:
-        if given in remotes:
-            return given
-        raise NotFound(
-            "unknown_remote",
-            f"there is no remote '{given}'",
-            "See `git remote -v`, or add one with `git remote add NAME URL`.",
-        )
-    keys = [f"branch.{branch}.pushremote", "remote.pushdefault"] if pushing else []
-    preferred = [*map(repo.setting, [*keys, f"branch.{branch}.remote"]), "origin"]
-    if len(remotes) == 1:
-        preferred += remotes
-    if remote := next((name for name in preferred if name in remotes), None):
-        return remote
-    if remotes:
-        raise NotFound(
-            "unknown_remote", "there are several remotes", f"Name one of: {', '.join(remotes)}."
-        )
-    raise NotFound(
-        "no_remote", "this repository has no remote", "Add one with `git remote add origin URL`."
-    )
 
 
 def init(ctx: Context, given: str | None, push: bool) -> views.Enrolment:

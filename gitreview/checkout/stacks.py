@@ -1,0 +1,60 @@
+"""Stacks: branches that were begun on one another, each with a review of its own."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from gitreview.git.branches import log
+from gitreview.store import queries
+from gitreview.store.queries import Summary
+from gitreview.store.store import Store
+
+
+class Parent(NamedTuple):
+    review: Summary
+    fork: str
+    """The last commit that is the parent's work."""
+
+
+def parent_of(store: Store, branch: str, head: str, landed: Collection[str]) -> Parent | None:
+    """The nearest requested branch that this one was begun on. `landed` are the target's tips."""
+    repo = store.repo
+    if not landed or not store.query(lambda index: index.requested()):
+        return None
+    own = list(log.parents(repo, head, *landed))
+    forks: dict[str, str] = {}
+    for commit in reversed(own[1:] if queries.candidates(store, "commit", own[1:]) else ()):
+        forks |= dict.fromkeys(queries.candidates(store, "commit", [commit]), commit)
+    # The parent may have gone on before it was requested, so that no version ends at the fork.
+    if (birth := repo.birth_of(branch)) in own and birth:
+        for other in log.branches_with(repo, birth) - {branch}:
+            # One that was begun there too, or later, is a sibling or a child.
+            if repo.birth_of(other) not in own[: own.index(birth) + 1]:
+                for id in queries.candidates(store, "branch", [other]):
+                    forks.setdefault(id, birth)
+    found = [
+        Parent(review, forks[review.id])
+        for review in queries.summaries(store, forks)
+        if review.request
+        and not review.request.is_pulled
+        and branch not in (review.request.branch, review.request.target)
+        and (review.merged or review.phase == "open")
+    ]
+    return min(found, key=lambda parent: own.index(parent.fork), default=None)
+
+
+def stacks(requested: Collection[Summary]) -> dict[str, list[str]]:
+    """For each review in a stack, the names of its parents, itself and its children, in order."""
+    by_id = {review.id: review for review in requested}
+    lines = {}
+    for review in requested:
+        line = [review]
+        while (request := line[0].request) and (parent := by_id.get(request.parent or "")):
+            if parent in line:
+                break
+            line.insert(0, parent)
+        lines[review.id] = line
+    found: dict[str, dict[str, str]] = {}
+    for line in sorted((line for line in lines.values() if len(line) > 1), key=len):
+        for review in line:
+            found.setdefault(review.id, {}).update((each.id, each.name) for each in line)
+    return {id: list(names.values()) for id, names in found.items()}

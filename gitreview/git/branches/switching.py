@@ -1,0 +1,84 @@
+"""Move local branches and check them out, never over a file that git could not restore."""
+
+import os
+from pathlib import Path
+
+from gitreview.git.process import Git, Result, complaint, detached_environment
+from gitreview.git.refs import swap_refs
+from gitreview.git.repository import Repository
+from gitreview.model.errors import Refused
+
+
+def is_branch_name(repo: Repository, name: str) -> bool:
+    is_plain = not name.startswith("-") and "\0" not in name and name not in ("HEAD", "@")
+    return is_plain and repo.git.answer("check-ref-format", f"refs/heads/{name}") is not None
+
+
+def checkouts(repo: Repository) -> dict[str, Path]:
+    """The work tree of each branch that is checked out."""
+    found, root = {}, Path()
+    for record in repo.git.run("worktree", "list", "--porcelain", "-z").split(b"\0"):
+        key, _, value = os.fsdecode(record).partition(" ")
+        if key == "worktree":
+            root = Path(value)
+        elif key == "branch":
+            found[value.removeprefix("refs/heads/")] = root
+    if repo.root and repo.head.branch:
+        found[repo.head.branch] = repo.root
+    return found
+
+
+def has_edits(root: Path) -> bool:
+    """Whether a tracked file differs from HEAD."""
+    return bool(_in(root).answer("status", "--porcelain", "--untracked-files=no"))
+
+
+def is_on_a_ref(repo: Repository, commit: str) -> bool:
+    return bool(repo.git.answer("for-each-ref", "--count=1", f"--contains={commit}"))
+
+
+def tips_it_had(repo: Repository, ref: str) -> list[str]:
+    """As far as its reflog tells."""
+    return (repo.git.answer("rev-list", "--walk-reflogs", ref, "--") or "").split()
+
+
+def switch(repo: Repository, branch: str, commit: str) -> None:
+    """Check out a branch at this commit, wherever it was."""
+    options = "--quiet", "--no-overwrite-ignore", "--no-track", "--force-create", branch, commit
+    _check(repo.git.attempt("switch", *options), f"could not switch to '{branch}'")
+
+
+def add_worktree(repo: Repository, folder: Path, branch: str, commit: str) -> None:
+    options = "--quiet", "--no-track", "-B", branch, "--", str(folder), commit
+    _check(repo.git.attempt("worktree", "add", *options), f"could not check out in {folder}")
+
+
+def track(repo: Repository, branch: str, remote: str) -> None:
+    """Give a branch an upstream, if it has none."""
+    if not repo.setting(f"branch.{branch}.remote"):
+        repo.configure(f"branch.{branch}.remote", remote)
+        repo.configure(f"branch.{branch}.merge", f"refs/heads/{branch}")
+
+
+def fast_forward(repo: Repository, branch: str, old: str | None, new: str) -> None:
+    """Where the branch is checked out, its files move with it."""
+    if root := checkouts(repo).get(branch):
+        options = "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore"
+        _check(_in(root).attempt("merge", *options, new), f"could not move '{branch}' in {root}")
+    elif not swap_refs(repo.git, repo.common_dir, {f"refs/heads/{branch}": (old, new)}):
+        raise Refused("lost_race", f"'{branch}' has just moved", "Run the command again.")
+
+
+def _in(root: Path) -> Git:
+    return Git(root, detached_environment())
+
+
+def _check(result: Result, what: str) -> None:
+    if result.returncode:
+        lines = result.stderr.decode(errors="replace").splitlines()
+        files = ", ".join(line.strip() for line in lines if line.startswith("\t"))
+        raise Refused(
+            "local_work",
+            f"{what}: {complaint(result)} {files}".rstrip(),
+            "Nothing was changed. Commit, stash or move what is in the way, then try again.",
+        )

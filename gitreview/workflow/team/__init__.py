@@ -1,0 +1,1 @@
+"""Ask for a review, find what waits, get its code and merge it."""

@@ -1,0 +1,106 @@
+"""Fetch and push reviews, with the code that their requests need."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from gitreview.git import versions
+from gitreview.model import events, views
+from gitreview.model.errors import RemoteError
+from gitreview.model.fold import in_order
+from gitreview.store import exchange, queries
+from gitreview.workflow.core.context import Context
+
+_UNSENT = "unsent-versions"
+_MOST_TOLD = 1_000
+_TOLD = events.Request | events.Submit | events.CloseReview | events.ReopenReview
+_TOLD_OF_THREADS = events.AddThread | events.Reply | events.Decision
+
+
+def fetch(ctx: Context, remote: str, also: Iterable[str] = ()) -> views.Exchange:
+    """The reviews, then the branches of open requests and `also` these. Closes what has landed."""
+    before = ctx.store.log.tips().ref
+    result = exchange.fetch(ctx.store, remote)
+    news = _news(ctx, before) if 0 < result.received <= _MOST_TOLD else []
+    requests = [review.request for review in queries.open_requests(ctx.store) if review.request]
+    branches = {*also, *(r.branch for r in requests), *(r.target for r in requests)}
+    if not branches:
+        return replace(result, news=news)
+    # Loaded late: whoever has no request does not pay for them.
+    from gitreview.git.branches import transfer
+    from gitreview.workflow.team import landed
+
+    try:
+        transfer.fetch(ctx.repo, remote, {*branches, *filter(None, [ctx.repo.default_branch])})
+    except RemoteError as error:
+        ctx.warn(error.message)
+    return replace(result, news=news, merged=landed.close_landed(ctx, remote))
+
+
+def fetch_if_possible(ctx: Context, remote: str | None, also: Iterable[str] = ()) -> None:
+    try:
+        if remote:
+            fetch(ctx, remote, also)
+    except RemoteError as error:
+        ctx.warn(f"{error.message}; this is from the last fetch")
+
+
+def push(ctx: Context, remote: str, dry_run: bool = False) -> views.Exchange:
+    """The reviews, after the version refs of commits that the remote has been given."""
+    if not dry_run and (unsent := _unsent(ctx)):
+        _push_versions(ctx, remote, unsent)
+    return exchange.push(ctx.store, remote, dry_run=dry_run)
+
+
+def keep_version(ctx: Context, commit: str) -> None:
+    """Inside `store.writing()`. Its ref goes with the first push after the commit itself."""
+    versions.keep(ctx.repo, commit)
+    _note_unsent(ctx, _unsent(ctx) | {commit})
+
+
+def _push_versions(ctx: Context, remote: str, unsent: set[str]) -> None:
+    repo = ctx.repo
+    # A push of reviews must publish no code.
+    going = {commit for commit in unsent if repo.is_on_remote(commit, remote)}
+    if going and (cause := versions.push(repo, remote, sorted(going))):
+        ctx.warn(
+            f"{remote} did not take the version ref, so a rebase may lose that version: {cause}"
+        )
+    if going:
+        with ctx.store.writing():
+            _note_unsent(ctx, _unsent(ctx) - going)
+
+
+def _unsent(ctx: Context) -> set[str]:
+    with suppress(FileNotFoundError):
+        return set((ctx.store.folder.path / _UNSENT).read_text().split())
+    return set()
+
+
+def _note_unsent(ctx: Context, commits: set[str]) -> None:
+    ctx.store.folder.replace(_UNSENT, "\n".join(sorted(commits)).encode())
+
+
+def _news(ctx: Context, before: str | None) -> list[views.Deed]:
+    store = ctx.store
+    ids = store.log.notes.compare(before, store.tips.ref)[1].events
+    readable = [(id, False) for id, *_ in store.query(lambda index: index.about(ids))]
+    came = [entry.event for entry in in_order(store.read(readable))]
+    done = Counter(
+        (event.review, event.author, event.op, _detail(event))
+        for event in came
+        if isinstance(event, _TOLD | _TOLD_OF_THREADS)
+    )
+    names = {id: queries.load_header(store, id).name for id in {review for review, *_ in done}}
+    return [
+        views.Deed(names[review], by.name, by.email, by.agent, op, detail, times)
+        for (review, by, op, detail), times in done.items()
+    ]
+
+
+def _detail(event: events.Event) -> str | None:
+    if isinstance(event, events.CloseReview):
+        return event.merged.commit if event.merged else None
+    return getattr(event, "verdict", None) or getattr(event, "outcome", None)

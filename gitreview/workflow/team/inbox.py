@@ -1,0 +1,107 @@
+"""What waits on the caller, in every review. It is read from summaries, and folds nothing."""
+
+from functools import cached_property
+
+from gitreview.checkout import stacks
+from gitreview.git.branches import log, switching
+from gitreview.model import paths, views
+from gitreview.model.state import RequestState
+from gitreview.model.turns import BRANCH_AUTHOR, Turn, mentions_of, speaker
+from gitreview.store import queries
+from gitreview.store.queries import Summary
+from gitreview.workflow.core import remotes
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.team import exchanging, landed
+
+
+def inbox(ctx: Context, everyone: bool, fetch: bool) -> views.Inbox:
+    """Newest first. With `everyone`, also the requests that wait on others."""
+    remote = remotes.usual(ctx.repo)
+    if fetch:
+        exchanging.fetch_if_possible(ctx, remote)
+    ctx.store.refresh()
+    if not (fetch and remote):
+        landed.close_landed(ctx, remote)
+    reviews = [review for review in queries.summaries(ctx.store) if review.phase == "open"]
+    stacked = stacks.stacks([r for r in reviews if r.request and not r.merged])
+    reader, checkouts = _Reader(ctx), switching.checkouts(ctx.repo)
+    items = []
+    for review in reviews:
+        turns = reader.turns(review)
+        request = None if review.merged else review.request
+        reason = reader.reason(review, request, bool(turns))
+        is_mine = reason is not None
+        if everyone and request and not reason:
+            reason = _reason_of_author(review, request, False) or _reason_of_anyone(request)
+        if reason:
+            asked = review.request
+            branch = asked.branch if asked else review.branch
+            worktree = checkouts.get(paths.to_native(branch or ""))
+            item = views.InboxItem(
+                review=review.name,
+                title=asked.title if asked else review.name,
+                author=asked.author.name if asked else None,
+                reason=reason,
+                threads=list(dict.fromkeys(turn.thread for turn in turns if turn.thread)),
+                branch=branch,
+                worktree=str(worktree) if worktree else None,
+                updated_at=review.updated,
+                stack=stacked.get(review.id, []),
+                mine=is_mine,
+                id=review.id,
+            )
+            items.append(item)
+    return views.Inbox(sorted(items, key=lambda item: (item.mine, item.updated_at), reverse=True))
+
+
+class _Reader:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._person = ctx.author.person
+        self._speaker = speaker(ctx.author)
+        self._names = {self._person, *mentions_of(ctx.author)}
+
+    @cached_property
+    def _own_branches(self) -> set[str]:
+        return log.branches_by(self._ctx.repo, self._person)
+
+    def turns(self, review: Summary) -> list[Turn]:
+        names = self._names
+        if review.request is None and review.branch in self._own_branches:
+            names = {*names, BRANCH_AUTHOR}
+        return [t for t in review.turns() if t.person in names and t.speaker != self._speaker]
+
+    def reason(
+        self, review: Summary, request: RequestState | None, has_turns: bool
+    ) -> views.Reason | None:
+        if request is None:
+            return "replies" if has_turns else None
+        if request.author.person == self._person:
+            return _reason_of_author(review, request, has_turns)
+        me = next((each for each in request.reviewers if each.person == self._person), None)
+        is_asked = not request.asked or self._person in request.asked
+        has_answered = me is not None and me.state != "pending"
+        if me and has_answered and not me.has_seen_latest and (is_asked or me.state != "commented"):
+            return "rereview"
+        if has_turns:
+            return "replies"
+        return "review_requested" if is_asked and not has_answered else None
+
+
+def _reason_of_author(
+    review: Summary, request: RequestState, has_turns: bool
+) -> views.Reason | None:
+    """A veto of an earlier version waits on its giver, who has been asked to look again."""
+    states = {each.state for each in request.reviewers if each.has_seen_latest}
+    if "changes_requested" in states:
+        return "changes_requested"
+    if "approved" in states and not review.is_held_up:
+        return "ready_to_merge"
+    return "replies" if has_turns else None
+
+
+def _reason_of_anyone(request: RequestState) -> views.Reason:
+    answered = [each for each in request.reviewers if each.state != "pending"]
+    if not answered:
+        return "review_requested"
+    return "replies" if all(each.has_seen_latest for each in answered) else "rereview"

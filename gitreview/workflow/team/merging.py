@@ -1,0 +1,165 @@
+"""End a review by merging it.
+
+Only the push changes anything that others see, and it happens at once or not at all. Whatever
+comes after it can be done by a second run, which finds the work in the target.
+"""
+
+from contextlib import suppress
+from typing import get_args
+
+from gitreview.git.branches import switching, transfer
+from gitreview.model import views
+from gitreview.model.errors import InvalidInput, NotFound, Refused, RemoteError
+from gitreview.model.events import Merge
+from gitreview.model.requests import MergeMethod
+from gitreview.model.state import RequestState, ReviewState
+from gitreview.workflow.core import active, remotes, reviewed
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.rounds import checking
+from gitreview.workflow.team import exchanging, landed, merge_commits
+
+
+def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool) -> views.Merged:
+    if method not in (None, *get_args(MergeMethod)):
+        hint = "Use squash, rebase or no-ff."
+        raise InvalidInput("bad_options", f"'{method}' is no way to merge", hint)
+    _ = ctx.author
+    repo, ctx.chosen = ctx.repo, name or ctx.chosen
+    source = remotes.choose(repo, None, pushing=True) if repo.remotes else None
+    remote = source if push else None
+    if remote:
+        exchanging.fetch(ctx, remote)
+        _fetch_both(ctx, remote)
+    else:
+        exchanging.fetch_if_possible(ctx, source)
+        landed.close_landed(ctx, None)
+    review, request = _requested(ctx)
+    ctx.chosen = review.id
+    if not (done := review.merged):
+        done = _land(ctx, review, request, method, remote)
+        with ctx.store.writing():
+            landed.close(ctx, active.with_threads(ctx, review), done)
+    if remote:
+        _share(ctx, remote, request, done)
+    return views.Merged(review.name, done.commit, request.target, pushed=remote is not None)
+
+
+def _fetch_both(ctx: Context, remote: str) -> None:
+    """A plain fetch only warns if it cannot get the branches."""
+    request = _requested(ctx)[1]
+    if transfer.fetch(ctx.repo, remote, {request.branch, request.target}):
+        landed.close_landed(ctx, remote)
+
+
+def _requested(ctx: Context) -> tuple[ReviewState, RequestState]:
+    review = active.with_threads(ctx, active.active(ctx))
+    if review.request is None:
+        raise Refused(
+            "no_request",
+            f"nobody has asked for review '{review.name}' to be merged",
+            "Its author runs `git review request`. To merge another: `git review merge NAME`.",
+        )
+    if review.request.is_pulled:
+        hint = "Merge it on its forge. `git review pr pull` then closes the review."
+        raise Refused("no_request", f"review '{review.name}' is a pull request's", hint)
+    if review.phase != "open" and not review.merged:
+        hint = f"Open it again with `git review reviews reopen {review.id}`."
+        raise Refused("review_closed", f"review '{review.name}' is closed", hint)
+    return review, review.request
+
+
+def _land(
+    ctx: Context,
+    review: ReviewState,
+    request: RequestState,
+    method: MergeMethod | None,
+    remote: str | None,
+) -> Merge:
+    onto, head = _target_tip(ctx, request.target, remote), _branch_tip(ctx, review, remote)
+    if reasons := checking.check(ctx, True, head).reasons:
+        message = "; ".join(reason.message for reason in reasons)
+        hints = " ".join(dict.fromkeys(reason.hint for reason in reasons[-3:]))
+        raise Refused(reasons[0].code, f"'{review.name}' cannot be merged: {message}", hints)
+    commit = merge_commits.make(ctx, review, onto, head, method)
+    with ctx.store.writing():
+        exchanging.keep_version(ctx, head)
+    if remote:
+        _push(ctx, remote, request.target, onto, commit)
+    else:
+        local = ctx.repo.head.branches.get(request.target)
+        switching.fast_forward(ctx.repo, request.target, local, commit)
+    return Merge(commit, onto, head)
+
+
+def _target_tip(ctx: Context, target: str, remote: str | None) -> str:
+    """The remote's copy or, for a merge that stays here, the newest that this clone has."""
+    repo = ctx.repo
+    tips = (
+        list(filter(None, [repo.branches_on(remote).get(target)]))
+        if remote
+        else repo.tips_of(target)
+    )
+    if not tips:
+        where = f"on {remote}" if remote else "here"
+        hint = "Its author chooses another with `git review request --target BRANCH`."
+        raise NotFound("unknown_target", f"there is no branch '{target}' {where}", hint)
+    if newest := next((t for t in tips if all(repo.is_ancestor(o, t) for o in tips)), None):
+        return newest
+    message = f"'{target}' here and its remote copy have each gone their own way"
+    raise Refused("diverged", message, "Bring them together with `git pull`, then merge again.")
+
+
+def _branch_tip(ctx: Context, review: ReviewState, remote: str | None) -> str:
+    """What others can see. A deleted branch is merged as it was last seen or requested."""
+    request, repo = review.request, ctx.repo
+    assert request
+    head = reviewed.head_of(ctx, review)
+    if remote and head != request.head and not repo.is_on_remote(head, remote):
+        ctx.warn(f"commits of '{request.branch}' that were never pushed are left out")
+        return request.head
+    return head
+
+
+def _push(ctx: Context, remote: str, target: str, onto: str, commit: str) -> None:
+    try:
+        transfer.push(ctx.repo, remote, commit, target)
+    except RemoteError as error:
+        with suppress(RemoteError):
+            transfer.fetch(ctx.repo, remote, {target})
+        tip = ctx.repo.branches_on(remote)[target]
+        if tip == onto and not isinstance(error, transfer.Behind):
+            raise
+        # If the answer was lost, the push may have gone through.
+        if not ctx.repo.is_ancestor(commit, tip):
+            message = f"someone else pushed to '{target}' first"
+            hint = "Nothing was changed. Run the same command again."
+            raise RemoteError("lost_race", message, hint) from error
+
+
+def _share(ctx: Context, remote: str, request: RequestState, done: Merge) -> None:
+    repo, target = ctx.repo, request.target
+    transfer.fetch(repo, remote, {target})
+    tip, local = repo.branches_on(remote).get(target), repo.head.branches.get(target)
+    if tip and not repo.is_ancestor(done.commit, tip):
+        if tip != done.onto or not (local and repo.is_ancestor(done.commit, local)):
+            raise Refused(
+                "not_pushed",
+                f"the review was merged as {done.commit[:7]}, which '{target}' on {remote} lacks",
+                f"Whoever merged it with `--no-push` pushes '{target}' with git.",
+            )
+        _push(ctx, remote, target, tip, done.commit)
+        tip = done.commit
+    try:
+        exchanging.push(ctx, remote)
+    except RemoteError as error:
+        ctx.warn(f"{error.message}. The merge is done; `git review push` tells the others")
+    if tip and local and local != tip and repo.is_ancestor(local, tip):
+        _follow(ctx, target, local, tip)
+
+
+def _follow(ctx: Context, target: str, local: str, tip: str) -> None:
+    """Bring our copy of the target up to date, unless someone may be working in it."""
+    root = switching.checkouts(ctx.repo).get(target)
+    if root is None or (root == ctx.repo.root and not switching.has_edits(root)):
+        with suppress(Refused):
+            switching.fast_forward(ctx.repo, target, local, tip)

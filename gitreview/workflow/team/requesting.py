@@ -1,0 +1,229 @@
+"""Say that a branch is ready for review."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import asdict, replace
+
+from gitreview.checkout import stacks
+from gitreview.checkout.base import request_tips
+from gitreview.checkout.changes import changes_of
+from gitreview.checkout.files import CommitFiles
+from gitreview.git.branches import log, switching, transfer
+from gitreview.model import views
+from gitreview.model.errors import InvalidInput, NotFound, Refused, RemoteError
+from gitreview.model.events import Request
+from gitreview.model.ids import random_id
+from gitreview.model.state import RequestState, ReviewState
+from gitreview.store import queries
+from gitreview.workflow.core import active, privacy, remotes, reviewed, to_view
+from gitreview.workflow.core.context import Context
+from gitreview.workflow.core.writer import Writer, optional_body
+from gitreview.workflow.team import exchanging, people
+
+_LISTED_COMMITS = 100
+
+
+class _Target(NamedTuple):
+    branch: str
+    parent: str | None = None
+    after: str | None = None
+
+
+def request(
+    ctx: Context, who: Sequence[str], message: str | None, target: str | None, push: bool
+) -> views.Requested:
+    """The branch goes first, so that nobody is asked to read what they cannot get."""
+    _ = ctx.author
+    remote = remotes.choose(ctx.repo, None, pushing=True) if push and ctx.repo.remotes else None
+    text = optional_body(message, "description")
+    if remote:
+        named = filter(None, [ctx.repo.head.branch, ctx.repo.default_branch, target])
+        exchanging.fetch(ctx, remote, also=named)
+    review = _review(ctx)
+    wanted = _wanted(ctx, review, people.emails_of(ctx, who), text, target)
+    is_local = ctx.repo.head.branches.get(wanted.branch) == wanted.head
+    with changes_of(ctx, replace(review, request=wanted), CommitFiles(ctx, wanted.head)) as changes:
+        base, patch = changes.base.commit, changes.fingerprint
+    wanted = _described(ctx, wanted, base)
+    if remote and is_local:
+        _push_branch(ctx, remote, wanted)
+    with ctx.store.writing():
+        review = _write(ctx, _review(ctx), wanted, base, patch)
+    if remote:
+        exchanging.push(ctx, remote)
+    uncommitted = (
+        sorted(ctx.tree.dirty()) if ctx.tree and ctx.repo.head.branch == wanted.branch else []
+    )
+    if uncommitted:
+        names = ", ".join(uncommitted[:3]) + ", ..." * (len(uncommitted) > 3)
+        ctx.warn(f"uncommitted work is not part of the request: {names}")
+    summary = queries.summarise(active.with_threads(ctx, review))
+    view = to_view.review(summary, active.of_checkout(ctx).id == review.id)
+    return views.Requested(**asdict(view), pushed=remote is not None, remote=remote)
+
+
+def _review(ctx: Context) -> ReviewState:
+    review = active.for_new_work(ctx)
+    if review.merged:
+        review = active.not_begun(ctx, review.name)
+    if privacy.is_private(ctx, review):
+        raise Refused(
+            "private_review",
+            f"review '{review.name}' is private",
+            "Share it with `git review publish`, or begin another with `git review start`.",
+        )
+    return review
+
+
+def _wanted(
+    ctx: Context, review: ReviewState, who: list[str], text: str, target: str | None
+) -> RequestState:
+    """The request as it is to be: what is not given anew is kept."""
+    earlier, (branch, head) = review.request, _branch_and_head(ctx, review)
+    author = earlier.author if earlier else ctx.author
+    if who == [author.person]:
+        hint = "Name someone else, or nobody to leave it open to anyone."
+        raise InvalidInput("bad_reviewer", "the author cannot be the only reviewer", hint)
+    to = _target(ctx, review, branch, head, target)
+    if to.branch == branch:
+        raise Refused(
+            "nothing_to_review",
+            f"'{branch}' is the branch that the work would be merged into",
+            "Put the work on a branch with `git switch -c NAME`, or give another `--target`.",
+        )
+    title, _, body = text.partition("\n")
+    if earlier and not text:
+        title, body = earlier.title, earlier.body
+    asked = [each for each in who if each != author.person] or (earlier.asked if earlier else ())
+    return RequestState(
+        author=author,
+        title=title.strip(),
+        body=body.strip("\n"),
+        target=to.branch,
+        branch=branch,
+        parent=to.parent,
+        after=to.after,
+        asked=tuple(asked),
+        reviewers=[],
+        head=head,
+        # Where a parent was rewritten since, only this says where the branch's own work begins.
+        base=earlier.base if earlier and to.branch == earlier.target else to.after,
+        version=0,
+    )
+
+
+def _branch_and_head(ctx: Context, review: ReviewState) -> tuple[str, str]:
+    repo = ctx.repo
+    if review.request and reviewed.is_away(ctx, review):
+        if review.request.is_pulled:
+            hint = "Check out your own branch of it first."
+            raise Refused("no_branch", f"review '{review.name}' is a pull request's", hint)
+        branch = review.request.branch
+        is_own = reviewed.role(ctx, review) == "author" and branch in repo.head.branches
+        return branch, repo.head.branches[branch] if is_own else reviewed.head_of(ctx, review)
+    if ctx.chosen and ctx.chosen in repo.head.branches:
+        return ctx.chosen, repo.head.branches[ctx.chosen]
+    if repo.head.rebasing:
+        hint = "Finish it with `git rebase --continue`, then try again."
+        raise Refused("no_branch", "a rebase is under way", hint)
+    if repo.head.branch is None or repo.head.commit is None:
+        hint = "Commit the work on a branch: `git switch -c NAME` makes one."
+        raise Refused("no_branch", "there is no branch with a commit here to review", hint)
+    return repo.head.branch, repo.head.commit
+
+
+def _target(
+    ctx: Context, review: ReviewState, branch: str, head: str, given: str | None
+) -> _Target:
+    repo, earlier = ctx.repo, review.request
+    if earlier and given is None:
+        return _Target(earlier.target, earlier.parent, earlier.after)
+    # A base that was chosen with `start --base` says where the work goes, if it is a branch.
+    chosen = given or (review.base if review.base and repo.branch_named(review.base) else None)
+    name = repo.default_branch
+    if chosen is not None:
+        name = chosen if repo.tips_of(chosen) else repo.branch_named(chosen)
+    if name is None or not repo.tips_of(name):
+        cause = f"'{given}' is no branch here" if given else "no default branch is known"
+        hint = "Name the branch to merge into with `--target`. `git branch -a` lists them."
+        raise NotFound("unknown_target", cause, hint)
+    requested = {r.request.branch: r for r in queries.open_requests(ctx.store) if r.request}
+    if name != repo.default_branch and name in requested:
+        return _Target(name, requested[name].id)
+    parent = stacks.parent_of(ctx.store, branch, head, request_tips(repo, name))
+    if parent and (below := parent.review.request):
+        if parent.review.merged:
+            return _Target(name, after=parent.fork)
+        if chosen is None:
+            return _Target(below.branch, parent.review.id, parent.fork)
+    return _Target(name)
+
+
+def _described(ctx: Context, wanted: RequestState, base: str | None) -> RequestState:
+    """With a title and description from the commits, unless it has a title."""
+    repo = ctx.repo
+    landed = any(repo.is_ancestor(wanted.head, tip) for tip in request_tips(repo, wanted.target))
+    if landed or base == wanted.head:
+        raise Refused(
+            "nothing_to_review",
+            f"'{wanted.branch}' has no commit that '{wanted.target}' lacks",
+            "Commit the work first.",
+        )
+    if base is None:
+        message = f"'{wanted.branch}' and '{wanted.target}' have no commit in common"
+        raise Refused("no_base", message, "Give another `--target`.")
+    if wanted.title:
+        return wanted
+    own = log.commits(repo, "--no-merges", wanted.head, f"^{base}") or [
+        log.commit(repo, wanted.head)
+    ]
+    listed = "\n".join(f"- {commit.subject}" for commit in own[:_LISTED_COMMITS])
+    body = optional_body(own[0].body if len(own) == 1 else listed, "description")
+    return replace(wanted, title=own[0].subject or wanted.branch, body=body)
+
+
+def _push_branch(ctx: Context, remote: str, wanted: RequestState) -> None:
+    repo, branch = ctx.repo, wanted.branch
+    theirs = repo.branches_on(remote).get(branch)
+    try:
+        if theirs != wanted.head:
+            transfer.push(repo, remote, wanted.head, branch)
+    except transfer.Behind as error:
+        if theirs in switching.tips_it_had(repo, f"refs/heads/{branch}"):
+            command = f"git push --force-with-lease={branch}:{theirs[:12]} {remote} {branch}"
+            message = f"'{branch}' was rewritten here, and {remote} has the old commits"
+            raise RemoteError(
+                "branch_rewritten", message, f"Run `{command}`, then ask again."
+            ) from error
+        hint = f"Take them in with `git pull --rebase {remote} {branch}`, then ask again."
+        raise RemoteError(error.code, error.message, hint) from error
+    switching.track(repo, branch, remote)
+
+
+def _write(
+    ctx: Context, review: ReviewState, wanted: RequestState, base: str | None, patch: str | None
+) -> ReviewState:
+    writer = Writer(ctx)
+    writer.establish(review, private=False)
+    tips = request_tips(ctx.repo, wanted.target)
+    is_rebased = base and any(ctx.repo.is_ancestor(base, tip) for tip in tips)
+    event = Request(
+        **writer.stamp(review.id),
+        request=random_id("q"),
+        title=wanted.title,
+        body=wanted.body,
+        reviewers=wanted.asked,
+        target=active.name_of(wanted.target),
+        branch=active.name_of(wanted.branch),
+        head=wanted.head,
+        base=base,
+        patch=patch,
+        parent=wanted.parent,
+        after=None if is_rebased else wanted.after,
+    )
+    writer.add(event, private=False)
+    exchanging.keep_version(ctx, wanted.head)
+    writer.commit("Request a review")
+    active.stay_on(ctx, review)
+    return review

@@ -1,0 +1,71 @@
+"""How a requested review stands for the caller, and which approvals still hold."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from gitreview.checkout import stacks
+from gitreview.checkout.changes import changes_of
+from gitreview.checkout.files import CommitFiles
+from gitreview.model import views
+from gitreview.model.errors import NotFound
+from gitreview.model.events import Submit
+from gitreview.model.state import ReviewState
+from gitreview.store import queries
+from gitreview.workflow.core import active, reviewed
+from gitreview.workflow.core.context import Context
+
+
+def approvals_of(ctx: Context, review: ReviewState, head: str) -> list[Submit]:
+    """The standing approvals that are of this code."""
+    approvals = [round.event for round in review.verdicts() if round.event.verdict == "approve"]
+    if all(approval.tree == ctx.repo.objects.tree_id(head) for approval in approvals):
+        return approvals
+    with changes_of(ctx, review, CommitFiles(ctx, head)) as changes:
+        return list(filter(changes.is_unchanged_since, approvals))
+
+
+def with_request(ctx: Context, status: views.Status) -> views.Status:
+    """Add to a status what its review's request makes known."""
+    review = active.active(ctx)
+    if not (review.request and status.review and status.review.request):
+        return status
+    status = replace(status, role=reviewed.role(ctx, review))
+    if review.merged or review.phase != "open":
+        return status
+    stack = stacks.stacks(queries.open_requests(ctx.store)).get(review.id, [])
+    status = replace(status, stack=stack)
+    with suppress(NotFound):
+        return _against_the_branch(ctx, review, status)
+    return status
+
+
+def _against_the_branch(ctx: Context, review: ReviewState, status: views.Status) -> views.Status:
+    repo, request, shown = ctx.repo, review.request, status.review
+    if not (request and shown and shown.request):
+        return status
+    newest = reviewed.head_of(ctx, review)
+    here = None if reviewed.is_away(ctx, review) else repo.head.commit
+    is_behind = here not in (None, newest) and not repo.is_ancestor(newest, here or "")
+    is_own = here and (not is_behind or (status.role == "author" and newest == request.head))
+    head = here if here and is_own and not repo.is_ancestor(here, newest) else newest
+    holding = {approval.round for approval in approvals_of(ctx, review, head)}
+    verdicts = [
+        replace(round, stale=round.verdict == "approve" and round.id not in holding)
+        for round in status.verdicts
+    ]
+    states = {r.email.lower(): r.stale for r in verdicts if r.verdict == "approve" and not r.agent}
+    reviewers = [
+        replace(each, state="stale" if states[each.email] else "approved")
+        if each.email in states
+        else each
+        for each in shown.request.reviewers
+    ]
+    has_moved = head != here if here else head != request.head
+    return replace(
+        status,
+        review=replace(shown, request=replace(shown.request, reviewers=reviewers)),
+        verdicts=verdicts,
+        remote_head=head if has_moved else None,
+        unrequested=head != request.head,
+    )

@@ -1,0 +1,77 @@
+from teamwork import advance, begin
+
+
+def rewrite(repo):
+    head = repo.write("more.txt", "More.\n").commit("Reworded", "--amend")
+    repo.git("push", "--force")
+    repo.api.request()
+    return head
+
+
+def test_it_gets_the_branch_and_follows_it_through_a_rewrite(repo, bob, asked):
+    assert bob.api.checkout("fix").request.head == bob.tip("HEAD") == asked
+    assert (bob.api.status().name, bob.api.status().role) == ("fix", "reviewer")
+    head = rewrite(repo)
+    bob.api.fetch()
+    assert "git review checkout fix" in bob.review()
+    bob.review("checkout", "fix")
+    assert bob.tip("HEAD") == head
+
+
+def test_it_never_loses_local_work(repo, bob, asked, fails):
+    bob.write("README.md", "Edited.\n")
+    with fails("local_work"):
+        bob.api.checkout("fix")
+    assert bob.read("README.md") == "Edited.\n"
+    bob.git("switch", "--detach")
+    bob.commit()
+    with fails("local_work"):
+        bob.api.checkout("fix")
+    bob.git("branch", "kept")
+    bob.api.checkout("fix")
+    own = bob.write("bob.txt", "Mine.\n").commit()
+    bob.api.checkout("fix")
+    rewrite(repo)
+    with fails("local_work"):
+        bob.api.checkout("fix")
+    assert bob.tip("fix") == own
+
+
+def test_an_ignored_file_is_not_overwritten(repo, bob, fails):
+    begin(repo, settings="Theirs.\n")
+    repo.api.request()
+    bob.write(".git/info/exclude", "settings\n").write("settings", "Mine.\n")
+    with fails("local_work"):
+        bob.api.checkout("fix")
+    assert bob.read("settings") == "Mine.\n"
+
+
+def test_a_worktree_leaves_this_one_alone(bob, asked, fails):
+    bob.write("README.md", "Edited.\n")
+    folder = bob.path.parent / "beside"
+    assert bob.json("checkout", "fix", "--worktree", "../beside")["worktree"] == str(folder)
+    assert bob.json("status", cwd="../beside")["review"]["request"]["head"] == asked
+    assert bob.git("status", "--short", "--branch") == "## main...origin/main\n M README.md"
+    with fails("branch_in_use"):
+        bob.api.checkout("fix")
+
+
+def test_a_deleted_branch_comes_from_its_version_ref(origin, asked):
+    origin.git("branch", "-D", "fix")
+    late = origin.clone("late")
+    late.api.checkout("fix")
+    assert late.tip("HEAD") == asked
+
+
+def test_a_shallow_clone_of_one_branch_can_review_and_merge(origin, bob, asked):
+    advance(bob)
+    narrow = origin.clone("narrow", "--depth=2")
+    narrow.api.checkout("fix")
+    assert [each.file for each in narrow.api.diff().files] == ["lib/cart.py"]
+    narrow.api.submit("approve")
+    assert narrow.api.merge().commit == origin.tip("main")
+
+
+def test_an_unknown_name_is_an_error(bob, fails):
+    with fails("unknown_review"):
+        bob.api.checkout("nothing")
