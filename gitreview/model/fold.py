@@ -50,6 +50,16 @@ def fold(entries: Iterable[Entry], review: str) -> ReviewState:
     return state
 
 
+def fold_each(entries: Sequence[Entry], reviews: Iterable[str]) -> dict[str, ReviewState]:
+    """As `fold` for each of these reviews, but only once for those that are linked."""
+    found: dict[str, ReviewState] = {}
+    for id in reviews:
+        if id not in found:
+            review = fold(entries, id)
+            found |= dict.fromkeys(review.ids, review)
+    return found
+
+
 def fold_threads(entries: Iterable[Entry]) -> list[ThreadState]:
     """Every thread in the entries, oldest first, whichever review it is in."""
     return _threads(in_order(entries))[1]

@@ -23,6 +23,11 @@ _MANY = 200
 _FEW = 8
 
 Reading = Event | Flaw | Literal["missing"]
+Content = bytes | Literal["missing", "oversized"]
+
+
+def reading_of(content: Content) -> Reading:
+    return decode(content) if isinstance(content, bytes) else content
 
 
 def is_event(entry: TreeEntry) -> bool:
@@ -87,15 +92,21 @@ class Notes:
 
     def read(self, id: str) -> Reading:
         """Read an entry that nothing is known about, without loading an oversized one."""
+        return reading_of(self._content(id))
+
+    def _content(self, id: str) -> Content:
         size = self.objects.size(id)
         if size is None:
             return "missing"
-        return "oversized" if size > limits.EVENT_BYTES else decode(self.objects.blob(id) or b"")
+        return "oversized" if size > limits.EVENT_BYTES else self.objects.blob(id) or b""
 
     def read_all(self, ids: Collection[str]) -> Iterator[tuple[str, Reading]]:
-        """In any order."""
+        return ((id, reading_of(content)) for id, content in self.contents(ids))
+
+    def contents(self, ids: Collection[str]) -> Iterator[tuple[str, Content]]:
+        """In the order given, except that the missing may come first."""
         if len(ids) < _MANY:
-            yield from zip(ids, map(self.read, ids), strict=True)
+            yield from zip(ids, map(self._content, ids), strict=True)
             return
         from gitreview.git.bulk import read_blobs
 
@@ -106,7 +117,7 @@ class Notes:
             ids = [id for id in ids if id not in absent]
         for id, data in read_blobs(self.git, ids, limits.EVENT_BYTES):
             if isinstance(data, bytes):
-                yield id, decode(data)
+                yield id, data
             else:
                 yield id, "missing" if data is None else "oversized"
 

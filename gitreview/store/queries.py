@@ -2,47 +2,22 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 
 import msgspec
 
-from gitreview.model.events import Entry, Merge, Pull
+from gitreview.model.events import Entry
 from gitreview.model.fold import fold, fold_threads
-from gitreview.model.state import Phase, RequestState, ReviewState, ThreadState
-from gitreview.model.turns import Turn, turns
-from gitreview.store.index.database import Index, Located
+from gitreview.model.state import ReviewState, ThreadState
+from gitreview.store.index.database import Index, Located, StaleIndex
 from gitreview.store.index.keys import line_key
+from gitreview.store.index.summaries import SUMMING_UP, decode_summary, encoded_summary
+from gitreview.store.index.summaries import Summary as Summary
+from gitreview.store.index.summaries import summarise as summarise
 from gitreview.store.progress import batches
 from gitreview.store.store import Store
 
 _BATCH = 10_000
-_TURNS = msgspec.json.Decoder(list[Turn])
-
-
-class Summary(msgspec.Struct, array_like=True):
-    """What a listing of reviews needs of one. The index keeps it until the review changes."""
-
-    id: str
-    name: str
-    generation: int
-    phase: Phase
-    open: int
-    resolved: int
-    base: str | None
-    pull: Pull | None
-    private: bool
-    created: str
-    updated: str
-    branch: str | None
-    request: RequestState | None
-    merged: Merge | None
-    is_held_up: bool
-    """By an open thread or a veto."""
-    encoded_turns: msgspec.Raw
-    """Only the inbox reads these, so no other listing pays to decode them."""
-
-    def turns(self) -> list[Turn]:
-        return _TURNS.decode(self.encoded_turns)
 
 
 def linked(store: Store, review: str) -> set[str]:
@@ -65,19 +40,9 @@ def _events_of(review: str, index: Index) -> list[Located]:
 
 
 def load_reviews(store: Store, ids: Iterable[str]) -> Iterator[tuple[str, ReviewState]]:
-    """As `load_review` for each, reading the events of several at a time."""
-    waiting = iter(ids)
-    while True:
-        parts: dict[str, list[Located]] = {}
-        size = 0
-        for id in waiting:
-            parts[id] = store.query(partial(_events_of, id))
-            if (size := size + len(parts[id])) >= _BATCH:
-                break
-        if not parts:
-            return
-        entries = iter(store.read([located for part in parts.values() for located in part]))
-        yield from ((id, fold(islice(entries, len(part)), id)) for id, part in parts.items())
+    """As `load_review` for each, at far less cost."""
+    wanted = ((id, store.query(partial(_events_of, id))) for id in ids)
+    return ((id, fold(entries, id)) for id, entries in store.read_each(wanted))
 
 
 def load_review(store: Store, review: str) -> ReviewState:
@@ -138,51 +103,20 @@ def threads_quoting(store: Store, lines: Collection[str]) -> set[str]:
     return candidates(store, "line", {line_key(line) for line in lines if line.strip()})
 
 
-def summarise(review: ReviewState) -> Summary:
-    counted = [thread for thread in review.threads if not thread.draft]
-    resolved = sum(thread.resolved for thread in counted)
-    return Summary(
-        review.id,
-        review.name,
-        review.generation,
-        review.phase,
-        len(counted) - resolved,
-        resolved,
-        review.base,
-        review.pull,
-        private=bool(review.private) or not review.shared,
-        created=review.created,
-        updated=review.updated,
-        branch=review.branch,
-        request=review.request,
-        merged=review.merged,
-        is_held_up=any(thread.needs_attention for thread in counted)
-        or any(round.event.verdict == "request_changes" for round in review.verdicts()),
-        encoded_turns=msgspec.Raw(
-            msgspec.json.encode(list(turns(review)) if review.phase == "open" else [])
-        ),
-    )
-
-
-def _summary(id: str, review: ReviewState) -> Summary | None:
-    is_real = review.id == id and review.phase != "deleted" and review.created
-    return summarise(review) if is_real else None
-
-
 def summaries(store: Store, ids: Collection[str] | None = None) -> list[Summary]:
     """These reviews or all, less the deleted. Linked reviews count once."""
     wanted = store.query(Index.reviews) if ids is None else ids
-    decoder = msgspec.json.Decoder(Summary | None)
-    known: dict[str, Summary | None] = {}
-    try:
-        cached = store.query(lambda index: index.summaries(wanted))
-        known = {id: decoder.decode(data) for id, data in cached.items()}
-    except msgspec.DecodeError:
-        store.rebuild_index()
-    reviews = load_reviews(store, (id for id in wanted if id not in known))
-    made = ((id, _summary(id, review)) for id, review in reviews)
-    fresh = dict(chain.from_iterable(batches(made, "Summing up reviews", store.progress, size=500)))
-    if fresh:
-        rows = [(id, msgspec.json.encode(summary)) for id, summary in fresh.items()]
-        store.cache(lambda index: index.save_summaries(rows))
-    return [summary for summary in (known | fresh).values() if summary]
+
+    def cached(index: Index) -> dict[str, Summary | None]:
+        try:
+            return {id: decode_summary(data) for id, data in index.summaries(ids)}
+        except msgspec.DecodeError as error:
+            raise StaleIndex("a summary cannot be read") from error
+
+    known = store.query(cached)
+    reviews = load_reviews(store, [id for id in wanted if id not in known])
+    made = ((id, encoded_summary(id, review)) for id, review in reviews)
+    if fresh := list(chain.from_iterable(batches(made, SUMMING_UP, store.progress, size=500))):
+        store.cache(lambda index: index.save_summaries(fresh))
+        known |= {id: decode_summary(data) for id, data in fresh}
+    return [summary for id in wanted if (summary := known[id])]

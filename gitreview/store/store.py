@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from typing import TypeVar
@@ -15,7 +15,7 @@ from gitreview.git.retrying import attempts
 from gitreview.model.errors import InvalidInput, RepositoryError
 from gitreview.model.events import Author, Entry, Event, decode, encode
 from gitreview.store.folder import Folder
-from gitreview.store.index.database import Index, Located
+from gitreview.store.index.database import Index, Located, StaleIndex
 from gitreview.store.index.indexer import Indexer
 from gitreview.store.log import SharedLog, Tips
 from gitreview.store.private import PrivateStore
@@ -24,6 +24,7 @@ from gitreview.store.progress import Progress
 T = TypeVar("T")
 
 _CONTENTION_SECONDS = 20
+_EVENTS_AT_ONCE = 200_000
 _HALF_WRITTEN = "half-written"
 # About one write in this many asks git whether it is time to pack.
 _MAINTENANCE_ODDS = 32
@@ -92,6 +93,19 @@ class Store:
 
     def read(self, located: Sequence[Located]) -> list[Entry]:
         return self.entries(lambda _: located)
+
+    def read_each(
+        self, groups: Iterable[tuple[T, Sequence[Located]]]
+    ) -> Iterator[tuple[T, list[Entry]]]:
+        """The entries of many named groups, of which only one is in memory at a time."""
+        waiting = iter(groups)
+        while part := _up_to(_EVENTS_AT_ONCE, waiting):
+            done = 0
+            with suppress(StaleIndex):
+                for entries in self._indexer.read_each([located for _, located in part]):
+                    yield part[done][0], entries
+                    done += 1
+            yield from ((name, self.read(located)) for name, located in part[done:])
 
     def rebuild_index(self) -> None:
         with self._best_effort_lock():
@@ -311,6 +325,17 @@ class Store:
         if os.urandom(1)[0] % _MAINTENANCE_ODDS == 0 and self.repo.flag("maintenance.auto", True):
             for git in (self.repo.git, *([self.private.git] if self.private.exists else [])):
                 git.attempt("maintenance", "run", "--auto", "--quiet")
+
+
+def _up_to(
+    events: int, groups: Iterator[tuple[T, Sequence[Located]]]
+) -> list[tuple[T, Sequence[Located]]]:
+    taken = []
+    for group in groups:
+        taken.append(group)
+        if (events := events - len(group[1])) <= 0:
+            break
+    return taken
 
 
 def _by_id(objects: Objects, events: Sequence[Event]) -> tuple[dict[str, Event], dict[str, bytes]]:

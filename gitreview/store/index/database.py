@@ -37,9 +37,16 @@ CREATE TABLE leads (kind TEXT, key TEXT, target TEXT, PRIMARY KEY (kind, key, ta
 CREATE TABLE purged (id BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE skipped (id BLOB, private INTEGER, flaw TEXT, PRIMARY KEY (id, private)) WITHOUT ROWID;
 CREATE INDEX by_flaw ON skipped (flaw);
-CREATE TABLE summaries (review TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
+CREATE TABLE summaries (review TEXT PRIMARY KEY, data BLOB);
 PRAGMA user_version = {VERSION};
 COMMIT;
+"""
+# The reviews in which one thread has events, under its own name or one that it has elsewhere.
+_SHARING = """
+SELECT group_concat(review) FROM events INDEXED BY by_thread WHERE thread IS NOT NULL
+    GROUP BY thread HAVING min(review) < max(review)
+UNION SELECT group_concat(review) FROM leads JOIN events ON thread IN (key, target)
+    WHERE kind = 'alias' GROUP BY key HAVING min(review) < max(review)
 """
 
 Tree = Literal["shared", "private"]
@@ -76,7 +83,9 @@ class Index:
         return Index(copy)
 
     def transaction(self) -> AbstractContextManager[None]:
-        return sqlite.transaction(self._db, "cache_size = -65536", "threads = 2")
+        # Summaries hold some text, such as a request's title, which a purge must not leave behind.
+        pragmas = "cache_size = -65536", "threads = 2", "secure_delete = ON"
+        return sqlite.transaction(self._db, *pragmas)
 
     def tips(self) -> dict[str, str]:
         """The commit of each tree that the index reflects."""
@@ -122,7 +131,7 @@ class Index:
         return rows
 
     def _forget_summaries(self, reviews: set[str], threads: set[str]) -> None:
-        stale = self.reachable("link", reviews | self.reviews_of(threads))
+        stale = self.reachable("link", reviews | self.reviews_of(self.reachable("alias", threads)))
         self._db.execute(f"DELETE FROM summaries WHERE review IN {ANY}", (array(stale),))
 
     def purged(self) -> set[str]:
@@ -176,6 +185,23 @@ class Index:
             " WHERE id IS NOT NULL) SELECT id FROM next WHERE id > ''"
         )
 
+    def circles(self) -> tuple[list[Collection[str]], set[str]]:
+        """The sets of linked reviews that share no thread with another, and all other reviews.
+
+        Such a set folds from the events that are filed in it. This reads a whole index.
+        """
+        circle_of: dict[str, Collection[str]] = {id: (id,) for id in self.reviews()}
+        for id in self._column("SELECT key FROM leads WHERE kind = 'link'"):
+            if len(circle_of.get(id, ())) < 2:
+                linked = tuple(self.reachable("link", [id]))
+                circle_of |= dict.fromkeys(linked, linked)
+        entangled: set[str] = set()
+        for joined in self._column(_SHARING):
+            if len(circles := {circle_of[id] for id in joined.split(",")}) > 1:
+                entangled.update(*circles)
+        apart = dict.fromkeys(circle for id, circle in circle_of.items() if id not in entangled)
+        return list(apart), entangled
+
     def requested(self) -> set[str]:
         """Every review that has a request, and those linked to it."""
         return self.reachable("link", self.follow("request", [""]))
@@ -208,6 +234,11 @@ class Index:
         """The items of passes, which are in no review."""
         return self.header_events([""])
 
+    def shared_events(self, reviews: Iterable[str]) -> list[Located]:
+        """Those that are filed in these reviews."""
+        query = "SELECT id FROM events WHERE review = ? AND NOT private"
+        return [(id.hex(), False) for one in reviews for (id,) in self._db.execute(query, (one,))]
+
     def header_events(self, reviews: Collection[str]) -> list[Located]:
         where = f"INDEXED BY headers WHERE review IN {ANY} AND thread IS NULL"
         return self._located(where, reviews)
@@ -218,9 +249,12 @@ class Index:
     def clock(self, review: str) -> int:
         return self._column("SELECT max(clock) FROM events WHERE review = ?", review)[0] or 0
 
-    def summaries(self, reviews: Collection[str]) -> dict[str, bytes]:
-        query = f"SELECT review, data FROM summaries WHERE review IN {ANY}"
-        return dict(self._db.execute(query, (array(reviews),)))
+    def summaries(self, reviews: Collection[str] | None) -> Iterable[tuple[str, bytes]]:
+        """Of these reviews or all, as far as they are kept."""
+        query = "SELECT review, data FROM summaries"
+        if reviews is None:
+            return self._db.execute(query)
+        return self._db.execute(f"{query} WHERE review IN {ANY}", (array(reviews),))
 
     def save_summaries(self, summaries: Iterable[tuple[str, bytes]]) -> None:
         self._db.executemany("INSERT OR REPLACE INTO summaries VALUES (?, ?)", summaries)

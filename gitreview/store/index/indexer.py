@@ -1,8 +1,8 @@
 """Keep the index equal to the notes trees, and replace it when it fails."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from typing import TypeVar
 
 from gitreview.git.remote import fetch_missing
@@ -11,12 +11,15 @@ from gitreview.model.events import Entry, Event
 from gitreview.model.ids import derived_id
 from gitreview.store.folder import Folder
 from gitreview.store.index.database import Index, Located, StaleIndex, Tree
+from gitreview.store.index.summaries import SUMMING_UP
 from gitreview.store.log import DEFAULT_REF, SharedLog
-from gitreview.store.notes import Notes, Reading
+from gitreview.store.notes import Notes, Reading, reading_of
 from gitreview.store.private import PrivateStore
 from gitreview.store.progress import Progress, batches
 
 T = TypeVar("T")
+# From so many new events on, their reviews are summed up at once.
+_WORTH_A_SPOOL = 2_000
 
 
 class Indexer:
@@ -120,7 +123,19 @@ class Indexer:
         """Read events into the index, inside the caller's transaction."""
         if tree == "shared":
             fetch_missing(self._log.repo, ids)
-        self._add(tree, self._notes(tree).read_all(ids))
+        if len(ids) < _WORTH_A_SPOOL:
+            self._add(tree, self._notes(tree).read_all(ids))
+            return
+        from gitreview.store.index.spool import Spool
+
+        index = self.index
+        earlier = set(index.reviews())
+        with closing(Spool(tree == "private")) as spool:
+            self._add(tree, spool.keeping(self._notes(tree).contents(ids)))
+            new = filter(earlier.isdisjoint, index.circles()[0])
+            made = spool.summaries(new, index.purged())
+            for batch in batches(made, SUMMING_UP, self._progress, size=500):
+                index.save_summaries(batch)
 
     def record(
         self, tree: Tree, old: str | None, events: Mapping[str, Event], commit: Callable[[], str]
@@ -157,3 +172,18 @@ class Indexer:
                 raise StaleIndex(f"event {id} cannot be read")
             entries.append(Entry(id, event, private))
         return entries
+
+    def read_each(self, groups: Sequence[Sequence[Located]]) -> Iterator[list[Entry]]:
+        """As `read` for each group, from one git, which keeps the bases of deltas as it goes."""
+        shared = [id for group in groups for id, private in group if not private]
+        stream = self._log.notes.contents(shared)
+        for group in groups:
+            entries = []
+            for id, private in group:
+                if not private:
+                    found, content = next(stream)
+                    if found != id or isinstance(event := reading_of(content), str):
+                        raise StaleIndex(f"event {id} cannot be read")
+                    entries.append(Entry(id, event))
+            private_ones = [located for located in group if located[1]]
+            yield entries + self.read(private_ones) if private_ones else entries
