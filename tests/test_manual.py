@@ -12,10 +12,17 @@ from gitreview.cli import app
 from command_lines import unknown_words
 from manual_reader import PAGES, ROOT, follow_the_readmes_loop, reading
 from sandbox import AVERAGE, CART, GUARDED
+from teamwork import begin
 
 BLOCK = re.compile(r"^ *(`{3,}).*?^ *\1$", re.DOTALL | re.MULTILINE)
 # Pages in which something happens between two blocks. Each has a test of its own.
-STORIES = ("README.md", "walkthrough-agent.md", "walkthrough-pull-request.md", "sharing.md")
+STORIES = (
+    "README.md",
+    "walkthrough-agent.md",
+    "walkthrough-pull-request.md",
+    "sharing.md",
+    "team.md",
+)
 
 
 def test_the_readmes_loop(repo, origin):
@@ -59,6 +66,13 @@ def test_a_pull_request(hub, shop, repo, origin, point_at_github):
         page.next_block(bob)
     assert bobs.resolved
     assert (pr.reviews[-1].author, pr.reviews[-1].state) == ("bob", "APPROVED")
+
+
+def test_reviewing_as_a_team(repo, bob):
+    begin(repo, "fix-average")
+    with reading("team.md") as page:
+        for clone in (repo, bob, repo, bob, repo):
+            page.next_block(clone)
 
 
 def test_sharing_with_a_second_clone(repo, bob):

@@ -22,7 +22,7 @@ def parent_of(store: Store, branch: str, head: str, landed: Collection[str]) -> 
         return None
     own = list(log.parents(repo, head, *landed))
     forks: dict[str, str] = {}
-    for commit in reversed(own[1:] if queries.candidates(store, "commit", own[1:]) else ()):
+    for commit in reversed(own if queries.candidates(store, "commit", own) else ()):
         forks |= dict.fromkeys(queries.candidates(store, "commit", [commit]), commit)
     # The parent may have gone on before it was requested, so that no version ends at the fork.
     if (birth := repo.birth_of(branch)) in own and birth:
@@ -36,10 +36,14 @@ def parent_of(store: Store, branch: str, head: str, landed: Collection[str]) -> 
         for review in queries.summaries(store, forks)
         if review.request
         and not review.request.is_pulled
-        and branch not in (review.request.branch, review.request.target)
-        and (review.merged or review.phase == "open")
+        and (review.merged or _may_be_below(review, branch))
     ]
     return min(found, key=lambda parent: own.index(parent.fork), default=None)
+
+
+def _may_be_below(review: Summary, branch: str) -> bool:
+    asked = review.request
+    return review.phase == "open" and not (asked and branch in (asked.branch, asked.target))
 
 
 def stacks(requested: Collection[Summary]) -> dict[str, list[str]]:

@@ -180,6 +180,7 @@ class Status(View, frozen=True):
     """The branch's newest commit, if it has moved on from what is checked out or was requested."""
     unrequested: bool = False
     """The branch is no longer what was last requested."""
+    open_requests: int = 0
     held_up: bool = False
     """An open thread or a request for changes stands in the way of a merge."""
 
@@ -206,6 +207,8 @@ class InboxItem(View, frozen=True):
 
 class Inbox(View, frozen=True):
     items: list[InboxItem]
+    unpushed: bool = False
+    """A requested review has shared events that the remote lacks, so others may be waiting."""
     timed_out: bool = False
     """From `wait`: nothing came."""
 

@@ -10,6 +10,7 @@ from mcp import Client, StdioServerParameters
 from gitreview import NewComment
 
 from sandbox import AVERAGE, CART, GUARDED
+from teamwork import begin, give
 
 
 def talk(folder, script, **options):
@@ -35,8 +36,9 @@ def talk(folder, script, **options):
 def test_the_loop(repo, origin, options):
     async def script(client, call):
         tools = (await client.list_tools()).tools
-        assert len(tools) == 7
-        assert all(tool.description and not tool.annotations.open_world_hint for tool in tools)
+        assert len(tools) == 9
+        assert all(tool.description for tool in tools)
+        assert {t.name for t in tools if t.annotations.open_world_hint} == {"inbox", "request"}
 
         waiting = asyncio.ensure_future(call("wait", timeout=120))
         assert await call("next_thread") == {"thread": None}
@@ -62,6 +64,20 @@ def test_the_loop(repo, origin, options):
 
     talk(repo.path / "lib", script, **options)
     assert origin.tip() is None
+
+
+def test_an_agent_requests_and_pushes_only_when_told_to(repo, origin, bob):
+    head = begin(repo)
+
+    async def script(_, call):
+        made = await call("request", who=["bob@example.com"])
+        assert (made["request"]["head"], made["pushed"], origin.tip("fix")) == (head, False, None)
+        assert (await call("request", push=True))["pushed"]
+        give(bob, "request-changes")
+        [item] = (await call("inbox"))["items"]
+        assert (item["review"], item["reason"]) == ("fix", "changes_requested")
+
+    talk(repo.path, script)
 
 
 def test_results_are_short_and_errors_say_what_to_do(repo, tmp_path):

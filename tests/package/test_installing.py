@@ -60,4 +60,4 @@ def test_the_demo_runs_the_loop(repo):
     done = repo.run(sys.executable, ROOT / "tests/scripts/demo.py", env=env)
     assert done.returncode == 0, done.stderr
     assert "lib/basket.py:14" in done.stdout
-    assert done.stdout.endswith("Review cart passes.\n")
+    assert "Review cart brought main." in done.stdout

@@ -13,6 +13,7 @@ import pytest
 from forked import succeed
 from hook_support import decision
 from sandbox import AVERAGE, GUARDED, NOTES
+from teamwork import begin
 
 RELEASE = "3c2ab45"
 ROOT = Path(__file__).parents[2]
@@ -126,6 +127,29 @@ def test_both_versions_take_turns(release, repo, origin, bob, first):
     said = other(repo, "db", "query", "SELECT body FROM thread_comments ORDER BY 1")
     assert [row["body"] for row in said] == ["From Bob.", "Released.", "Shared."]
     agree(repo, *QUESTIONS, ["db", "stats"], ["doctor"])
+
+
+def test_the_release_reads_and_answers_a_requested_review(release, repo, origin, bob):
+    old = program(release)
+    begin(repo)
+    repo.api.request("bob@example.com")
+    bob.git("fetch")
+    bob.git("switch", "fix")
+    old(bob, "fetch")
+    thread = old(bob, "comment", "lib/cart.py:12", "-m", "Why 0?")["id"]
+    old(bob, "push")
+    repo.api.fetch()
+    repo.api.reply(thread, "It adds up.")
+    repo.api.request()
+    old(bob, "fetch")
+    assert old(bob, "show", thread)["waitingOn"] == "reviewer"
+    old(bob, "resolve", thread)
+    old(bob, "submit", "--approve")
+    old(bob, "push")
+    assert repo.api.merge(method="squash").commit == origin.tip("main")
+    old(bob, "fetch")
+    assert [review["state"] for review in old(bob, "reviews")["reviews"]] == ["closed"]
+    assert today(bob, "status")["review"]["request"]["version"] == 2
 
 
 def test_both_versions_give_a_round_the_same_digest(release, repo):

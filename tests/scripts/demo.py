@@ -1,4 +1,4 @@
-"""The review loop, run for real in scratch repositories: `make demo`."""
+"""One person with an agent, then a team, played for real in scratch repositories: `make demo`."""
 
 import os
 import shlex
@@ -19,13 +19,7 @@ def run(repo, command):
     subprocess.run(shlex.split(command), cwd=repo.path, check=True)
 
 
-def demo(folder):
-    ada = Repo.init(folder / "ada").write("README.md", "# Shop\n")
-    ada.commit("Start")
-    origin = ada.clone("origin.git", "--bare")
-    ada.git("remote", "add", "origin", str(origin.path))
-    ada.git("switch", "-c", "cart")
-
+def with_an_agent(ada):
     say("Ada's agent has written lib/cart.py. It is not even tracked yet. She comments on it.")
     ada.write("lib/cart.py", CART)
     run(ada, 'git review comment lib/cart.py:12 -m "This divides by zero for an empty cart."')
@@ -43,21 +37,45 @@ def demo(folder):
     )
     run(ada, f'git review address {thread["id"]} --agent claude -m "It returns 0 now."')
 
-    say("The file is renamed, committed and pushed. So is the review.")
+    say("The file is renamed and committed. The thread is still on its code. Ada accepts the fix.")
     (ada.path / "lib/cart.py").rename(ada.path / "lib/basket.py")
     ada.commit("Add the basket")
-    ada.git("push", "--quiet", "origin", "cart")
-    run(ada, "git review push")
+    run(ada, f"git review show {thread['id']}")
+    run(ada, "git review resolve --addressed")
 
-    say("On a second clone, the thread is on its code, and shows what became of it.")
-    bob = origin.clone("bob", "--branch", "cart")
-    run(bob, "git review fetch")
-    run(bob, f"git review show {thread['id']}")
 
-    say("Bob accepts the fix and approves. The gate passes.")
-    run(bob, "git review resolve --addressed")
-    run(bob, "git review submit --approve")
-    run(bob, "git review check --require-approval")
+def with_a_team(ada, bob):
+    say("Now the team. Ada asks Bob for a review, which pushes her branch.")
+    run(ada, "git review request bob@example.com")
+
+    say("In his own clone, Bob finds it, and comments without checking it out.")
+    run(bob, "git review inbox")
+    run(bob, 'git review comment --review cart lib/basket.py:5 -m "Is 20% right everywhere?"')
+    run(bob, "git review submit --review cart --request-changes")
+    run(bob, "git review push")
+
+    say("Ada answers, and asks for another look.")
+    run(ada, "git review inbox")
+    (thread,) = ada.json("list")["threads"]
+    run(ada, f'git review reply {thread["id"]} -m "We sell in one country."')
+    run(ada, "git review request")
+
+    say("Bob approves and merges. The commit leads back to its review.")
+    run(bob, "git review inbox")
+    run(bob, f"git review resolve {thread['id']}")
+    run(bob, "git review submit --review cart --approve")
+    run(bob, "git review merge cart --squash")
+    run(bob, "git review log main -n 3")
+
+
+def demo(folder):
+    ada = Repo.init(folder / "ada").write("README.md", "# Shop\n")
+    ada.commit("Start")
+    origin = ada.clone("origin.git", "--bare")
+    ada.git("remote", "add", "origin", str(origin.path))
+    ada.git("switch", "-c", "cart")
+    with_an_agent(ada)
+    with_a_team(ada, origin.clone("bob"))
 
 
 if __name__ == "__main__":

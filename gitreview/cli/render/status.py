@@ -82,7 +82,6 @@ def _as_a_team(result: views.Status, review: views.Review, is_person: bool) -> I
         chosen = "" if review.active else f" --review {quote(review.name)}"
         steps = _of_author if result.role == "author" else _of_reviewer
         yield from ((command + chosen, why) for command, why in steps(result, is_person))
-    yield "inbox", "see what waits on you"
 
 
 def _of_author(result: views.Status, is_person: bool) -> Iterator[Step]:
@@ -107,10 +106,12 @@ def _of_reviewer(result: views.Status, is_person: bool) -> Iterator[Step]:
 
 
 def _elsewhere(result: views.Status) -> Iterator[Step]:
+    if result.role or result.open_requests:
+        yield "inbox", "see what waits on you"
     for remote, events in result.unpushed.items():
         if events:
             yield f"push {remote}", f"share {count(events, 'event')}"
-        elif result.review is None:
+        elif result.review is None and not result.open_requests:
             yield f"fetch {remote}", "bring in others' reviews"
     if result.other_open_reviews and not result.role:
         yield "reviews", f"see {count(result.other_open_reviews, 'other review')} with open threads"

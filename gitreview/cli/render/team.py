@@ -75,6 +75,12 @@ def requested(review: views.Requested) -> Iterator[str]:
 
 
 def inbox(result: views.Inbox) -> Iterator[str]:
+    yield from _items(result)
+    if result.unpushed:
+        yield paint("Others have not seen all that you wrote: run `git review push`.", "yellow")
+
+
+def _items(result: views.Inbox) -> Iterator[str]:
     if not result.items:
         yield "Nothing came." if result.timed_out else "Nothing waits on you."
         return

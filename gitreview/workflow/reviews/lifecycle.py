@@ -37,6 +37,7 @@ def status(ctx: Context) -> views.Status:
         drafts=sum(c.draft and ctx.may_see(c) for thread in threads for c in thread.comments),
         verdicts=[to_view.round(round) for round in review.verdicts()],
         unpushed={remote: exchange.unpushed(ctx.store, remote) for remote in known},
+        open_requests=len(queries.open_requests(ctx.store)),
         held_up=summary.is_held_up,
         other_open_reviews=sum(summary.open > 0 for summary in others),
     )

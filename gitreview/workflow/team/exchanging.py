@@ -11,6 +11,7 @@ from gitreview.model import events, views
 from gitreview.model.errors import RemoteError
 from gitreview.model.fold import in_order
 from gitreview.store import exchange, queries
+from gitreview.store.index.database import Index
 from gitreview.workflow.core.context import Context
 
 _UNSENT = "unsent-versions"
@@ -52,6 +53,19 @@ def push(ctx: Context, remote: str, dry_run: bool = False) -> views.Exchange:
     if not dry_run and (unsent := _unsent(ctx)):
         _push_versions(ctx, remote, unsent)
     return exchange.push(ctx.store, remote, dry_run=dry_run)
+
+
+def has_unpushed_requests(ctx: Context, remote: str) -> bool:
+    """Whether a requested review has events that the remote lacked when it was last seen."""
+    store = ctx.store
+    if not (requested := store.query(Index.requested)):
+        return False
+    if (theirs := store.tips.remotes.get(remote)) in (None, store.tips.ref):
+        return theirs is None
+    ids = store.log.notes.compare(store.tips.ref, theirs)[0].events
+    # Each clone notices a landing for itself, so nobody waits for that.
+    rows = (row for row in store.query(lambda index: index.about(ids)) if row[2] in requested)
+    return any(op not in ("close_review", "retarget") for _, op, *_ in rows)
 
 
 def keep_version(ctx: Context, commit: str) -> None:

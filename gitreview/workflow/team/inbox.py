@@ -51,7 +51,24 @@ def inbox(ctx: Context, everyone: bool, fetch: bool) -> views.Inbox:
                 id=review.id,
             )
             items.append(item)
-    return views.Inbox(sorted(items, key=lambda item: (item.mine, item.updated_at), reverse=True))
+    return views.Inbox(
+        _in_order(items), bool(remote and exchanging.has_unpushed_requests(ctx, remote))
+    )
+
+
+def _in_order(items: list[views.InboxItem]) -> list[views.InboxItem]:
+    """A stack stays together, in the order in which it is read and lands."""
+    latest: dict[str, str] = {}
+    for item in items:
+        if item.stack:
+            latest[item.stack[0]] = max(latest.get(item.stack[0], ""), item.updated_at)
+
+    def place(item: views.InboxItem) -> tuple[bool, str, int]:
+        if item.review not in item.stack:
+            return item.mine, item.updated_at, 0
+        return item.mine, latest[item.stack[0]], -item.stack.index(item.review)
+
+    return sorted(items, key=place, reverse=True)
 
 
 class _Reader:

@@ -67,7 +67,7 @@ def wait_for_inbox(session: Session, timeout: float | None, remote: str | None) 
             found = session.read(inbox.inbox, False, False)
             if time.monotonic() >= deadline:
                 break
-    return views.Inbox(found.items, timed_out=not found.items)
+    return views.Inbox(found.items, found.unpushed, timed_out=not found.items)
 
 
 class _Lookout:

@@ -32,7 +32,9 @@ def test_a_review_goes_from_inbox_to_inbox(repo, bob, carol, asked):
     assert inbox(bob) == {}
 
     repo.api.reply(thread, "Callers add it up.")
+    assert "git review push" in repo.review("inbox")
     repo.api.push()
+    assert not repo.api.inbox().unpushed
     assert inbox(bob) == {"fix": "replies"}
     repo.api.request()
     assert (inbox(repo), inbox(bob)) == ({}, {"fix": "rereview"})
@@ -85,7 +87,10 @@ def test_offline_it_warns_and_answers(bob, origin, asked):
 
 def test_wait_all_ends_when_the_inbox_has_something(repo, bob):
     done = bob.run("git", "review", "wait", "--all", "--timeout", "0", "--json")
-    assert (done.returncode, json.loads(done.stdout)) == (3, {"items": [], "timedOut": True})
+    assert (done.returncode, json.loads(done.stdout)) == (
+        3,
+        {"items": [], "unpushed": False, "timedOut": True},
+    )
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(bob.json, "wait", "--all", "--timeout", "120")
         begin(repo)

@@ -80,3 +80,12 @@ def test_a_child_that_is_first_requested_after_the_squash(repo, bob):
     give(bob, branch="lower")
     bob.api.merge("lower", method="squash")
     assert (repo.api.request().request.target, changed(repo)) == ("main", ["b"])
+
+
+def test_work_that_goes_on_after_a_squash_is_reviewed_alone(repo, bob, approved, fails):
+    repo.api.merge(method="squash")
+    with fails("nothing_to_review"):
+        repo.api.request()
+    repo.write("more", "More.\n").commit("More")
+    made = repo.api.request()
+    assert (made.generation, made.request.title, changed(repo)) == (2, "More", ["more"])
