@@ -85,7 +85,9 @@ class Capture:
                 else:
                     altered.append(path)
         local = [path for path in changed if self.is_uncommitted(path)]
-        for path in {*self._nested, *tree.kept_out(local), *tree.filtered(altered)}:
+        for path in tree.kept_out(
+            [*self._nested, *local], unaltered=set(local).difference(altered)
+        ):
             self.files[path].sensitive = True
 
     def is_sensitive(self, path: str) -> bool:

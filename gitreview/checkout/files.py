@@ -9,6 +9,7 @@ from gitreview.git.repository import Repository
 from gitreview.git.worktree import WorkTree
 from gitreview.model import limits, paths
 from gitreview.model.errors import InvalidInput
+from gitreview.model.events import Anchor
 from gitreview.model.text import same_text, split_lines
 from gitreview.store.store import Store
 
@@ -100,12 +101,17 @@ class CommitFiles:
             return submodule_text(id)
         return self._objects.blob(id) if kind == "blob" else None
 
-    def is_kept_out(self, path: str, blob: str | None, commit: str | None) -> bool:
-        """Whether text that was read earlier is in no commit, and git would now keep it out."""
-        tree = self._checkout.tree
-        if tree is None or blob in (self.blob_in(commit, path), self.committed(path)):
-            return False
-        return bool(tree.locate(path) and (tree.kept_out([path]) or tree.filtered([path])))
+    def kept_out(self, anchors: Iterable[Anchor]) -> set[Anchor]:
+        """Those whose text is in no commit, and which git would now keep out."""
+        if (tree := self._checkout.tree) is None:
+            return set()
+        uncommitted = [
+            at
+            for at in anchors
+            if at.blob not in (self.blob_in(at.commit, at.path), self.committed(at.path))
+        ]
+        files = tree.kept_out(at.path for at in uncommitted)
+        return {at for at in uncommitted if at.path in files}
 
     def changed_since(self, commit: str | None) -> Sequence[str]:
         tree = self._objects.tree_id(commit)

@@ -17,8 +17,4 @@ def withheld(ctx: Context, thread: ThreadState, private: bool) -> int:
 
 def undisclosed_files(ctx: Context, paths: Iterable[str | None], private: bool) -> set[str]:
     """Those whose text git keeps out or encrypts, though it may not have when a thread began."""
-    if private or (tree := ctx.tree) is None:
-        return set()
-    here = {path for path in paths if path and tree.locate(path)}
-    nested = set(filter(tree.nested_repository, here))
-    return nested | tree.kept_out(here - nested) | tree.filtered(here - nested)
+    return ctx.tree.kept_out(filter(None, paths)) if ctx.tree and not private else set()

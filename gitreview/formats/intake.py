@@ -26,8 +26,7 @@ class Intake:
         self._sensitive = set(filter(self.capture.is_sensitive, self.present))
         if tree:
             # An imported snapshot may quote an ignored file that is gone, or another repository.
-            gone = {path for path in own - self.present if tree.locate(path)}
-            self._sensitive |= tree.ignored(gone) | tree.filtered(gone) | (set(wanted) - own)
+            self._sensitive |= tree.kept_out(set(wanted) - self.present)
         self._opened: dict[str, dict[str, str | None]] = defaultdict(dict)
 
     def is_sensitive(self, anchor: Anchor | None) -> bool:

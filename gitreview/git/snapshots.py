@@ -74,7 +74,7 @@ class Scratch:
         has_modes = repo.flag("core.filemode", True)
         # Without modes on disk, that of a tracked file is in the index, where git finds it.
         known = {path for path in large if has_modes or not files.is_tracked(path)}
-        known -= files.kept_out(known)
+        known -= files.never_added(known)
         plain = large_files.stored_as_they_are(files, known, repo.flag("core.autocrlf"))
         return {p: "100755" if has_modes and files.is_executable(p) else "100644" for p in plain}
 

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -164,8 +164,20 @@ class WorkTree:
             raise failure(result)
         return {paths.from_bytes(path[2:]) for path in result.stdout.split(b"\0") if path}
 
-    def kept_out(self, files: Collection[str]) -> set[str]:
-        """Those whose text no `git add` takes: ignored, or marked to be left as they are."""
+    def kept_out(self, files: Iterable[str], unaltered: Collection[str] = ()) -> set[str]:
+        """Those whose text git does not store here, or stores only as a filter has turned it.
+
+        Such a filter may encrypt, as git-crypt's does. It is known not to touch the `unaltered`.
+        """
+        safe = set(filter(paths.is_safe, files))
+        nested = set(filter(self.nested_repository, safe))
+        own = set(filter(self.locate, safe - nested))
+        unknown = own.difference(unaltered)
+        filtered = self._attribute("filter", unknown) if unknown else ()
+        return nested.union(self.never_added(own), filtered)
+
+    def never_added(self, files: Collection[str]) -> set[str]:
+        """Those that `git add` passes over: ignored, or marked to be left as they are."""
         if not files:
             return set()
         named = map(paths.to_native, files) if len(files) <= _MOST_NAMED else ()
@@ -174,10 +186,6 @@ class WorkTree:
         tags = {paths.from_bytes(row[2:]): row[:1] for row in listed.split(b"\0") if row}
         marked = {path for path in files if tags.get(path, b"H") not in (b"H", b"M")}
         return marked | self.ignored([path for path in files if path not in tags])
-
-    def filtered(self, files: Collection[str]) -> set[str]:
-        """The files that pass through a filter driver, such as git-crypt's, on their way in."""
-        return set(self._attribute("filter", files)) if files else set()
 
     def attributes(self, files: Collection[str]) -> dict[str, dict[str, str]]:
         """Each file's attributes, less those that are unspecified or, but for `text`, unset."""

@@ -82,9 +82,7 @@ class BegunComment(Begun):
             opener = commenting.Opener(ctx, Writer(ctx), review, [item])
             file, now = self._file, current_files(ctx)
             # Git may have been told meanwhile to keep the file out.
-            sensitive = file and (
-                file.sensitive or now.is_kept_out(file.path, file.blob, file.commit)
-            )
+            sensitive = file and (file.sensitive or now.kept_out([file.anchor(None)]))
             item = commenting.with_final_newline(item, self._anchor, file.data if file else None)
             id = opener.add(item, self._anchor, bool(sensitive))
             return opener.commit([id], filter(None, [file]), now)[0]

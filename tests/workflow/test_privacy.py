@@ -165,3 +165,21 @@ def test_a_review_with_drafts_is_not_closed_or_deleted_by_surprise(repo, fails):
         repo.agent.delete_review("main")
     with fails("not_yours"):
         repo.agent.delete(thread.id, force=True)
+
+
+def test_a_draft_stays_back_once_its_folder_is_another_repository(repo, sent):
+    repo.write("vendor/keys.py", "KEY = 'hunter2'\n")
+    thread = repo.api.comment("vendor/keys.py", lines=1, body="Hm.", draft=True)
+    repo.git("init", "--quiet", "vendor")
+    assert repo.api.submit("comment", "Done.").held_back == [thread.id]
+    repo.api.publish()
+    assert "hunter2" not in sent()
+
+
+def test_git_is_asked_once_what_it_keeps_out_of_all_drafts(repo, tmp_path):
+    for name in "abcd":
+        repo.write(name, f"{name}\n").api.comment(name, lines=1, body=name, draft=True)
+    repo.write(".gitignore", "b\n")
+    repo.review("submit", env={"GIT_TRACE": str(tmp_path / "trace")})
+    assert repo.bodies(drafts=True) == ["b"]
+    assert (tmp_path / "trace").read_text().count("git check-ignore") == 1

@@ -5,6 +5,8 @@ can be undone here, but none of it can take a name out of a review's past. So a 
 choice was made has the privacy that was last chosen for any review that shares a name with it.
 """
 
+from collections.abc import Iterable
+
 from gitreview.checkout.files import current_files
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
@@ -39,13 +41,12 @@ def left_behind(ctx: Context, review: ReviewState) -> list[ThreadState]:
     ]
 
 
-def is_sensitive(ctx: Context, thread: ThreadState) -> bool:
-    """Whether a private thread quotes text that git keeps out, or has been told to since."""
-    anchors = (thread.anchor, thread.fix.anchor if thread.fix else None)
-    files = current_files(ctx)
-    return thread.private and (
-        thread.sensitive or any(files.is_kept_out(a.path, a.blob, a.commit) for a in anchors if a)
-    )
+def sensitive(ctx: Context, threads: Iterable[ThreadState]) -> set[str]:
+    """The ids of the private threads that quote text that git keeps out, or now would."""
+    private = [thread for thread in threads if thread.private]
+    quoted = [(t.id, at) for t in private for at in (t.anchor, t.fix and t.fix.anchor) if at]
+    kept_out = current_files(ctx).kept_out(at for _, at in quoted)
+    return {t.id for t in private if t.sensitive} | {id for id, at in quoted if at in kept_out}
 
 
 def _is_own_note(thread: ThreadState) -> bool:

@@ -44,7 +44,8 @@ def publish(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
         # Private threads of an earlier review go only when the privacy that they had is ended.
         is_private = privacy.is_private(ctx, review)
         earlier = [t for t in privacy.left_behind(ctx, review) if is_private or t.has_draft]
-        candidates = (t for t in (*review.threads, *earlier) if not privacy.is_sensitive(ctx, t))
+        sensitive = privacy.sensitive(ctx, (*review.threads, *earlier))
+        candidates = (t for t in (*review.threads, *earlier) if t.id not in sensitive)
         threads = [thread for thread in candidates if share(writer, review, thread, may_publish)]
         if (review.created or review.private) and ctx.caller.agent is None:
             _share_review(ctx, writer, review)
@@ -119,5 +120,6 @@ def _share_review(ctx: Context, writer: Writer, review: ReviewState) -> None:
             clock = writer.stamp(review.id)["clock"]
             writer.add(replace(round.event, review=review.id, clock=clock), private=False)
     if was_closed_in_private:
-        going = [t for t in review.threads if not privacy.is_sensitive(ctx, t)]
+        sensitive = privacy.sensitive(ctx, review.threads)
+        going = [t for t in review.threads if t.id not in sensitive]
         writer.close(review, [replace(thread, private=False) for thread in going])

@@ -37,12 +37,14 @@ def submit(
 
     released: dict[str, list[str]] = {}
     held_back = []
-    for thread in reading.threads_of(ctx, review):
+    threads = reading.threads_of(ctx, review)
+    sensitive = privacy.sensitive(ctx, (t for t in threads if t.has_draft and not private))
+    for thread in threads:
         if not (drafts := [comment.id for comment in thread.comments if is_own_draft(comment)]):
             continue
         if private:
             released[thread.id] = drafts
-        elif not privacy.is_sensitive(ctx, thread) and (
+        elif thread.id not in sensitive and (
             sent := publishing.share(writer, review, thread, is_own_draft)
         ):
             released[thread.id] = sent
