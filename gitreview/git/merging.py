@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from gitreview.git import bare
 from gitreview.git.process import Git, failure
 from gitreview.git.repository import Repository
 from gitreview.model import paths
@@ -18,11 +19,7 @@ from gitreview.model import paths
 _INHERITED = ("GIT_EXEC_PATH", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
 _CONFIG = """\
 [core]
-    repositoryFormatVersion = 1
-    bare = true
     attributesFile = no-attributes
-[extensions]
-    objectFormat = {object_format}
 [user]
     name = merge
     email = merge@invalid
@@ -67,12 +64,7 @@ def _commit_tree(git: Git, commit: str, *parents: str) -> str:
 def _objects_only(repo: Repository, keep: bool) -> Iterator[Git]:
     with TemporaryDirectory(prefix="git-review-merge-") as name:
         folder = Path(name)
-        (folder / "refs").mkdir()
-        (folder / "objects/info").mkdir(parents=True)
-        (folder / "objects/info/alternates").write_bytes(os.fsencode(repo.objects_dir) + b"\n")
-        (folder / "HEAD").write_bytes(b"ref: refs/heads/none\n")
-        object_format = repo.setting("extensions.objectformat") or "sha1"
-        (folder / "config").write_bytes(_CONFIG.format(object_format=object_format).encode())
+        bare.lay_out(folder, repo.object_format, [repo.objects_dir], _CONFIG)
         env = {k: v for k, v in repo.git.env.items() if k in _INHERITED or not k.startswith("GIT_")}
         env |= {"GIT_DIR": name, "GIT_CONFIG_GLOBAL": os.devnull}
         env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}

@@ -1,6 +1,7 @@
 """Run the git program."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,10 +9,12 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import IO
 
+from gitreview.model import paths
 from gitreview.model.errors import RepositoryError, sandbox_hint
 
 # What ties git to one repository. Hooks inherit these, often as relative paths.
 LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 _FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "0"}
 # Neither `update-ref` nor a small `fast-import` flushes by default.
 DURABLE = ("-c", "core.fsync=reference,objects")
@@ -32,6 +35,12 @@ class Git:
     def __init__(self, folder: Path, env: Mapping[str, str]) -> None:
         self.folder = folder
         self.env = dict(env)
+
+    def with_objects(self, folder: Path, *fallbacks: Path) -> "Git":
+        """The same repository, with these object folders in place of its own."""
+        quoted = (os.fsdecode(paths.quote(os.fsencode(path))) for path in fallbacks)
+        env = {"GIT_OBJECT_DIRECTORY": str(folder), _ALTERNATES: os.pathsep.join(quoted)}
+        return Git(self.folder, {**self.env, **env})
 
     def start(
         self, *args: str, stdin: IO[bytes] | int, stderr: int = PIPE, env: Env = None
@@ -106,6 +115,14 @@ def detached_environment() -> dict[str, str]:
     """The caller's environment, less whatever names a repository."""
     dropped = {*LOCATION_VARIABLES, "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_QUARANTINE_PATH"}
     return {name: value for name, value in os.environ.items() if name not in dropped}
+
+
+def alternates_in(env: Mapping[str, str]) -> Iterator[str]:
+    """Git puts a folder in C's quotes if its name holds the separator."""
+    for quoted, plain in re.findall(
+        rf'"((?:\\.|[^"\\])*)"|([^{os.pathsep}]+)', env.get(_ALTERNATES, "")
+    ):
+        yield plain or os.fsdecode(os.fsencode(quoted).decode("unicode_escape").encode("latin-1"))
 
 
 def complaint(result: Result) -> str:

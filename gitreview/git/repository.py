@@ -12,7 +12,13 @@ from gitreview.git.database import Database
 from gitreview.git.database.libgit2 import Libgit2Database
 from gitreview.git.hashing import FORMATS, SHA1
 from gitreview.git.objects import Objects
-from gitreview.git.process import LOCATION_VARIABLES, Git, complaint, detached_environment
+from gitreview.git.process import (
+    LOCATION_VARIABLES,
+    Git,
+    alternates_in,
+    complaint,
+    detached_environment,
+)
 from gitreview.model import paths
 from gitreview.model.errors import NotFound, RepositoryError
 
@@ -60,15 +66,21 @@ class Repository:
 
     @cached_property
     def objects(self) -> Objects:
-        return self.objects_in(self.objects_dir)
+        return self.objects_in(self.objects_dir, *self.lent_objects)
 
-    def objects_in(self, folder: Path) -> Objects:
-        """Open a folder of objects that have the same kind of id as this repository's."""
+    @property
+    def lent_objects(self) -> list[Path]:
+        """In a server's hook `objects_dir` holds only what is being pushed, and these the rest."""
+        return [self.git.folder / path for path in alternates_in(self.git.env)]
+
+    def objects_in(self, folder: Path, *fallbacks: Path) -> Objects:
+        """Open a folder of objects in this repository's format, and others to read from."""
         if self.object_format == SHA1:
-            return Objects(folder, SHA1, Libgit2Database(folder))
+            return Objects(folder, SHA1, Libgit2Database(folder, *fallbacks))
         from gitreview.git.database.piped import PipedDatabase
 
-        database = PipedDatabase(self.git, folder, self.object_format, bool(self.promisors))
+        git = self.git.with_objects(folder, *fallbacks)
+        database = PipedDatabase(git, self.object_format, bool(self.promisors))
         self._piped.append(database)
         return Objects(folder, self.object_format, database)
 

@@ -36,7 +36,7 @@ class Scratch:
     def __init__(self, repo: Repository, folder: Path, fallbacks: Iterable[Path]) -> None:
         self._repo = repo
         self._index = folder / "work.index"
-        bare.lay_out(folder, repo.object_format, (repo.objects_dir, *fallbacks))
+        bare.lay_out(folder, repo.object_format, (repo.objects_dir, *repo.lent_objects, *fallbacks))
         self._git = Git(folder, {**detached_environment(), "GIT_DIR": str(folder)})
         self.objects = repo.objects_in(folder / "objects")
         # The user's repository, with its settings and attributes, but with our objects too.

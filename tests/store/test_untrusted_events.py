@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sandbox import NOTES
+from sandbox import ID_DIGITS, NOTES
 
 ESCAPES = "\x1b]0;title\x07\x1b[2J\x9b31m\r\u202e"
 
@@ -96,3 +96,15 @@ def test_a_base_cannot_become_an_option_of_git(repo, review):
     repo.plant_event("set_base", review, base="--output=written")
     assert repo.api.diff().files == []
     assert repo.git("status", "--short") == ""
+
+
+def test_ids_of_the_other_object_format_name_nothing_here(repo, review):
+    id = "a" * (104 - ID_DIGITS)
+    anchor = {"path": "README.md", "start": 1, "snapshot": "Gone", "blob": id, "commit": id}
+    repo.plant_event("add_thread", review, thread="t_x", comment="c_x", body="Hers.", anchor=anchor)
+    ids = dict.fromkeys(["head", "base", "tree", "manifest"], id)
+    repo.plant_event("submit", review, round="s_x", verdict="approve", **ids)
+    repo.plant_event("purge", review, events=[id])
+    assert sorted(repo.bodies()) == ["Hers.", "sound"]
+    assert repo.api.show("t_x").anchor == "outdated"
+    assert not repo.api.check(require_approval=True).ok

@@ -14,7 +14,7 @@ PAGES = {
 }
 CONSOLE = re.compile(r"^(`{3,})console\n(.*?)^\1$", re.DOTALL | re.MULTILINE)
 # What differs from run to run: the ids of threads, comments, rounds and commits, and times.
-ID = re.compile(r"\b[tcs]_[0-9a-z]{10}\b|\b[0-9a-f]{7,40}\b")
+ID = re.compile(r"\b[tcs]_[0-9a-z]{10}\b|\b[0-9a-f]{7,64}\b")
 WHEN = re.compile(r"just now|\d+ \w+ ago|\d{4}-\d\d-\d\d")
 
 

@@ -12,7 +12,7 @@ from pygit2.enums import ObjectType
 
 from gitreview.git.process import object_failure
 
-_ABSENT = (KeyError, ValueError, OSError, pygit2.GitError)
+_ABSENT = (KeyError, TypeError, ValueError, OSError, pygit2.GitError)
 _TYPES = {kind: ObjectType[kind.upper()] for kind in ("blob", "tree", "commit", "tag")}
 _KINDS = {int(type): kind for kind, type in _TYPES.items()}
 
@@ -26,8 +26,10 @@ def libgit2_errors() -> Iterator[None]:
 
 
 class Libgit2Database:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *fallbacks: Path) -> None:
         self._odb = pygit2.Odb(str(folder))
+        for fallback in fallbacks:
+            self._odb.add_disk_alternate(str(fallback))
 
     def has(self, id: str) -> bool:
         try:

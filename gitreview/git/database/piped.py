@@ -31,10 +31,8 @@ _WRITE = ("hash-object", "-w", "--literally", "--no-filters")
 class PipedDatabase:
     """Its processes start when they are needed, and end on `close` or when they are left idle."""
 
-    def __init__(self, git: Git, folder: Path, format: ObjectFormat, is_partial: bool) -> None:
-        """`git` is aimed at a repository of that format, which the folder need not belong to."""
-        env = {"GIT_OBJECT_DIRECTORY": str(folder), "GIT_ALTERNATE_OBJECT_DIRECTORIES": ""}
-        env |= {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_FLUSH": "1", **ROOMY_HEAP}
+    def __init__(self, git: Git, format: ObjectFormat, is_partial: bool) -> None:
+        env = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_FLUSH": "1", **ROOMY_HEAP}
         self._git = Git(git.folder, {**git.env, **env})
         self._format = format
         self._is_partial = is_partial

@@ -142,7 +142,7 @@ class Operations:
             raise Refusal("Validation Failed", errors=errors)
         release = {"target_commitish": home.default_branch, "draft": False} | self.given
         target = release["target_commitish"]
-        name = target if re.fullmatch("[0-9a-f]{40}", target) else f"refs/heads/{target}"
+        name = target if re.fullmatch("[0-9a-f]{40,64}", target) else f"refs/heads/{target}"
         # The target counts only where the tag is new.
         if not home.storage.resolve(f"refs/tags/{tag}"):
             if (commit := home.storage.resolve(f"{name}^{{commit}}")) is None:
