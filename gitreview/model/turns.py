@@ -53,9 +53,9 @@ def _waited_on(review: ReviewState, thread: ThreadState, writers: list[Author]) 
     others = (w for w in writers if not w.bot and w.participant != last.participant)
     if other := next(others, None):
         return {other.person}
-    if request and not last.agent:
-        return {request.author.person, *request.asked} - {last.person}
-    return {last.person}
+    if last.agent:
+        return {last.person}
+    return {request.author.person, *request.asked} - {last.person} if request else set()
 
 
 def _unanswered(texts: list[tuple[Author, str]]) -> set[str]:

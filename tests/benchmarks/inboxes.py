@@ -1,0 +1,68 @@
+"""The inbox, and the search for what has landed, with 200 open requests."""
+
+from itertools import count
+
+from gitreview.model import events
+from gitreview.model.ids import derived_id
+
+import population
+import timing
+from population import Maker, path, source
+from sandbox import Repo
+
+REQUESTS = 200
+BOB = events.Author("Bob", "bob@example.com")
+
+
+def commit_script(branch, parent, number):
+    """For `git fast-import`: one request's work, on any parent."""
+    files = {f"features/{number}.py": source(number), f"tests/{number % 7}.txt": f"{number}\n"}
+    script = f"commit refs/heads/{branch}\ncommitter Bob <{BOB.email}> 1780000000 +0000\n"
+    script += f"data <<END\nWork {number} on {branch}\nEND\nfrom {parent}\n"
+    return script + "".join(f"M 644 inline {n}\ndata {len(t)}\n{t}\n" for n, t in files.items())
+
+
+def ask(origin, base):
+    """Bob has asked Ada for each review, and each has a thread."""
+    script = "".join(commit_script(f"work-{n}", base, n) for n in range(REQUESTS))
+    origin.git("fast-import", "--quiet", stdin=script)
+    heads = origin.git("rev-parse", *(f"work-{n}" for n in range(REQUESTS))).split()
+    maker, batch = Maker(origin), []
+    for number, head in enumerate(heads):
+        name = f"work-{number}"
+        fields = {"title": f"Change {path(number)}", "target": "main", "branch": name, "head": head}
+        request = events.Request(
+            **maker.stamp(name, 2, BOB),
+            request=derived_id("q", name),
+            reviewers=(population.ADA.email,),
+            base=base,
+            **fields,
+        )
+        batch += [maker.start(name), request, maker.finding(name, number)]
+    population.write(origin, batch)
+
+
+def measure(repo, runs, clock):
+    """Yields a name and a result for each row. `repo` has no remote yet."""
+    origin = Repo(repo.clone("origin.git", "--mirror", url=str(repo.path)).path)
+    repo.git("remote", "add", "origin", str(origin.path))
+    maker, names, landing = Maker(repo), count(), count()
+
+    def add_ten():
+        name = f"news-{next(names)}"
+        population.write(origin, [maker.start(name), *(maker.finding(name, n) for n in range(9))])
+
+    def squash_one():
+        add_ten()
+        script = commit_script("main", "refs/heads/main^0", next(landing))
+        origin.git("fast-import", "--quiet", stdin=script)
+
+    fetch = ["git", "review", "fetch"]
+    plain = timing.measure(fetch, repo.path, runs, add_ten, clock)
+    ask(origin, repo.tip("HEAD"))
+    assert len(repo.api.inbox().items) == REQUESTS
+    inbox = ["git", "review", "inbox", "--no-fetch"]
+    yield "inbox --no-fetch, 200 requests", timing.measure(inbox, repo.path, runs, None, clock)
+    searching = timing.measure(fetch, repo.path, runs, squash_one, clock)
+    assert len(repo.api.inbox().items) == REQUESTS - next(landing)
+    yield "finding a landing adds to fetch", searching._replace(ratio=searching.ratio - plain.ratio)
