@@ -326,8 +326,11 @@ class Repository:
 
     def birth_of(self, branch: str) -> str | None:
         """The commit at which a branch was made, as far as its reflog tells."""
-        log = self.git.answer("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--")
-        return log.split()[-1] if log else None
+        return next(reversed(self.tips_it_had(f"refs/heads/{branch}")), None)
+
+    def tips_it_had(self, ref: str) -> list[str]:
+        """Newest first, as far as its reflog tells."""
+        return (self.git.answer("rev-list", "--walk-reflogs", ref, "--") or "").split()
 
 
 def _discover(git: Git) -> list[str]:

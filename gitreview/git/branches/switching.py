@@ -37,11 +37,6 @@ def is_on_a_ref(repo: Repository, commit: str) -> bool:
     return bool(repo.git.answer("for-each-ref", "--count=1", f"--contains={commit}"))
 
 
-def tips_it_had(repo: Repository, ref: str) -> list[str]:
-    """As far as its reflog tells."""
-    return (repo.git.answer("rev-list", "--walk-reflogs", ref, "--") or "").split()
-
-
 def switch(repo: Repository, branch: str, commit: str) -> None:
     """Check out a branch at this commit, wherever it was."""
     options = "--quiet", "--no-overwrite-ignore", "--no-track", "--force-create", branch, commit

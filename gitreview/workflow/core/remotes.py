@@ -1,7 +1,5 @@
 """Choose a remote."""
 
-from contextlib import suppress
-
 from gitreview.git.repository import Repository
 from gitreview.model.errors import NotFound
 
@@ -32,8 +30,14 @@ def choose(repo: Repository, given: str | None, *, pushing: bool = False) -> str
     )
 
 
-def usual(repo: Repository) -> str | None:
-    """For a command that can do without one."""
-    with suppress(NotFound):
-        return choose(repo, None)
-    return None
+def home(repo: Repository) -> str | None:
+    """The team's remote, where work lands. The current branch may track someone's fork."""
+    found = next((name for name in repo.remotes if is_home(repo, name)), None)
+    return found or (choose(repo, None) if repo.remotes else None)
+
+
+def is_home(repo: Repository, remote: str) -> bool:
+    if repo.remotes == [remote]:
+        return True
+    tracked = repo.setting(f"branch.{repo.default_branch}.remote")
+    return remote == (tracked if tracked in repo.remotes else "origin")

@@ -4,6 +4,7 @@ from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.git import versions
 from gitreview.model.errors import NotFound
 from gitreview.model.state import Party, ReviewState
+from gitreview.store import queries
 from gitreview.workflow.core import active
 from gitreview.workflow.core.context import Context
 
@@ -61,19 +62,27 @@ def head_of(ctx: Context, review: ReviewState) -> str:
         return version(ctx, review.merged.head or request.head)
     if request.is_pulled:
         return version(ctx, request.head)
-    requested = [each.head for each in review.versions]
-    copies = [tip for _, name, tip in repo.remote_branches if name == request.branch]
-    tips = [tip for tip in repo.tips_of(request.branch) if tip not in requested]
-    for tip in sorted(tips, key=lambda tip: tip not in copies):
-        # A copy that no version holds was pushed since, perhaps by force. A local branch of that
-        # name may be anything, unless it goes on from the request.
-        if (
-            not any(repo.is_ancestor(tip, head) for head in requested)
-            if tip in copies
-            else repo.is_ancestor(request.head, tip)
-        ):
-            return tip
-    return version(ctx, request.head)
+    local = repo.head.branches.get(request.branch)
+    # A local branch of that name may be anything, unless it goes on from the request.
+    is_own = local is not None and (local == request.head or repo.is_ancestor(request.head, local))
+    copies = {tip for _, name, tip in repo.remote_branches if name == request.branch}
+    for copy in (tip for tip in repo.tips_of(request.branch) if tip in copies):
+        if copy != request.head and _was_pushed_since(ctx, review, copy, is_own):
+            return copy
+    return local if local and is_own else version(ctx, request.head)
+
+
+def _was_pushed_since(ctx: Context, review: ReviewState, copy: str, is_local: bool) -> bool:
+    """Perhaps by force. If not, our copy of the remote's branch is older than the request."""
+    repo, request = ctx.repo, review.request
+    assert request
+    if repo.is_ancestor(request.head, copy):
+        return True
+    return not (
+        queries.candidates(ctx.store, "commit", [copy])
+        or any(repo.is_ancestor(copy, each.head) for each in review.versions)
+        or (is_local and copy in repo.tips_it_had(f"refs/heads/{request.branch}"))
+    )
 
 
 def version(ctx: Context, commit: str) -> str:

@@ -16,7 +16,7 @@ from gitreview.workflow.team import exchanging
 
 def checkout(ctx: Context, name: str, worktree: str | None) -> views.CheckedOut:
     repo, ctx.chosen = ctx.repo, name
-    remote = remotes.choose(repo, None) if repo.remotes else None
+    remote = remotes.home(repo)
     exchanging.fetch_if_possible(ctx, remote, also=[name])
     review = active.active(ctx)
     branch = _branch_of(ctx, review)
@@ -65,7 +65,7 @@ def _commit_for(ctx: Context, review: ReviewState, branch: str, remote: str | No
         raise NotFound("unknown_branch", f"branch '{branch}' was never pushed, or is gone", hint)
     if local is None or repo.is_ancestor(newest, local):
         return local or newest
-    pushed = switching.tips_it_had(repo, f"refs/remotes/{remote}/{branch}")
+    pushed = repo.tips_it_had(f"refs/remotes/{remote}/{branch}")
     kept = [newest, *(version.head for version in review.versions), *pushed]
     if any(repo.is_ancestor(local, commit) for commit in dict.fromkeys(kept)):
         return newest

@@ -12,6 +12,7 @@ from gitreview.model.errors import RemoteError
 from gitreview.model.fold import in_order
 from gitreview.store import exchange, queries
 from gitreview.store.index.database import Index
+from gitreview.workflow.core import remotes
 from gitreview.workflow.core.context import Context
 
 _UNSENT = "unsent-versions"
@@ -37,7 +38,9 @@ def fetch(ctx: Context, remote: str, also: Iterable[str] = ()) -> views.Exchange
         transfer.fetch(ctx.repo, remote, {*branches, *filter(None, [ctx.repo.default_branch])})
     except RemoteError as error:
         ctx.warn(error.message)
-    return replace(result, news=news, merged=landed.close_landed(ctx, remote))
+    # The `main` of a fork may hold the very work that is under review.
+    merged = landed.close_landed(ctx, remote) if remotes.is_home(ctx.repo, remote) else []
+    return replace(result, news=news, merged=merged)
 
 
 def fetch_if_possible(ctx: Context, remote: str | None, also: Iterable[str] = ()) -> None:

@@ -16,7 +16,7 @@ from gitreview.workflow.team import exchanging, landed
 
 def inbox(ctx: Context, everyone: bool, fetch: bool) -> views.Inbox:
     """Newest first. With `everyone`, also the requests that wait on others."""
-    remote = remotes.usual(ctx.repo)
+    remote = remotes.home(ctx.repo)
     if fetch:
         exchanging.fetch_if_possible(ctx, remote)
     ctx.store.refresh()

@@ -7,7 +7,7 @@ import msgspec
 
 from gitreview.git.branches import log
 from gitreview.model.errors import RepositoryError
-from gitreview.model.events import Author, CloseReview, Merge, Retarget, now, read_timestamp
+from gitreview.model.events import Author, CloseReview, Merge, Retarget, read_timestamp
 from gitreview.model.state import RequestState, ReviewState
 from gitreview.store import queries
 from gitreview.workflow.core.context import Context
@@ -32,16 +32,17 @@ def close_landed(ctx: Context, remote: str | None) -> list[str]:
     return closed
 
 
-def close(ctx: Context, review: ReviewState, merge: Merge) -> None:
-    """In the name of whoever merged, so that clones which each notice it write the same event."""
+def close(ctx: Context, review: ReviewState, merge: Merge, by: Author | None = None) -> None:
+    """With no `by`, only from what git records, so that clones which each notice it agree."""
     if review.merged:
         return
-    writer, commit = Writer(ctx), log.commit(ctx.repo, merge.commit)
-    # A fast-forward leaves no trace of who made it, or when.
-    by = ctx.author if merge.commit == merge.head else Author(*commit.committer)
-    when = read_timestamp(commit.committed) if merge.commit != merge.head else None
+    writer, commit, when = Writer(ctx), log.commit(ctx.repo, merge.commit), None
+    if by is None:
+        # A fast-forward leaves no trace of who made it.
+        by = Author("Someone") if merge.commit == merge.head else Author(*commit.committer)
+        when = max(read_timestamp(commit.committed) or "", review.updated)
     for ids in ids_in_parts([t for t in review.threads if not (t.private or t.resolved)]):
-        stamp = writer.stamp(review.id, author=by, ts=when or now())
+        stamp = writer.stamp(review.id, author=by, ts=when)
         writer.add(CloseReview(**stamp, threads=ids, reason="merged", merged=merge), private=False)
     writer.commit("Close a merged review")
     _retarget_orphans(ctx)

@@ -25,7 +25,7 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
         raise InvalidInput("bad_options", f"'{method}' is no way to merge", hint)
     _ = ctx.author
     repo, ctx.chosen = ctx.repo, name or ctx.chosen
-    source = remotes.choose(repo, None, pushing=True) if repo.remotes else None
+    source = remotes.home(repo)
     remote = source if push else None
     if remote:
         exchanging.fetch(ctx, remote)
@@ -38,7 +38,7 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
     if not (done := review.merged):
         done = _land(ctx, review, request, method, remote)
         with ctx.store.writing():
-            landed.close(ctx, active.with_threads(ctx, review), done)
+            landed.close(ctx, active.with_threads(ctx, review), done, ctx.author)
     if remote:
         _share(ctx, remote, request, done)
     return views.Merged(review.name, done.commit, request.target, pushed=remote is not None)

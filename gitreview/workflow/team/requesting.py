@@ -190,7 +190,12 @@ def _push_branch(ctx: Context, remote: str, wanted: RequestState) -> None:
         if theirs != wanted.head:
             transfer.push(repo, remote, wanted.head, branch)
     except transfer.Behind as error:
-        if theirs in switching.tips_it_had(repo, f"refs/heads/{branch}"):
+        earlier = queries.summaries(ctx.store, queries.candidates(ctx.store, "branch", [branch]))
+        if any(each.merged and each.merged.head == theirs for each in earlier):
+            message = f"{remote} still has an earlier '{branch}', which was merged"
+            hint = f"Remove that with `git push {remote} --delete {branch}`, then ask again."
+            raise RemoteError("branch_rewritten", message, hint) from error
+        if theirs and theirs in repo.tips_it_had(f"refs/heads/{branch}"):
             command = f"git push --force-with-lease={branch}:{theirs[:12]} {remote} {branch}"
             message = f"'{branch}' was rewritten here, and {remote} has the old commits"
             raise RemoteError(

@@ -57,7 +57,7 @@ def wait(
 def wait_for_inbox(session: Session, timeout: float | None, remote: str | None) -> views.Inbox:
     """Like the inbox itself, it fetches wherever there is a remote."""
     deadline = math.inf if timeout is None else time.monotonic() + timeout
-    watcher, remote = session.watch(), remote or remotes.usual(session.repo)
+    watcher, remote = session.watch(), remote or remotes.home(session.repo)
     if remote:
         session.read(exchanging.fetch_if_possible, remote)
     found = session.read(inbox.inbox, False, False)

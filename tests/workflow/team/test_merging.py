@@ -247,8 +247,10 @@ def test_a_later_branch_of_that_name_starts_afresh(repo, bob, approved, fails):
     repo.api.merge(method="squash")
     repo.git("switch", "main")
     repo.git("branch", "-D", "fix")
-    repo.git("push", "origin", ":fix")
     begin(repo, again="Again.\n")
+    with fails("branch_rewritten") as caught:
+        repo.api.request()
+    repo.git(*caught.value.hint.split("`")[1].split()[1:])
     assert (repo.api.status().review, repo.api.status().verdicts) == (None, [])
     assert [each.code for each in repo.api.check(require_approval=True).reasons] == ["no_approval"]
     made = repo.api.request()
@@ -264,3 +266,13 @@ def test_blame_falls_back_on_the_review(repo, approved):
     assert [each["name"] for each in repo.json("blame", "lib/cart.py:12")["reviews"]] == ["fix"]
     assert repo.json("blame", "lib/cart.py:1") == {"threads": [], "reviews": []}
     assert "Guard the average" in repo.review("blame", "lib/cart.py")
+
+
+def test_a_fork_is_not_where_work_lands(repo, origin, approved):
+    fork = repo.clone("fork.git", "--bare")
+    fork.git("update-ref", "refs/heads/main", approved)
+    repo.git("remote", "add", "fork", str(fork.path))
+    assert repo.api.fetch("fork").merged == []
+    repo.git("branch", "--set-upstream-to", "fork/fix")
+    repo.api.merge()
+    assert origin.tip("main") == approved

@@ -189,3 +189,14 @@ def test_a_fetched_branch_name_is_only_text(repo, origin, bob, name):
         assert done.returncode
         assert done.stderr.startswith("error: ")
     assert bob.git("for-each-ref", "refs/heads/") == before
+
+
+def test_an_old_copy_of_the_remotes_branch_is_not_taken_for_news(repo, origin):
+    begin(repo, old="Old.\n")
+    repo.git("push", "origin", "fix")
+    repo.git("reset", "--hard", "main")
+    repo.write("new", "New.\n").commit()
+    repo.api.request(push=False)
+    assert repo.api.status().remote_head is None
+    repo.git("switch", "main")
+    assert changed(repo, "--review", "fix") == ["new"]
