@@ -1,8 +1,8 @@
 """The tables, as `docs/analytics.md` describes them. Users query them: add, never change."""
 
 import sqlite3
-from collections.abc import Collection
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 
 from gitreview.store import sqlite
 
@@ -128,7 +128,17 @@ def start_over(db: sqlite3.Connection) -> None:
     set_state(db, version=VERSION)
 
 
-def insert(db: sqlite3.Connection, table: str, rows: Collection[tuple[object, ...]]) -> None:
-    for first in rows:
-        db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(first))})", rows)
-        break
+@contextmanager
+def indexed_afterwards(db: sqlite3.Connection, table: str) -> Iterator[None]:
+    """For filling a whole table, as an index is made far faster by sorting than row by row."""
+    own = [definition for definition in _DERIVED_INDEXES if f" ON {table} " in definition]
+    for definition in own:
+        db.execute(f"DROP INDEX IF EXISTS {definition.split()[0]}")
+    yield
+    for definition in own:
+        db.execute(f"CREATE INDEX {definition}")
+
+
+def insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    # The caller's transaction undoes a failure, so SQLite need not be ready to undo a statement.
+    sqlite.insert(db, "FAIL", table, rows)

@@ -1,7 +1,7 @@
 """The `review_info`, `threads` and `thread_comments` tables, from shared events alone."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from gitreview.analytics import keys, schema
@@ -21,11 +21,7 @@ def mirror_review(db: sqlite3.Connection, store: Store, id: str) -> ReviewState:
     if review.phase != "open" or not review.created:
         review = fold(_shared(queries.review_entries(store, id)), id)
     db.execute(f"DELETE FROM review_info WHERE id IN {ANY}", (array(review.ids),))
-    if review.created and review.phase != "deleted":
-        pull = review.pull
-        where = (pull.host, *pull.repository.partition("/")[::2], pull.number) if pull else ()
-        named = review.id, review.name, review.phase, review.branch, review.base
-        schema.insert(db, "review_info", [(*named, *(where or [None] * 4), review.created)])
+    _add_reviews(db, [review])
     review.threads = review.departed = []
     return review
 
@@ -39,16 +35,40 @@ def mirror_threads(
     db.execute(f"DELETE FROM threads WHERE id IN {ANY}", chosen)
     db.execute(f"DELETE FROM thread_comments WHERE thread IN {ANY}", chosen)
     threads = [t for t in fold_threads(_shared(queries.thread_entries(store, ids))) if t.id in ids]
-    rows = [_row(thread, reviews[thread.review]) for thread in threads]
+    return (changed - {None}) | _add_threads(db, [(t, reviews[t.review]) for t in threads])
+
+
+def add_whole(db: sqlite3.Connection, reviews: Sequence[ReviewState]) -> set[str]:
+    """Write reviews that are not there yet, with their threads. Returns their findings."""
+    _add_reviews(db, reviews)
+    return _add_threads(db, [(thread, review) for review in reviews for thread in review.threads])
+
+
+def _add_reviews(db: sqlite3.Connection, reviews: Iterable[ReviewState]) -> None:
+    rows = []
+    for review in reviews:
+        if review.created and review.phase != "deleted":
+            pull = review.pull
+            where = (pull.host, *pull.repository.partition("/")[::2], pull.number) if pull else ()
+            named = review.id, review.name, review.phase, review.branch, review.base
+            rows.append((*named, *(where or [None] * 4), review.created))
+    schema.insert(db, "review_info", rows)
+
+
+def _add_threads(
+    db: sqlite3.Connection, threads: Sequence[tuple[ThreadState, ReviewState]]
+) -> set[str]:
+    rows = [_row(thread, review) for thread, review in threads]
     schema.insert(db, "threads", rows)
     comments = [
         (t.id, n, c.id, _name(by), by.email or None, by.agent, by.bot, c.body, made.ts, c.edited)
-        for t in threads
+        for t, _ in threads
         for n, c in enumerate(t.comments)
-        for made, by in [(c.entry.event, c.author)]
+        for made in [c.entry.event]
+        for by in [made.author]
     ]
     schema.insert(db, "thread_comments", comments)
-    return (changed | {row[2] for row in rows}) - {None}
+    return {row[2] for row in rows} - {None}
 
 
 def _shared(entries: Iterable[Entry]) -> list[Entry]:

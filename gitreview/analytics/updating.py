@@ -2,11 +2,14 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
 from typing import TypeVar
 
 from gitreview.analytics import finding_rows, passes, renames, schema, threads
 from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Stored
+from gitreview.model.fold import fold_each
 from gitreview.model.state import ReviewState
 from gitreview.store.index.database import Index, Located
 from gitreview.store.progress import Progress, batches
@@ -53,8 +56,10 @@ def _derive(db: sqlite3.Connection, changed: set[str], progress: Progress | None
     changed |= passes.name_findings(db)
     for batch in _batches(renames.suspects(db, changed), "findings", None):
         changed |= renames.unite(db, batch)
-    for batch in _batches(sorted(changed), "findings", progress):
-        finding_rows.refresh(db, batch)
+    is_first = not db.execute("SELECT 1 FROM findings LIMIT 1").fetchone()
+    with schema.indexed_afterwards(db, "findings") if is_first else nullcontext():
+        for batch in _batches(sorted(changed), "findings", progress):
+            finding_rows.refresh(db, batch)
     schema.set_state(db, rows=passes.fingerprint(db))
 
 
@@ -84,8 +89,11 @@ class _Update(dict[str, ReviewState]):
     def run(self, new: Collection[str] | None) -> set[str]:
         """Mirror these events, or all. Returns the findings whose threads have changed."""
         store = self._store
+        changed: set[str] = set()
         if new is None:
-            reviews = whole = set(store.query(Index.reviews))
+            reviews = whole = store.query(Index.entangled)
+            apart = [id for id in store.query(Index.reviews) if id not in reviews]
+            changed = self._add_circles(store.query(lambda index: index.circles(apart)))
             touched, stored = set[str](), store.query(Index.stored_events)
         else:
             facts = store.query(lambda index: index.about(new))
@@ -97,7 +105,6 @@ class _Update(dict[str, ReviewState]):
             self[id]
         whole = {id for review in whole for id in self[review].ids}
         touched |= store.query(lambda index: index.threads_in(whole))
-        changed: set[str] = set()
         names = store.query(lambda index: index.reachable("alias", touched))
         for batch in _batches(sorted(names), "threads", self._store.progress):
             changed |= threads.mirror_threads(self._db, store, set(batch), self)
@@ -106,6 +113,21 @@ class _Update(dict[str, ReviewState]):
             passes.drop_mirrored(self._db, {(name, position) for _, name, position, _ in order})
         passes.append(self._db, (event for _, event in self._read((o[3], False) for o in order)))
         return changed
+
+    def _add_circles(self, circles: Iterable[Collection[str]]) -> set[str]:
+        """Most reviews share no thread with another, so that one fold gives all of their rows."""
+        store, findings = self._store, set[str]()
+        wanted = ((ids, store.query(partial(Index.shared_events, reviews=ids))) for ids in circles)
+        folded = (
+            review
+            for ids, entries in store.read_each(wanted)
+            for id, review in fold_each(entries, ids).items()
+            if id == review.id
+        )
+        with schema.indexed_afterwards(self._db, "threads"):
+            for batch in batches(folded, "Updating the history's reviews", store.progress, 10, 500):
+                findings |= threads.add_whole(self._db, batch)
+        return findings
 
     def _in_order(self, stored: Iterable[Located]) -> list[tuple[str, str, int, str]]:
         """Only where the shared events belong, as they may not all fit in memory."""

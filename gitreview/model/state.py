@@ -83,7 +83,8 @@ class ThreadState(Struct):
 
     @property
     def draft(self) -> bool:
-        return all(comment.draft for comment in self.comments)
+        # The first is asked by itself, as it nearly always settles the matter.
+        return self.comments[0].draft and all(comment.draft for comment in self.comments)
 
     @property
     def has_draft(self) -> bool:

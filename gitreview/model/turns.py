@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from gitreview.model.events import Author
 from gitreview.model.state import ReviewState, ThreadState
@@ -14,7 +15,7 @@ _CODE = re.compile(r"^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]*`", re.MULTILINE | r
 _MENTION = re.compile(r"(?<![\w@./])@\w[\w.+-]*(?:@[\w.-]+)?")
 
 
-class Turn(NamedTuple):
+class Turn(Struct, frozen=True, array_like=True):
     thread: str | None
     """None for a mention in the summary of a round."""
     person: str
@@ -37,22 +38,24 @@ def mentions_of(author: Author) -> set[str]:
 def turns(review: ReviewState) -> Iterator[Turn]:
     for thread in review.threads:
         if thread.waiting_on and (said := [c for c in thread.comments if not c.draft]):
-            last = said[-1].author
-            people = _waited_on(review, thread, [comment.author for comment in said])
-            people |= _unanswered([(comment.author, comment.body) for comment in said])
-            yield from (Turn(thread.id, person, speaker(last)) for person in sorted(people))
+            texts = [(comment.author, comment.body) for comment in said]
+            last = speaker(texts[-1][0])
+            for person in sorted(_waited_on(review, thread, texts) | _unanswered(texts)):
+                yield Turn(thread.id, person, last)
     if review.rounds:
         summaries = [(round.event.author, round.event.body) for round in review.rounds]
         yield from (Turn(None, name, speaker(summaries[-1][0])) for name in _unanswered(summaries))
 
 
-def _waited_on(review: ReviewState, thread: ThreadState, writers: list[Author]) -> set[str]:
-    request, last = review.request, writers[-1]
+def _waited_on(
+    review: ReviewState, thread: ThreadState, texts: list[tuple[Author, str]]
+) -> set[str]:
+    request, last = review.request, texts[-1][0]
     if thread.waiting_on == "author":
         return {request.author.person if request else BRANCH_AUTHOR}
-    others = (w for w in writers if not w.bot and w.participant != last.participant)
-    if other := next(others, None):
-        return {other.person}
+    for writer, _ in texts:
+        if not writer.bot and writer.participant != last.participant:
+            return {writer.person}
     if last.agent:
         return {last.person}
     return {request.author.person, *request.asked} - {last.person} if request else set()

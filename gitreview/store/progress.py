@@ -1,7 +1,7 @@
 """The one loop for long work."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -21,3 +21,9 @@ def batches(
         yield batch
     if progress and told:
         progress("", 0)
+
+
+def counted(
+    items: Iterable[T], activity: str, progress: Progress | None, every: int
+) -> Iterator[T]:
+    return chain.from_iterable(batches(items, activity, progress, every))

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
-from itertools import chain
 
 import msgspec
 
@@ -14,7 +13,7 @@ from gitreview.store.index.keys import line_key
 from gitreview.store.index.summaries import SUMMING_UP, decode_summary, encoded_summary
 from gitreview.store.index.summaries import Summary as Summary
 from gitreview.store.index.summaries import summarise as summarise
-from gitreview.store.progress import batches
+from gitreview.store.progress import counted
 from gitreview.store.store import Store
 
 _BATCH = 10_000
@@ -116,7 +115,7 @@ def summaries(store: Store, ids: Collection[str] | None = None) -> list[Summary]
     known = store.query(cached)
     reviews = load_reviews(store, [id for id in wanted if id not in known])
     made = ((id, encoded_summary(id, review)) for id, review in reviews)
-    if fresh := list(chain.from_iterable(batches(made, SUMMING_UP, store.progress, size=500))):
+    if fresh := list(counted(made, SUMMING_UP, store.progress, every=500)):
         store.cache(lambda index: index.save_summaries(fresh))
         known |= {id: decode_summary(data) for id, data in fresh}
     return [summary for id in wanted if (summary := known[id])]

@@ -1,7 +1,7 @@
 """SQLite connections whose waits Ctrl-C can end. Python sees no signal while SQLite waits."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from gitreview.git.retrying import attempts
 
 ANY = "(SELECT value FROM json_each(?))"
 _DEAF_SECONDS = 0.2
+_ROWS_AT_ONCE = 50
+_NULL = float("nan")
 
 
 class Connection(sqlite3.Connection):
@@ -42,6 +44,19 @@ def transaction(db: sqlite3.Connection, *pragmas: str) -> Iterator[None]:
     finally:
         if db.in_transaction:
             db.execute("ROLLBACK")
+
+
+def insert(db: sqlite3.Connection, verb: str, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """As `executemany` of `INSERT OR verb`, in a third of the time.
+
+    A statement for each row costs as much as the row. So does binding None, for which Python
+    looks for an adapter, whereas it passes NaN straight on and SQLite stores that as NULL.
+    """
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = rows[start : start + _ROWS_AT_ONCE]
+        places = ", ".join([f"({', '.join('?' * len(part[0]))})"] * len(part))
+        values = [_NULL if value is None else value for row in part for value in row]
+        db.execute(f"INSERT OR {verb} INTO {table} VALUES {places}", values)
 
 
 def array(values: Collection[object]) -> str:

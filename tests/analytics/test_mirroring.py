@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from old_database import DATABASE, SCHEMA, finding, old_file, old_pass, rows
+from tangle import tangle, write
 
 TABLES = ("review_info", "threads", "thread_comments")
 
@@ -123,6 +124,18 @@ def test_catching_up_step_by_step_equals_a_rebuild(repo, tmp_path):
         ("Old.", "skipped"),
         ("Reworded.", "addressed"),
     ]
+
+
+def test_a_rebuild_equals_catching_up_where_reviews_share_threads(repo):
+    made = tangle(5, 120)
+    write(repo, made[:1])
+    repo.review("db", "sync")
+    write(repo, made[1:-20], made[-20:])
+    repo.review("db", "sync")
+    caught_up = derived(repo)
+    repo.review("db", "rebuild")
+    assert derived(repo) == caught_up
+    assert len(caught_up[1]) > 300
 
 
 def test_catching_up_leaves_other_rows_alone(repo):

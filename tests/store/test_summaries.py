@@ -18,6 +18,11 @@ INDEX = ".git/review/index.sqlite"
 STAMP = {"v": 1, "clock": 1, "ts": "2026-06-15T10:00:00.000Z", "author": ADA}
 
 
+@pytest.fixture(autouse=True)
+def little_memory(monkeypatch):
+    monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", 100_000)
+
+
 def summed_up_at_once(repo):
     """How many summaries the first command leaves. It also checks all of them."""
     with Session(repo.path).reading() as ctx:
@@ -61,7 +66,7 @@ def test_a_full_temporary_folder_only_puts_the_summaries_off(repo, monkeypatch):
     (repo.path / INDEX).unlink()
     if not os.path.exists("/dev/full"):
         pytest.skip("needs /dev/full")
-    monkeypatch.setattr(spool, "TemporaryFile", lambda **_: open("/dev/full", "r+b"))  # noqa: SIM115
+    monkeypatch.setattr(spool, "TemporaryFile", lambda **_: open("/dev/full", "r+b", 0))  # noqa: SIM115
     assert summed_up_at_once(repo) == 0
 
 

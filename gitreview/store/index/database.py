@@ -1,8 +1,8 @@
 """The index's tables, and every query on them."""
 
 import sqlite3
-from collections.abc import Collection, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Literal
 
 from gitreview.model.events import Event, Purge
@@ -96,8 +96,14 @@ class Index:
         if tip:
             self._db.execute("INSERT INTO trees VALUES (?, ?)", (name, tip))
 
-    def add(self, tree: Tree, batches: Iterable[Iterable[tuple[str, Event | str]]]) -> None:
-        """Record events, and for each unreadable one its flaw."""
+    @contextmanager
+    def adding(
+        self, tree: Tree, batches: Iterable[Iterable[tuple[str, Event | str]]]
+    ) -> Iterator[None]:
+        """Record events, and for each unreadable one its flaw.
+
+        Within the block all of them are read, but `events` is not yet fit to be searched.
+        """
         has_summaries = self._column("SELECT 1 FROM summaries LIMIT 1")
         # An index is made far faster by sorting than row by row.
         is_first = not (has_summaries or self._column("SELECT 1 FROM events LIMIT 1"))
@@ -107,6 +113,7 @@ class Index:
             rows = self._insert(batch, int(tree == "private"))
             if has_summaries and rows:
                 self._forget_summaries({row[3] for row in rows}, {row[4] for row in rows} - {None})
+        yield
         for statement in _MAKE_INDEXES if is_first else ():
             self._db.execute(statement)
         purged = "DELETE FROM events WHERE id IN (SELECT id FROM purged) AND op != 'purge'"
@@ -124,7 +131,7 @@ class Index:
             keys += keys_of(event)
             if type(event) is Purge:
                 purges += [(bytes.fromhex(id),) for id in event.events]
-        self._db.executemany("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", rows)
+        sqlite.insert(self._db, "IGNORE", "events", rows)
         self._db.executemany("INSERT OR IGNORE INTO leads VALUES (?, ?, ?)", keys)
         self._db.executemany("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", flaws)
         self._db.executemany("INSERT OR IGNORE INTO purged VALUES (?)", purges)
@@ -185,22 +192,30 @@ class Index:
             " WHERE id IS NOT NULL) SELECT id FROM next WHERE id > ''"
         )
 
-    def circles(self) -> tuple[list[Collection[str]], set[str]]:
-        """The sets of linked reviews that share no thread with another, and all other reviews.
+    def circles(self, reviews: Collection[str]) -> list[Collection[str]]:
+        """These reviews in sets, each with all that are linked to it."""
+        query = f"SELECT key FROM leads WHERE kind = 'link' AND key IN {ANY}"
+        linked = set(self._column(query, array(reviews)))
+        found: list[Collection[str]] = []
+        placed: set[str] = set()
+        for id in reviews:
+            if id not in linked:
+                found.append((id,))
+            elif id not in placed:
+                found.append(circle := self.reachable("link", [id]))
+                placed |= circle
+        return found
 
-        Such a set folds from the events that are filed in it. This reads a whole index.
+    def entangled(self) -> set[str]:
+        """The reviews whose circle shares a thread with another. This reads a whole index.
+
+        Any other circle folds from the events that are filed in it.
         """
-        circle_of: dict[str, Collection[str]] = {id: (id,) for id in self.reviews()}
-        for id in self._column("SELECT key FROM leads WHERE kind = 'link'"):
-            if len(circle_of.get(id, ())) < 2:
-                linked = tuple(self.reachable("link", [id]))
-                circle_of |= dict.fromkeys(linked, linked)
-        entangled: set[str] = set()
+        found: set[str] = set()
         for joined in self._column(_SHARING):
-            if len(circles := {circle_of[id] for id in joined.split(",")}) > 1:
-                entangled.update(*circles)
-        apart = dict.fromkeys(circle for id, circle in circle_of.items() if id not in entangled)
-        return list(apart), entangled
+            if len(circles := self.circles(set(joined.split(",")))) > 1:
+                found.update(*circles)
+        return found
 
     def requested(self) -> set[str]:
         """Every review that has a request, and those linked to it."""
@@ -256,8 +271,8 @@ class Index:
             return self._db.execute(query)
         return self._db.execute(f"{query} WHERE review IN {ANY}", (array(reviews),))
 
-    def save_summaries(self, summaries: Iterable[tuple[str, bytes]]) -> None:
-        self._db.executemany("INSERT OR REPLACE INTO summaries VALUES (?, ?)", summaries)
+    def save_summaries(self, summaries: Sequence[tuple[str, bytes]]) -> None:
+        sqlite.insert(self._db, "REPLACE", "summaries", summaries)
 
     def _located(self, where: str, values: Collection[str]) -> list[Located]:
         rows = self._db.execute(f"SELECT id, private FROM events {where}", (array(values),))

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, suppress
 from typing import TypeVar
 
 from gitreview.git.remote import fetch_missing
@@ -15,7 +15,7 @@ from gitreview.store.index.summaries import SUMMING_UP
 from gitreview.store.log import DEFAULT_REF, SharedLog
 from gitreview.store.notes import Notes, Reading, reading_of
 from gitreview.store.private import PrivateStore
-from gitreview.store.progress import Progress, batches
+from gitreview.store.progress import Progress, batches, counted
 
 T = TypeVar("T")
 # From so many new events on, their reviews are summed up at once.
@@ -125,17 +125,22 @@ class Indexer:
             fetch_missing(self._log.repo, ids)
         if len(ids) < _WORTH_A_SPOOL:
             self._add(tree, self._notes(tree).read_all(ids))
-            return
+        else:
+            self._add_and_sum_up(tree, ids)
+
+    def _add_and_sum_up(self, tree: Tree, ids: Collection[str]) -> None:
+        """Sum up each review that these events make whole and that needs no others."""
         from gitreview.store.index.spool import Spool
 
         index = self.index
         earlier = set(index.reviews())
-        with closing(Spool(tree == "private")) as spool:
-            self._add(tree, spool.keeping(self._notes(tree).contents(ids)))
-            new = filter(earlier.isdisjoint, index.circles()[0])
-            made = spool.summaries(new, index.purged())
-            for batch in batches(made, SUMMING_UP, self._progress, size=500):
-                index.save_summaries(batch)
+        with Spool(tree == "private") as spool:
+            with self._adding(tree, spool.keeping(self._notes(tree).contents(ids))):
+                new = list(filter(earlier.isdisjoint, index.circles(spool.reviews)))
+                making = spool.start_summing(new, index.purged())
+            made = list(counted(making, SUMMING_UP, self._progress, every=500))
+        entangled = index.entangled()
+        index.save_summaries([row for row in made if row[0] not in entangled])
 
     def record(
         self, tree: Tree, old: str | None, events: Mapping[str, Event], commit: Callable[[], str]
@@ -151,8 +156,14 @@ class Indexer:
                 self.index.set_tip(tree, commit())
 
     def _add(self, tree: Tree, readings: Iterable[tuple[str, Reading]]) -> None:
-        parts = batches(readings, "Indexing review events", self._progress, size=250, every=10_000)
-        self.index.add(tree, parts)
+        with self._adding(tree, readings):
+            pass
+
+    def _adding(
+        self, tree: Tree, readings: Iterable[tuple[str, Reading]]
+    ) -> AbstractContextManager[None]:
+        parts = batches(readings, "Indexing review events", self._progress, size=100, every=10_000)
+        return self.index.adding(tree, parts)
 
     def _notes(self, tree: Tree) -> Notes:
         return self._private.notes if tree == "private" else self._log.notes

@@ -41,7 +41,9 @@ def row_of(id: str, private: int, event: Event) -> Row:
         line = line_key(max(anchor.snapshot.split("\n"), key=len)) if anchor.snapshot else None
     review = "" if type(event) is Stored else event.review
     thread, comment = getattr(event, "thread", None), getattr(event, "comment", None)
-    return bytes.fromhex(id), private, event.op, review, thread, event.clock, comment, path, line
+    # The sqlite3 module binds a bytearray at once, where for bytes it looks for an adapter.
+    key = bytearray.fromhex(id)
+    return key, private, event.op, review, thread, event.clock, comment, path, line
 
 
 def keys_of(event: Event) -> list[Key]:

@@ -1,74 +1,103 @@
 """Sum up new reviews from the events that are being indexed, with no second trip to git.
 
 Git reads packed events quickly only in its own order, and the fold needs them review by review.
-They may not fit in memory, so they wait in a temporary file that has no name.
+What does not fit in memory meanwhile waits in a temporary file that has no name.
 """
 
-import os
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Set
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from itertools import chain, repeat
 from tempfile import TemporaryFile
+from typing import IO
+
+import msgspec
 
 from gitreview.model.events import Entry, Stored, decode
 from gitreview.model.fold import fold_each
 from gitreview.store.index.summaries import encoded_summary
 from gitreview.store.notes import Content, Reading
 
+_BYTES_IN_MEMORY = 32 << 20
+_REVIEWS_AT_ONCE = 100
+_Part = list[tuple[str, bytes]]
+_PART = msgspec.msgpack.Decoder(_Part)
 
-class Spool:
+
+class Spool(ExitStack):
     """It is only a short cut. A review that it leaves out is summed up when it is asked for."""
 
     def __init__(self, private: bool) -> None:
+        super().__init__()
         self._private = private
-        self._file = TemporaryFile(buffering=1 << 20)  # noqa: SIM115
-        # For each review, where each of its events starts and how long it is.
+        self.reviews: dict[str, _Part] = defaultdict(list)
+        """Each review that has come by, with those of its events that are in memory."""
+        # Where each earlier part of a review starts in the file, and how long it is.
         self._places: dict[str, array[int]] = defaultdict(lambda: array("Q"))
         self._is_whole = True
 
-    def close(self) -> None:
-        with suppress(OSError):
-            self._file.close()
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        return self.enter_context(TemporaryFile(buffering=0))
 
     def keeping(self, contents: Iterable[tuple[str, Content]]) -> Iterator[tuple[str, Reading]]:
         """Decode each, and keep it if it is an event of a review."""
-        start = 0
+        size = 0
         for id, content in contents:
             if isinstance(content, str):
                 yield id, content
                 continue
             event = decode(content)
-            if not isinstance(event, str) and type(event) is not Stored and self._is_whole:
-                try:
-                    size = self._file.write(b"%b %b" % (id.encode(), content))
-                except OSError:
-                    self._is_whole = False
-                else:
-                    self._places[event.review].extend((start, size))
-                    start += size
+            if not isinstance(event, str) and type(event) is not Stored:
+                self.reviews[event.review].append((id, content))
+                if (size := size + len(content)) > _BYTES_IN_MEMORY:
+                    self._write_out()
+                    size = 0
             yield id, event
 
-    def summaries(
-        self, circles: Iterable[Collection[str]], purged: Set[str]
+    def _write_out(self) -> None:
+        for review, part in self.reviews.items():
+            if part and self._is_whole:
+                self._is_whole, data = False, msgspec.msgpack.encode(part)
+                with suppress(OSError):
+                    self._places[review].extend((self._file.tell(), len(data)))
+                    self._is_whole = self._file.write(data) == len(data)
+            part.clear()
+
+    def start_summing(
+        self, circles: list[Collection[str]], purged: Set[str]
     ) -> Iterator[tuple[str, bytes]]:
-        """For sets of linked reviews, all of whose events went through here."""
-        with suppress(OSError):
-            self._file.flush()
-            for circle in circles if self._is_whole else ():
-                if entries := self._entries(circle, purged):
-                    for id, review in fold_each(entries, circle).items():
-                        yield id, encoded_summary(id, review)
+        """Sum up sets of linked reviews from these events alone, while the caller runs SQLite."""
+        worker = ThreadPoolExecutor(1)
+        self.callback(worker.shutdown, cancel_futures=True)
+        starts = range(0, len(circles) if self._is_whole else 0, _REVIEWS_AT_ONCE)
+        parts = (circles[start : start + _REVIEWS_AT_ONCE] for start in starts)
+        return chain.from_iterable(worker.map(self._summaries, parts, repeat(purged)))
+
+    def _summaries(
+        self, circles: Iterable[Collection[str]], purged: Set[str]
+    ) -> list[tuple[str, bytes]]:
+        return [
+            (id, encoded_summary(id, review))
+            for circle in circles
+            if (entries := self._entries(circle, purged))
+            for id, review in fold_each(entries, circle).items()
+        ]
 
     def _entries(self, reviews: Collection[str], purged: Set[str]) -> list[Entry] | None:
-        file, entries = self._file.fileno(), []
+        stored: _Part = []
         for review in reviews:
-            places = iter(self._places.get(review, ()))
+            places = iter(self._places.pop(review, ()))
             for start in places:
-                os.lseek(file, start, os.SEEK_SET)
-                name, _, content = os.read(file, next(places)).partition(b" ")
-                event, id = decode(content), name.decode()
-                if isinstance(event, str) or id in purged:
-                    return None
-                entries.append(Entry(id, event, self._private))
+                self._file.seek(start)
+                stored += _PART.decode(self._file.read(next(places)))
+            stored += self.reviews.pop(review, ())
+        entries = []
+        for id, content in stored:
+            if isinstance(event := decode(content), str) or id in purged:
+                return None
+            entries.append(Entry(id, event, self._private))
         return entries
