@@ -117,6 +117,7 @@ def every_flag():
 # Those of git and of the benchmarks' scripts.
 OTHERS_FLAGS = {"--abort", "--skip", "--force-with-lease", "--mirror", "--no-verify", "-f"}
 OTHERS_FLAGS |= {"--baseline", "--failures", "--without-blobs"}
+OTHERS_FLAGS |= {"-diff", "-linguist-generated"}
 
 
 def test_every_command_and_flag_that_is_named_exists():

@@ -120,6 +120,17 @@ def _fork(repo: Repository, head: str, name: str | None, tips: list[str]) -> Bas
     return Base(None, True) if tips else Base(head, False)
 
 
+def last_pushed(repo: Repository, base: Base, head: str | None) -> tuple[str, str] | None:
+    """If a base of HEAD leaves out unpushed commits: the remote's branch, and the last it has."""
+    branch = repo.head.branch
+    if base.forked or not head or not branch or head != repo.head.commit:
+        return None
+    remote = repo.setting(f"branch.{branch}.remote") or "origin"
+    tip = repo.branches_on(remote).get(branch)
+    fork = repo.merge_base(head, tip) if tip and tip != head else None
+    return (f"{remote}/{branch}", fork) if fork and fork != head else None
+
+
 def lasting_name(repo: Repository, revision: str) -> str:
     """How to store a base: another branch by name, so that it follows rebases; else by id."""
     commit = repo.commit(revision)

@@ -85,12 +85,12 @@ class Changes:
         if self.base.forked:
             committed += (old for old, _ in changes if old)
         kept = copies.worth_keeping(
-            self._read(uncommitted, copies.LARGEST_UNCOMMITTED),
-            self._read(committed, copies.LARGEST_COMMITTED),
+            self.read(uncommitted, copies.LARGEST_UNCOMMITTED),
+            self.read(committed, copies.LARGEST_COMMITTED),
         )
         return self.trees.objects.blob_id(manifest), [manifest, *kept]
 
-    def _read(self, entries: Iterable[TreeEntry], largest: int) -> Iterator[bytes]:
+    def read(self, entries: Iterable[TreeEntry], largest: int) -> Iterator[bytes]:
         objects = self.trees.objects
         blobs = (objects.blob(e.id) for e in entries if (objects.size(e.id) or 0) <= largest)
         return (blob for blob in blobs if blob is not None)
@@ -113,9 +113,14 @@ class Changes:
             seen = round.tree
         else:
             return None
+        return Seen(*self.carried(seen, old_base), sorted(set(map(paths.from_bytes, lost))))
+
+    def carried(self, tree: str, old_base: str) -> tuple[str, bool]:
+        """Earlier work on today's base, and whether it went there cleanly."""
         # A base that is HEAD moves with the author's own commits, which must not be left out.
-        carried = trees.replay(seen, old_base, self.base_tree) if self.base.forked else (seen, True)
-        return Seen(*carried, sorted(set(map(paths.from_bytes, lost))))
+        return (
+            self.trees.replay(tree, old_base, self.base_tree) if self.base.forked else (tree, True)
+        )
 
     def is_unchanged_since(self, round: Submit) -> bool:
         if round.tree == self.tree:

@@ -1,39 +1,40 @@
 """The commits that a review is made of."""
 
 import time
+from collections.abc import Iterable
 
+from gitreview.git.branches import log
 from gitreview.git.repository import Repository
 from gitreview.model import views
 
-_MOST = 1000
-_LOG = (
-    *("log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8"),
-    "--format=%H%x00%aN%x00%aE%x00%at%x00%s%x00%B",
-)
 
-
-def between(repo: Repository, base: str | None, head: str | None) -> list[views.Commit]:
+def between(
+    repo: Repository, base: str | None, head: str | None, most: int = 1000
+) -> list[views.Commit]:
     """Oldest first. Of a very long history, only the end."""
     if head is None or head == base:
         return []
     span = f"{base}..{head}" if base else head
-    return _read(repo, "--topo-order", "--reverse", f"--max-count={_MOST}", span)
+    return list(map(_view, log.commits(repo, f"--max-count={most}", span)))
 
 
 def one(repo: Repository, commit: str) -> views.Commit:
-    return _read(repo, "--max-count=1", commit)[0]
+    return _view(log.commit(repo, commit))
 
 
-def _read(repo: Repository, *which: str) -> list[views.Commit]:
-    fields = repo.git.run(*_LOG, *which, "--").decode(errors="replace").split("\0")
-    rows = (fields[start : start + 6] for start in range(0, len(fields) - 1, 6))
-    return [
-        views.Commit(id, subject, message.rstrip(), author, email, _stamp(seconds))
-        for id, author, email, seconds, subject, message in rows
-    ]
+def patch_ids(repo: Repository, commits: Iterable[str]) -> dict[str, str]:
+    """A digest of each commit's changed lines, which a rebase leaves as it is."""
+    names = "".join(f"{commit}\n" for commit in commits).encode()
+    patches = repo.git.run(
+        "diff-tree", "--stdin", "--root", "-p", "-U0", "--no-renames", stdin=names
+    )
+    rows = map(str.split, repo.git.run("patch-id", "--stable", stdin=patches).decode().splitlines())
+    return {commit: patch for patch, commit in rows}
 
 
-def _stamp(seconds: str) -> str:
+def _view(commit: log.Commit) -> views.Commit:
     # Git stores any number, and prints none for a date that it cannot read.
-    moment = min(int(seconds) if seconds.isdigit() else 0, 2**34)
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+    seconds = commit.written.partition(" ")[0]
+    moment = time.gmtime(min(int(seconds) if seconds.isdigit() else 0, 2**34))
+    written = time.strftime("%Y-%m-%dT%H:%M:%SZ", moment)
+    return views.Commit(commit.id, commit.subject, commit.message, *commit.author, written)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from msgspec.structs import asdict
 
 from gitreview.cli.arguments import At
 from gitreview.cli.opening import service
@@ -49,11 +50,9 @@ def _comparison(
         bool, typer.Option("--no-textconv", help="Show files as they are stored.")
     ] = False,
 ) -> "Comparison":
-    words = list(words or ())
-    if settings.after_dashes is not None:
-        words.insert(len(words) - settings.after_dashes, "--")
-    return service().comparison(
-        words,
+    from gitreview.model.comparison import Comparison
+
+    options = Comparison(
         since_last=since_last,
         commit=commit,
         versions=versions,
@@ -64,6 +63,11 @@ def _comparison(
         context=context,
         textconv=not no_textconv,
     )
+    if not words:
+        return options
+    if settings.after_dashes is not None:
+        words.insert(len(words) - settings.after_dashes, "--")
+    return service().comparison(words, **asdict(options))
 
 
 def takes_comparison(command: Callable[..., None]) -> Callable[..., None]:

@@ -32,6 +32,7 @@ class Layout:
     source: Source
     split: bool
     whole: bool = False
+    context: int = CONTEXT
 
     def rows(self, revealed: Iterable[int] = ()) -> Iterator[Row]:
         """The changes, the lines near them, and the `revealed` lines of the new version."""
@@ -40,7 +41,7 @@ class Layout:
         for edit in self.source.file.edits:
             lines = range(start or 1, edit.new.start)
             yield from self._context(lines, shift, wanted, after=bool(start), before=True)
-            yield from self._changes(edit, starts_hunk=not start or len(lines) > 2 * CONTEXT)
+            yield from self._changes(edit, starts_hunk=not start or len(lines) > 2 * self.context)
             start, shift = edit.new.stop, edit.old.stop - edit.new.stop
         lines = range(start or 1, len(self.source.new.lines) + 1)
         yield from self._context(lines, shift, wanted, after=bool(start), before=False)
@@ -60,10 +61,11 @@ class Layout:
         self, lines: range, shift: int, wanted: list[int], *, after: bool, before: bool
     ) -> Iterator[Row]:
         """Unchanged lines, which may come after an edit and before one."""
-        if self.whole or len(lines) <= CONTEXT * (after + before):
+        if self.whole or len(lines) <= self.context * (after + before):
             yield from (Row("context", n + shift, n) for n in lines)
             return
-        shown = {*(lines[:CONTEXT] if after else ()), *(lines[-CONTEXT:] if before else ())}
+        first, last = lines[: self.context], lines[::-1][: self.context]
+        shown = {*(first if after else ()), *(last if before else ())}
         shown.update(wanted[bisect_left(wanted, lines.start) : bisect_left(wanted, lines.stop)])
         at = lines.start
         for number in (*sorted(shown), lines.stop):
@@ -79,7 +81,7 @@ class Layout:
 
 def lines_of(source: Source, thread: Thread) -> range:
     """The thread's lines on its side of this diff. Empty if they are not there."""
-    if thread.range is None or thread.code is None:
+    if thread.range is None or thread.code is None or source.file.converted:
         return range(0)
     places, lines = [thread.range], source.on(thread.side).lines
     if thread.side == "old" and thread.original and thread.original.range:
@@ -107,11 +109,14 @@ def facts(file: File, how_to_open: str) -> Iterator[str]:
     """What there is to say of a file that its lines do not show."""
     if file.old and file.new and file.old.mode != file.new.mode:
         yield f"The mode changed from {file.old.mode} to {file.new.mode}."
+    if file.converted:
+        yield "Shown through textconv, so a comment here is on the whole file."
     if file.form == "submodule":
         old, new = (entry.blob[:12] if entry else "nothing" for entry in (file.old, file.new))
         yield f"Submodule: {old} → {new}"
     elif file.form == "binary":
-        yield "Binary, according to git's attributes." if file.marked else "A binary file."
+        marked = f"Binary, according to git's attributes. {how_to_open} to see any text in it."
+        yield marked if file.marked else "A binary file."
     elif file.form == "large":
         limit = limits.size_text(LARGEST_SHOWN)
         yield f"Not shown, as it is large. {how_to_open}, unless it is over {limit}."
@@ -121,3 +126,5 @@ def facts(file: File, how_to_open: str) -> Iterator[str]:
         yield "An empty file."
     elif file.is_changed and is_recoded(file.old_data, file.new_data):
         yield "Lines that read the same are in another encoding."
+    elif file.ignore_space and not file.edits and file.old_data != file.new_data:
+        yield "Only whitespace has changed."

@@ -2,8 +2,13 @@
 
 import math
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
-from gitreview.model.views import Activity, Comment, Deed, Range, Round
+from gitreview.model.comparison import Comparison
+from gitreview.model.views import Activity, Comment, Deed, Diff, Range, Round, Thread
+
+if TYPE_CHECKING:
+    from gitreview.service.page import Page
 
 VERDICTS = {
     "approve": "approved",
@@ -64,6 +69,37 @@ def place(path: str | None, lines: Range | None) -> str:
     if path is None:
         return "the whole review"
     return f"{path}:{span(lines)}" if lines else path
+
+
+def place_of(thread: Thread) -> str:
+    return f"commit {thread.commit[:7]}" if thread.commit else place(thread.file, thread.range)
+
+
+def compared(wanted: Comparison, shown: "Diff | Page") -> str:
+    """What a diff is measured from, to follow "3 files changed"."""
+    if shown.commit:
+        ids = [commit.id for commit in shown.commits]
+        id = shown.commit.id
+        return f"in commit {id[:7]}" + (
+            f" ({ids.index(id) + 1} of {len(ids)})" if id in ids else ""
+        )
+    if wanted.versions:
+        return "from version {} to {}".format(*wanted.versions)
+    if shown.since:
+        return "since your last round"
+    if shown.since_look:
+        return "since your last look"
+    start = f"against {shown.base[:7]}" if shown.base else "before the first commit"
+    return f"{start}, as staged" if wanted.staged else start
+
+
+def claim(thread: Thread) -> str:
+    """For a thread that is addressed with no change to its own lines."""
+    return (
+        "addressed by a change nearby"
+        if thread.nearby
+        else "addressed, but the code has not changed"
+    )
 
 
 def at_most(seconds: float) -> str:

@@ -61,12 +61,14 @@ def _thread(thread: views.Thread) -> Iterator[str]:
     place = thread.file or ""
     if span := thread.range:
         place += f":{span.start_line}" + f"-{span.end_line}" * (span.end_line != span.start_line)
-    yield f"## {_code(place) if place else 'The whole review'}"
+    about = f"Commit {thread.commit[:7]}" if thread.commit else "The whole review"
+    yield f"## {_code(place) if place else about}"
     facts = [
         f"Thread {_code(thread.id)}",
         thread.status,
         thread.waiting_on and f"waits on the {thread.waiting_on}",
         thread.priority != "MEDIUM" and f"{thread.priority.lower()} priority",
+        not thread.blocking and "nit",
         thread.side == "old" and "on the old side of the diff",
         thread.anchor == "outdated" and "outdated",
     ]

@@ -27,6 +27,8 @@ class _CommentItem(msgspec.Struct):
     priority: Priority = "MEDIUM"
     suggest: str | None = None
     draft: bool = False
+    nit: bool = False
+    blocking: bool = True
 
 
 T = TypeVar("T")
@@ -65,7 +67,7 @@ class Batch(list[T]):
 
 
 def read_comments(
-    source: str, draft: bool, rev: str | None = None, side: Side = "new"
+    source: str, draft: bool, rev: str | None = None, side: Side = "new", nit: bool = False
 ) -> Batch[NewComment]:
     """`rev` and `side` are the command line's, which an item may repeat and not contradict."""
 
@@ -86,6 +88,7 @@ def read_comments(
             priority=item.priority,
             suggest=item.suggest,
             draft=draft or item.draft,
+            nit=nit or item.nit or not item.blocking,
         )
 
     hint = "Each item is {path, line, end_line?, body}. Nothing was written."
@@ -134,7 +137,8 @@ def _convert(raw: Any, kind: type[Item]) -> tuple[Item, list[str]]:
 
 def _refuse_near_miss(key: str, word: str, names: Mapping[str, str]) -> None:
     """Extra keys are harmless, but ignoring a misspelt one would misplace the comment."""
-    close = get_close_matches(word, names, n=1, cutoff=0.75)
+    # Other words are near these two, and to miss one misplaces nothing.
+    close = get_close_matches(word, names.keys() - {"nit", "blocking"}, n=1, cutoff=0.75)
     if not close and "line" in names and (word == "range" or "line" in word):
         close = ["line"]
     if close:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from gitreview.display.words import who
+from gitreview.display.words import claim, place_of, who
 from gitreview.model import suggestion
 from gitreview.model.errors import ReviewError
 from gitreview.model.safety import safe
@@ -123,9 +123,11 @@ def _labels(thread: Thread) -> Iterator[str]:
     if thread.side == "old":
         yield f"old {named(thread.range)}" if thread.range else "old file"
     elif thread.range is None:
-        yield "whole file"
+        yield place_of(thread) if thread.commit else "whole file"
+    if not thread.blocking:
+        yield "nit"
     if thread.addressed_without_change:
-        yield "addressed, but the code has not changed"
+        yield claim(thread)
     elif thread.outcome:
         yield thread.outcome.replace("_", " ")
     if thread.status == "resolved":

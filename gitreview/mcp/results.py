@@ -15,16 +15,20 @@ _LISTED_COMMENTS = 4
 def receipt(thread: views.Thread) -> Result:
     """Where a thread is, and how it stands."""
     lines = thread.range
-    return _filled(
+    nit = {} if thread.blocking else {"blocking": False}
+    facts = _filled(
         id=thread.id,
+        commit=thread.commit,
         file=thread.file,
         lines=lines and [lines.start_line, lines.end_line],
         status=thread.status,
         waitingOn=thread.waiting_on,
         outcome=thread.outcome,
         addressedWithoutChange=thread.addressed_without_change,
+        nearby=thread.nearby and {"then": thread.nearby.then, "now": thread.nearby.now},
         private=thread.private,
     )
+    return facts | nit
 
 
 def detail(thread: views.Thread, *, whole: bool = True) -> Result:

@@ -100,6 +100,10 @@ class Tools:
         end_line: int | None = None,
         suggest: Annotated[str | None, Field(description="Code to replace those lines.")] = None,
         priority: Priority = "MEDIUM",
+        nit: Annotated[bool, Field(description="A small point that need not be fixed.")] = False,
+        rev: Annotated[
+            str | None, Field(description="A commit: its lines or, with no path, its message.")
+        ] = None,
         review: Review = None,
         folder: Folder = None,
     ) -> CallToolResult:
@@ -108,7 +112,9 @@ class Tools:
             if line is None and end_line is not None:
                 raise InvalidInput("bad_range", "end_line was given without line", "Give both.")
             lines = None if line is None else (line, line if end_line is None else end_line)
-            made = space.comment(path, lines=lines, body=body, suggest=suggest, priority=priority)
+            made = space.comment(
+                path, lines=lines, body=body, suggest=suggest, priority=priority, nit=nit, rev=rev
+            )
             return self._result(results.receipt(made))
 
     def reply(

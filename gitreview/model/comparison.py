@@ -56,6 +56,12 @@ class Comparison(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_narrowed(self) -> bool:
         return bool(self.paths or self.patterns)
 
+    @property
+    def is_a_look(self) -> bool:
+        """Whether a reader who has seen it has seen all of the review."""
+        parts = self.base, self.start, self.staged, self.commit, self.versions, self.is_narrowed
+        return not any(parts)
+
     def showing(
         self,
         *,

@@ -90,6 +90,15 @@ class Anchor(Record, frozen=True):
         return None if self.start is None else (self.start, self.end or self.start)
 
 
+class CommitMark(Record, frozen=True):
+    """The commit whose message a thread was left on."""
+
+    id: ObjectId
+    message: str = ""
+    traits: tuple[str, ...] = ()
+    """Digests that told it from the review's other commits, and that a rebase may keep."""
+
+
 class Fix(Record, frozen=True):
     """The thread's code as the author had it on answering. No anchor: it was gone."""
 
@@ -283,6 +292,8 @@ class AddThread(ThreadEvent, frozen=True, kw_only=True, tag="add_thread"):
     edited: Timestamp | None = None
     draft: bool = False
     sensitive: bool = False
+    nit: bool = False
+    commit: CommitMark | None = None
 
 
 class Reply(ThreadEvent, frozen=True, kw_only=True, tag="reply"):

@@ -19,6 +19,7 @@ class NewComment(Struct, frozen=True, kw_only=True):
     priority: Priority = "MEDIUM"
     suggest: str | None = None
     draft: bool = False
+    nit: bool = False
 
 
 class NewReply(Struct, frozen=True, kw_only=True):

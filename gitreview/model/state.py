@@ -8,6 +8,7 @@ from gitreview.model.events import (
     AddThread,
     Anchor,
     Author,
+    CommitMark,
     Decision,
     Entry,
     Fix,
@@ -97,6 +98,16 @@ class ThreadState(Struct):
     @property
     def needs_attention(self) -> bool:
         return self.waiting_on is not None
+
+    @property
+    def is_blocking(self) -> bool:
+        """Whether it holds up `check`."""
+        return self.needs_attention and not (self.draft or self.opening.nit)
+
+    @property
+    def commit(self) -> CommitMark | None:
+        """The commit whose message it is on, unless it has been moved to a file."""
+        return None if self.anchor else self.opening.commit
 
     @property
     def seen(self) -> tuple[str, ...]:

@@ -35,6 +35,13 @@ class Surroundings(View, frozen=True):
     after: list[str]
 
 
+class Nearby(View, frozen=True):
+    """A thread's lines with those beside them, before a change there and after."""
+
+    then: str
+    now: str
+
+
 class Comment(View, frozen=True):
     id: str
     author: str
@@ -82,6 +89,13 @@ class Thread(View, frozen=True):
     created_at: str
     body: str
     comments: list[Comment]
+    blocking: bool = True
+    """False for a nit, which does not hold up `check`."""
+    commit: str | None = None
+    """The commit whose message it is on, as that is now. `snapshot` and `code` are the message."""
+    subject: str | None = None
+    nearby: Nearby | None = None
+    """If it is addressed without a change to its lines: any change just beside them."""
 
 
 class Listing(View, frozen=True):
@@ -331,7 +345,7 @@ class FileDiff(View, frozen=True):
     generated: bool = False
     """A tool made it, so it starts folded."""
     too_large: bool = False
-    """`binary` is true only because of its size."""
+    """Its lines are left out for its size, and `binary` is true whatever it holds."""
     converted: bool = False
     """The lines come from `textconv`. They are not the file's own, so they have no numbers."""
 
@@ -362,6 +376,8 @@ class Diff(View, frozen=True):
     threads: list[Thread]
     notes: list[str] = []
     """What the diff leaves out or cannot show, and any doubt about its base."""
+    since_look: str | None = None
+    """When the caller last looked, if they have no round and only later work is shown."""
     head: str | None = None
     """The commit on the new side, or the one that uncommitted work is on top of."""
     commit: Commit | None = None

@@ -9,16 +9,16 @@ from contextlib import contextmanager
 
 from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import current_files
+from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.checkout.shown import Version, capture_version
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import views
 from gitreview.model.errors import Refused
-from gitreview.model.events import Side, Verdict
+from gitreview.model.events import CommitMark, Side, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import CommentState, ReviewState, ThreadState
 from gitreview.service.service import Service
-from gitreview.workflow.core import active, lookup, privacy, to_view
+from gitreview.workflow.core import active, lookup, privacy, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
 from gitreview.workflow.rounds import diffing, submitting
@@ -54,6 +54,7 @@ class Begun:
     @contextmanager
     def _in(self, audience: active.Audience, draft: bool) -> Iterator[tuple[Context, ReviewState]]:
         with self._session.writing() as ctx:
+            ctx.chosen = audience.chosen
             review = active.for_new_work(ctx)
             # Shared threads follow the work to a new branch, so this text should too.
             if audience.private or ctx.repo.head.branch in audience.branches:
@@ -67,11 +68,17 @@ class Begun:
 
 class BegunComment(Begun):
     def __init__(
-        self, service: Service, audience: active.Audience, file: Captured | None, lines: Lines
+        self,
+        service: Service,
+        audience: active.Audience,
+        file: Captured | None,
+        lines: Lines,
+        commit: CommitMark | None = None,
     ) -> None:
         super().__init__(service)
         self._audience = audience
         self._file = file
+        self._commit = commit
         self._anchor = file.anchor(lines) if file else None
         self.review = audience.review.name
         self.private = audience.private or bool(file and file.sensitive)
@@ -80,12 +87,12 @@ class BegunComment(Begun):
         """The item's own path and lines are not looked at."""
         with self._in(self._audience, item.draft) as (ctx, review):
             opener = commenting.Opener(ctx, Writer(ctx), review, [item])
-            file, now = self._file, current_files(ctx)
+            file, now = self._file, _files(ctx, review, self._audience)
             # Git may have been told meanwhile to keep the file out.
             sensitive = file and (file.sensitive or now.kept_out([file.anchor(None)]))
             item = commenting.with_final_newline(item, self._anchor, file.data if file else None)
-            id = opener.add(item, self._anchor, bool(sensitive))
-            return opener.commit([id], filter(None, [file]), now)[0]
+            id = opener.add(item, self._anchor, bool(sensitive), self._commit)
+            return opener.commit([id], filter(None, [file]), now, self._audience.at)[0]
 
 
 class BegunReply(Begun):
@@ -120,29 +127,37 @@ class BegunVerdict(Begun):
 
     def finish(self, verdict: Verdict, body: str) -> views.Submission:
         with self._in(self._audience, draft=False) as (ctx, review):
-            with changes_of(ctx, review) as changes:
+            with changes_of(ctx, review, _files(ctx, review, self._audience)) as changes:
                 is_as_shown = changes.tree == self._tree
-            if not is_as_shown and ctx.chosen != self._session.options.review:
+            if not is_as_shown and ctx.chosen != self._audience.chosen:
                 message = f"the work tree no longer holds the code of review '{review.name}'"
                 raise Refused("code_changed", message, "Switch back to it, and submit again.")
             if not is_as_shown:
                 hint = "Look at it first, or submit again to give your verdict on it as it is."
                 self._refuse("code_changed", "the code changed while you were writing", hint)
             diffing.note_shown(ctx, review.id, self._tree)
-            return submitting.submit(ctx, review, verdict, body, None)
+            return submitting.submit(ctx, review, verdict, body, self._audience.at)
 
 
 def begin_comment(
-    service: Service, given: str | None, lines: Lines, rev: str | None = None, side: Side = "new"
+    service: Service,
+    given: str | None,
+    lines: Lines,
+    rev: str | None = None,
+    side: Side = "new",
+    at: str | None = None,
 ) -> BegunComment:
     """On a file as it is now. What `comment` would refuse is refused before the typing."""
     with service.session.reading() as ctx:
-        audience, file = _audience(ctx), None
-        if given is not None:
-            files = commenting.files_to_comment_on(ctx, audience.review, rev, side)
+        audience, file = _audience(ctx, at), None
+        mark = None
+        if given is None:
+            mark = commenting.commit_mark(ctx, audience.review, rev, at)
+        else:
+            files = commenting.files_to_comment_on(ctx, audience.review, rev, side, at)
             path = from_root(ctx, given, files.commit)
             file = Capture(ctx, files, [path], side).file(path)
-        return BegunComment(service, audience, file, commenting.checked_lines(given, lines))
+        return BegunComment(service, audience, file, commenting.checked_lines(given, lines), mark)
 
 
 def begin_comment_on_version(service: Service, version: Version, lines: Lines) -> BegunComment:
@@ -162,6 +177,14 @@ def begin_edit(service: Service, given: str) -> BegunEdit:
         return BegunEdit(service, to_view.comment(amending.own_comment(ctx, given)[1]))
 
 
-def _audience(ctx: Context) -> active.Audience:
+def _files(ctx: Context, review: ReviewState, audience: active.Audience) -> CommitFiles:
+    """The review may not have begun, and then cannot be looked up."""
+    if audience.at is None and ctx.chosen is not None:
+        return reviewed.files_of(ctx, review)
+    return current_files(ctx, audience.at)
+
+
+def _audience(ctx: Context, at: str | None = None) -> active.Audience:
     _ = ctx.author
-    return active.audience(ctx, active.active(ctx))
+    reviewed.choose_by_branch(ctx, at)
+    return active.audience(ctx, active.active(ctx), at)

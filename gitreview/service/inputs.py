@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from gitreview.inputs.batches import Batch
 
 
-def read_comments(source: str, draft: bool, rev: str | None, side: Side) -> "Batch[NewComment]":
+def read_comments(
+    source: str, draft: bool, rev: str | None, side: Side, nit: bool
+) -> "Batch[NewComment]":
     from gitreview.inputs import batches
 
-    return batches.read_comments(source, draft, rev, side)
+    return batches.read_comments(source, draft, rev, side, nit)
 
 
 def read_replies(source: str, draft: bool) -> "Batch[NewReply]":

@@ -1,110 +1,35 @@
 """One moment of a review, as an interactive reader needs it: whole files and all that is said."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from gitreview.checkout.capture import Capture, Captured
-from gitreview.checkout.files import CommitFiles, WorkFiles, current_files
+from gitreview.checkout.files import CommitFiles, WorkFiles
+from gitreview.checkout.looks import Look, Looks, look_at
 from gitreview.checkout.typed_paths import from_root
 from gitreview.checkout.watching import Watcher
 from gitreview.git.objects import SUBMODULE_MODE
-from gitreview.git.patches import Entry, Pair, submodule_blob
 from gitreview.git.patches import line_edits as line_edits
-from gitreview.git.snapshots import Scratch
-from gitreview.model import limits, paths, views
+from gitreview.git.patches import submodule_blob
+from gitreview.model import paths, views
 from gitreview.model.comparison import WHOLE, Comparison
 from gitreview.model.errors import NotFound
-from gitreview.model.events import Author, Side
-from gitreview.model.state import ReviewState, RoundState
-from gitreview.model.text import LineEdit
+from gitreview.model.events import Author
+from gitreview.model.state import ReviewState
+from gitreview.service import page_files
+from gitreview.service.composing import BegunComment
+from gitreview.service.page_files import LARGEST_SHOWN as LARGEST_SHOWN
+from gitreview.service.page_files import File as File
+from gitreview.service.page_files import Place as Place
 from gitreview.service.service import Service
-from gitreview.workflow.core import active, privacy, to_view
+from gitreview.workflow.core import active, privacy, reviewed, to_view
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.rounds import diffing, sides
-from gitreview.workflow.threads import reading
+from gitreview.workflow.rounds import diffing, file_diffs, sides
+from gitreview.workflow.threads import commenting, reading
 from gitreview.workflow.turns import claiming
-
-LARGEST_SHOWN = limits.FILE_BYTES
-
-Status = Literal["added", "deleted", "modified", "renamed", "unchanged", "missing"]
-Form = Literal["text", "binary", "large", "submodule"]
-
-
-@dataclass(frozen=True)
-class File:
-    """Both versions of a file, read and compared when first asked for. Binary ones are empty."""
-
-    path: str
-    status: Status
-    old: Entry | None = None
-    new: Entry | None = None
-    sensitive: bool = False
-    read: Callable[[Entry], bytes | None] = field(default=lambda _: None, compare=False)
-    """Gives None for what is too large to show."""
-    marked: Literal["binary", "text"] | None = None
-    generated: bool = False
-    """A tool made it, so it starts folded."""
-    ignore_space: bool = False
-
-    @property
-    def pair(self) -> Pair:
-        return Pair(self.old, self.new, self.marked, self.generated)
-
-    @cached_property
-    def _content(self) -> tuple[Form, bytes, bytes]:
-        old, new = (self.read(entry) if entry else b"" for entry in (self.old, self.new))
-        if old is None or new is None:
-            return "large", b"", b""
-        if self.pair.is_binary(old, new):
-            return "binary", b"", b""
-        is_submodule = any(entry.mode == SUBMODULE_MODE for entry in self.pair.entries)
-        return "submodule" if is_submodule else "text", old, new
-
-    @property
-    def form(self) -> Form:
-        return self._content[0]
-
-    @property
-    def old_data(self) -> bytes:
-        return self._content[1]
-
-    @property
-    def new_data(self) -> bytes:
-        return self._content[2]
-
-    @cached_property
-    def edits(self) -> Sequence[LineEdit]:
-        return (
-            line_edits(self.old_data, self.new_data, self.ignore_space) if self.is_changed else ()
-        )
-
-    @property
-    def blob(self) -> str:
-        return self.new.blob if self.new else ""
-
-    @property
-    def is_changed(self) -> bool:
-        return self.status not in ("unchanged", "missing")
-
-
-class Place(NamedTuple):
-    """Lines of a file as a page showed it, or all of that file."""
-
-    file: File
-    side: Side = "new"
-    lines: tuple[int, int] | None = None
-
-    @property
-    def path(self) -> str:
-        return self.file.old.path if self.side == "old" and self.file.old else self.file.path
-
-    @property
-    def data(self) -> bytes:
-        return self.file.old_data if self.side == "old" else self.file.new_data
 
 
 class _Basis(NamedTuple):
@@ -112,7 +37,7 @@ class _Basis(NamedTuple):
 
     state: object
     wanted: Comparison
-    since: RoundState | None
+    earlier: sides.Earlier
     asked_for: set[str]
 
 
@@ -124,6 +49,10 @@ class _Compared(NamedTuple):
     notes: list[str]
     commit: views.Commit | None
     commits: list[views.Commit]
+    since: views.Round | None
+    since_look: str | None
+    look: Look | None
+    shows_the_end: bool
 
 
 class Page(Struct, frozen=True, kw_only=True):
@@ -143,6 +72,10 @@ class Page(Struct, frozen=True, kw_only=True):
     """All of the review's, oldest first."""
     versions: list[views.RequestVersion]
     since: views.Round | None
+    since_look: str | None
+    """When the reader last looked, if they have no round and only later work is shown."""
+    in_work_tree: bool
+    """Whether the review's code is what is checked out here, and so can be edited."""
     rounds: list[views.Round]
     files: list[File]
     """The changed files, those with threads, and those that were asked for."""
@@ -150,6 +83,8 @@ class Page(Struct, frozen=True, kw_only=True):
     """What the files leave out, and any doubt about the base."""
     viewed: frozenset[str]
     threads: list[views.Thread]
+    """In a part of the review, only those that belong there."""
+    drafts: int
     to_review: frozenset[str]
     """The threads on which it is the caller's turn as a reviewer."""
     to_answer: frozenset[str]
@@ -160,9 +95,10 @@ class Page(Struct, frozen=True, kw_only=True):
     """Whom text that is begun on this page is for."""
     compared: _Compared
 
-    @property
-    def drafts(self) -> int:
-        return sum(comment.draft for thread in self.threads for comment in thread.comments)
+    def starts_folded(self, file: File) -> bool:
+        return file.path in self.viewed or (
+            file.generated and file.path not in self.comparison.paths
+        )
 
     def captured(self, place: Place) -> Captured:
         entry, commit = place.file.new, self.head
@@ -170,7 +106,8 @@ class Page(Struct, frozen=True, kw_only=True):
             entry, commit = place.file.old, self.base
         assert entry
         blob = submodule_blob(entry.blob) if entry.mode == SUBMODULE_MODE else entry.blob
-        return Captured(entry.path, blob, place.data, commit, place.side, place.file.sensitive)
+        data = (place.file.read(entry) or b"") if place.file.converted else place.data
+        return Captured(entry.path, blob, data, commit, place.side, place.file.sensitive)
 
 
 def read(
@@ -182,18 +119,22 @@ def read(
 ) -> Page:
     """Files that are as in the `earlier` page are not read or compared again."""
     with service.session.reading() as ctx:
-        sides.choose_review(ctx, wanted)
+        wanted = sides.choose_review(ctx, wanted)
         review = reading.review_to_read(ctx)
         # Taken first, so that an edit made while the rest is read shows as a change afterwards.
         state = _state(ctx, now := sides.new_side(ctx, review, wanted))
-        since = diffing.last_round(ctx, review) if wanted.since_last else None
-        threads = to_view.threads(ctx, reading.threads_of(ctx, review), now)
-        asked_for = {*opened, *wanted.paths, *(t.file for t in threads if t.file and t.range)}
+        whole = now if wanted.commit is None else reviewed.files(ctx, wanted.at)
+        every = to_view.threads(ctx, reading.threads_of(ctx, review), now, whole.commit)
+        asked_for = {*opened, *wanted.paths, *(t.file for t in every if t.file and t.range)}
         facts = state, review.base, review.branch, review.request, review.merged, ctx.repo.config
-        basis = _Basis(facts, wanted, since, asked_for)
+        basis = _Basis(facts, wanted, _seen_before(ctx, review, earlier), asked_for)
         compared = _compare(ctx, review, now, basis, earlier)
         files = list(compared.files)
         renamed = {file.old.path for file in files if file.old}
+        changed = renamed | {file.path for file in files}
+        ids = {t.id for t in diffing.in_view(ctx, wanted, every, now.commit, changed)}
+        threads = [t for t in every if t.id in ids or not (t.file or (t.commit and wanted.commit))]
+        ids = {thread.id for thread in threads}
         named = {t.file for t in threads if t.file and not (t.side == "old" and t.file in renamed)}
         others = sorted((named | set(opened)) - {file.path for file in files})
 
@@ -205,7 +146,10 @@ def read(
 
         watcher = Watcher(look, (state, _signatures(ctx, others)))
         captured = Capture(ctx, now, others).files
-        files += (_unchanged(captured[p]) if p in captured else File(p, "missing") for p in others)
+        files += (
+            page_files.unchanged(captured[p]) if p in captured else File(p, "missing")
+            for p in others
+        )
         marks = ctx.memory.read().viewed.get(diffing.reader_key(ctx, review.id), {})
         return Page(
             review=review.id,
@@ -220,43 +164,67 @@ def read(
             commit=compared.commit,
             commits=compared.commits,
             versions=sides.versions_of(review),
-            since=to_view.round(since) if since else None,
+            since=compared.since,
+            since_look=compared.since_look,
+            in_work_tree=ctx.tree is not None and whole.commit == ctx.repo.head.commit,
             rounds=[to_view.round(round) for round in review.rounds],
             files=files,
             notes=compared.notes,
             compared=compared,
             viewed=frozenset(f.path for f in files if f.is_changed and marks.get(f.path) == f.blob),
             threads=threads,
-            to_review=frozenset(t.id for t in claiming.awaiting(ctx, review, "reviewer")),
-            to_answer=frozenset(t.id for t in claiming.awaiting(ctx, review, "author")),
+            drafts=sum(comment.draft for thread in every for comment in thread.comments),
+            to_review=frozenset(t.id for t in claiming.awaiting(ctx, review, "reviewer")) & ids,
+            to_answer=frozenset(t.id for t in claiming.awaiting(ctx, review, "author")) & ids,
             watcher=watcher,
-            audience=active.audience(ctx, review),
+            audience=active.audience(ctx, review, wanted.at),
         )
 
 
+def begin_comment(
+    service: Service, page: Page, place: Place | None, *, whole_review: bool = False
+) -> BegunComment:
+    """With no place, it is on the message of the commit that is shown, if one is."""
+    if place:
+        lines = None if place.file.converted else place.lines
+        return BegunComment(service, page.audience, page.captured(place), lines)
+    mark = None
+    if page.commit and not whole_review:
+        with _context(service, page) as ctx:
+            mark = commenting.commit_mark(
+                ctx, page.audience.review, page.commit.id, page.comparison.at
+            )
+    return BegunComment(service, page.audience, None, None, mark)
+
+
 def note_shown(service: Service, page: Page) -> None:
-    service.session.read(diffing.note_shown, page.review, page.tree)
+    with service.session.reading() as ctx:
+        if page.compared.shows_the_end:
+            diffing.note_shown(ctx, page.review, page.tree)
+        if look := page.compared.look:
+            looks = Looks(ctx.repo.git_dir, diffing.reader_key(ctx, page.review))
+            looks.add(look, page.comparison.since_last)
 
 
 def mark_viewed(service: Service, page: Page, blobs: Mapping[str, str | None]) -> None:
     service.session.write(diffing.mark, page.review, blobs)
 
 
-def all_paths(service: Service) -> list[str]:
+def all_paths(service: Service, page: Page | None = None) -> list[str]:
     """Every file that git tracks or would add."""
-    with service.session.context() as ctx:
-        files = current_files(ctx)
+    with _context(service, page) as ctx:
+        files = _files(ctx, page)
         found = set(map(paths.from_bytes, ctx.repo.objects.changed_files(None, files.commit)))
         if isinstance(files, WorkFiles):
             found = (found - files.dirty) | set(filter(files.tree.signature, files.dirty))
     return sorted(filter(paths.is_safe, found))
 
 
-def existing(service: Service, given: str) -> str:
+def existing(service: Service, given: str, page: Page | None = None) -> str:
     """The path from the root of a file that the user typed."""
-    with service.session.context() as ctx:
+    with _context(service, page) as ctx:
         path = from_root(ctx, given)
-        if current_files(ctx).read(path) is None:
+        if _files(ctx, page).read(path) is None:
             hint = "Paths are relative to the current folder."
             raise NotFound("unknown_file", f"there is no file '{given}'", hint)
     return path
@@ -272,6 +240,27 @@ def on_disk(service: Service, path: str) -> str:
             "not_a_file", f"'{path}' is not a plain file in this checkout", "Choose another file."
         )
     return file
+
+
+@contextmanager
+def _context(service: Service, page: Page | None) -> Iterator[Context]:
+    with service.session.context() as ctx:
+        ctx.chosen = page.audience.chosen if page else ctx.chosen
+        yield ctx
+
+
+def _files(ctx: Context, page: Page | None) -> CommitFiles:
+    if page is None:
+        return reviewed.files(ctx)
+    return sides.new_side(ctx, page.audience.review, page.comparison)
+
+
+def _seen_before(ctx: Context, review: ReviewState, earlier: Page | None) -> sides.Earlier:
+    """A page that stays open is one look, so what is new is new since it was opened."""
+    seen = diffing.earlier(ctx, review)
+    if isinstance(seen, Looks) and earlier and earlier.review == review.id:
+        return earlier.compared.basis.earlier
+    return seen
 
 
 def _state(ctx: Context, files: CommitFiles) -> object:
@@ -296,45 +285,26 @@ def _compare(
         for file in (earlier.files if earlier else ())
         if file.ignore_space == wanted.ignore_space and file.form != "large"
     }
-    with sides.sides_of(ctx, review, wanted, now, basis.since) as both:
-        pairs, omissions = both.compare()
-        large = diffing.held_back(both.trees.objects, pairs, basis.asked_for)
+    with sides.sides_of(ctx, review, wanted, now, basis.earlier) as both:
+        pairs, omissions = both.compare(basis.asked_for)
+        large = file_diffs.held_back(both.trees.objects, pairs, basis.asked_for)
         files = [
-            _unread(pair)
+            page_files.unread(pair)
             if pair in large
-            else known.get(pair) or _changed(ctx, both.trees, pair, wanted)
+            else known.get(pair) or page_files.changed(ctx, both.trees, pair, wanted)
             for pair in pairs
         ]
-    notes = diffing.notes(omissions)
-    return _Compared(
-        basis, both.base.commit, both.whole.tree, files, notes, both.commit, both.commits
-    )
-
-
-def _changed(ctx: Context, trees: Scratch, pair: Pair, wanted: Comparison) -> File:
-    objects = ctx.repo.objects
-    shown = [e for e in pair.entries if (trees.objects.size(e.blob) or 0) <= LARGEST_SHOWN]
-    # What git does not hold may be gone from the work tree by the time that it is asked for.
-    held = {e: trees.objects.blob(e.blob) for e in shown if not objects.has(e.blob)}
-    if any(pair.is_binary(b"", data or b"") for data in held.values()):
-        # No more of a binary file is ever shown than that it is one.
-        held = dict.fromkeys(held, b"\0")
-
-    def content(entry: Entry) -> bytes | None:
-        if entry not in shown:
-            return None
-        return diffing.content(objects, entry) if (data := held.get(entry)) is None else data
-
-    return replace(_unread(pair), read=content, ignore_space=wanted.ignore_space)
-
-
-def _unread(pair: Pair) -> File:
-    return File(
-        pair.path, pair.status, pair.old, pair.new, marked=pair.marked, generated=pair.generated
-    )
-
-
-def _unchanged(file: Captured) -> File:
-    entry = Entry(file.path, "", file.blob)
-    data = file.data if len(file.data) <= LARGEST_SHOWN else None
-    return File(file.path, "unchanged", entry, entry, file.sensitive, lambda _: data)
+        is_a_look = wanted.is_a_look and isinstance(basis.earlier, Looks)
+        return _Compared(
+            basis=basis,
+            base=both.base.commit,
+            tree=both.whole.tree,
+            files=files,
+            notes=diffing.notes(omissions),
+            commit=both.commit,
+            commits=both.commits,
+            since=to_view.round(both.since) if both.since else None,
+            since_look=both.since_look.time if both.since_look else None,
+            look=look_at(both.whole) if is_a_look else None,
+            shows_the_end=both.shows_the_end,
+        )

@@ -69,8 +69,8 @@ class Service(Workspace):
         wanted = Comparison(**options)
         return self._session.read(use.arguments.comparison, words, wanted) if words else wanted
 
-    def compare(self, wanted: Comparison, all: bool) -> views.Diff:
-        return self._session.read(use.diffing.diff, wanted, all)
+    def compare(self, wanted: Comparison, all: bool, *, is_read: bool) -> views.Diff:
+        return self._session.read(use.diffing.diff, wanted, all, is_read=is_read)
 
     def close_review(self, name: str | None = None) -> views.Review:
         """The end of a review is also a good time to bring the history up to date."""

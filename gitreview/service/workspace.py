@@ -122,8 +122,10 @@ class Workspace:
         priority: Priority = "MEDIUM",
         suggest: str | None = None,
         draft: bool = False,
+        nit: bool = False,
+        at: str | None = None,
     ) -> views.Thread:
-        """Open a thread on lines, on a file, or on the whole review."""
+        """Open a thread on lines or a file. With no path: on `rev`'s message, else the review."""
         item = NewComment(
             body=body,
             path=None if path is None else os.fspath(path),
@@ -132,14 +134,20 @@ class Workspace:
             priority=priority,
             suggest=suggest,
             draft=draft,
+            nit=nit,
         )
-        return self.comment_batch([item], rev=rev, old=old)[0]
+        return self.comment_batch([item], rev=rev, old=old, at=at)[0]
 
     def comment_batch(
-        self, items: Sequence[NewComment], *, rev: str | None = None, old: bool = False
+        self,
+        items: Sequence[NewComment],
+        *,
+        rev: str | None = None,
+        old: bool = False,
+        at: str | None = None,
     ) -> list[views.Thread]:
         """Open all of these threads, or none."""
-        return self._session.write(use.commenting.comment, items, rev, "old" if old else "new")
+        return self._session.write(use.commenting.comment, items, rev, "old" if old else "new", at)
 
     def reply(
         self, thread: str, body: str, *, ask: bool = False, draft: bool = False
@@ -236,8 +244,8 @@ class Workspace:
         with self._session.reading() as ctx:
             return use.diffing.diff(ctx, use.arguments.comparison(ctx, _names(paths), options), all)
 
-    def viewed(self, *paths: PathLike, undo: bool = False) -> list[str]:
-        return self._session.write(use.diffing.viewed, _names(paths), undo)
+    def viewed(self, *paths: PathLike, undo: bool = False, at: str | None = None) -> list[str]:
+        return self._session.write(use.diffing.viewed, _names(paths), undo, at)
 
     def submit(
         self, verdict: Verdict = "comment", body: str = "", *, at: str | None = None

@@ -5,14 +5,15 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+from gitreview.model.comparison import Comparison
 from gitreview.model.errors import InvalidInput
 from gitreview.model.safety import safe
 from gitreview.tui import background
 from gitreview.tui.backend import Backend
 
 
-def run(review: str | None, agent: str | None) -> None:
-    backend = Backend(None, review, agent)
+def run(review: str | None, agent: str | None, wanted: Comparison) -> None:
+    backend = Backend(None, review, agent, wanted)
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
         raise _no_terminal("`git review ui` needs a terminal")
     if os.environ.get("TERM") == "dumb":

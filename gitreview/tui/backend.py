@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from gitreview.model.comparison import Comparison
+from gitreview.model.comparison import WHOLE, Comparison
 from gitreview.service import page
 from gitreview.service.page import Page
 from gitreview.service.service import Service
@@ -15,26 +15,33 @@ T = TypeVar("T")
 
 
 class Backend:
-    def __init__(self, folder: Path | None, review: str | None, agent: str | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path | None,
+        review: str | None,
+        agent: str | None = None,
+        wanted: Comparison = WHOLE,
+    ) -> None:
         self.warnings: list[str] = []
         self.service = Service.open(folder, review=review, agent=agent, warn=self.warnings.append)
         # One thread, so that a page is read after the writes that were asked for before it.
         self._queue = ThreadPoolExecutor(1)
         self._last: Page | None = None
         self.watcher = self.service.watch()
-        self.since_last = False
+        self.wanted = wanted
         self.opened: frozenset[str] = frozenset()
         self.writes = 0
         """How many writes are still to finish."""
 
     def load(self, service: Service) -> Page:
-        shown = page.read(
-            service, Comparison(since_last=self.since_last), opened=self.opened, earlier=self._last
-        )
+        wanted = self.wanted
+        shown = page.read(service, wanted, opened=self.opened, earlier=self._last)
         # The scroll bar and the list of files need every file's size, so none is left for later.
         for file in shown.files:
             _ = file.form, file.edits
         self._last = shown
+        if self.wanted is wanted:
+            self.wanted = shown.comparison
         return shown
 
     async def read(self, work: Callable[[Service], T]) -> T:

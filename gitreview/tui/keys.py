@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from gitreview.tui import editor, looking, writing
+from gitreview.tui import comparing, editor, looking, writing
 from gitreview.tui.layout import motions
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.text import Line, fit, say
@@ -86,7 +86,10 @@ GROUPS = {
         Keys("the whole file", {"Z": lambda ui: motions.whole_file(ui.doc)}),
         Keys("code then and now", {"t": looking.show_then_and_now}),
         Keys("list the threads", {"T": looking.threads}),
-        Keys("since your last round", {"L": looking.since_last}),
+        Keys("since your last round", {"L": comparing.since_last}),
+        Keys("next, previous commit", _both(")", "(", comparing.step)),
+        Keys("a commit or a version", {"p": comparing.choose}),
+        Keys("ignore whitespace", {"I": comparing.whitespace}),
         Keys("open any file", {"o": looking.files}),
         Keys("switch review", {"b": looking.reviews}),
         Keys("unified or split", {"|": Window.switch_layout}),
@@ -151,7 +154,7 @@ def hints(ui: Window) -> list[Hint]:
         pairs += [("c", "reply"), *[("x", "resolve")] * bool(thread.waiting_on)]
         pairs += [("X", "reopen")] * (thread.waiting_on != "author")
         pairs += [("a", "apply")] * (thread.suggestion is not None and not thread.outcome)
-        pairs += [("t", "then and now")] * thread.code_changed
+        pairs += [("t", "then and now")] * bool(thread.code_changed or thread.nearby)
         pairs += [("i", "edit")] * writing.may_edit(ui)
         pairs += [("Enter", "fold" if doc.section.is_open(thread) else "open")]
     elif doc.row.is_code:
@@ -162,6 +165,8 @@ def hints(ui: Window) -> list[Hint]:
         pairs += [("c", "comment"), *[("r", "viewed")] * doc.section.file.is_changed]
         pairs.append(("Enter", "unfold" if doc.section.folded else "fold"))
     pairs += [("w", "your turn")] * bool(doc.page.to_review)
+    pairs += [(")", "next commit")] * bool(doc.page.commit)
     pairs += [("S", "submit"), ("]", "hunk"), ("}", "file"), ("m", "thread"), ("/", "search")]
+    pairs += [("p", "commits")] * (len(doc.page.commits) > 1)
     pairs += [("o", "open"), ("q", "quit"), ("?", "help")]
     return [Hint(*pair) for pair in pairs]

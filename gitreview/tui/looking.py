@@ -6,6 +6,7 @@ from functools import partial
 
 from gitreview.display import words
 from gitreview.display.words import count
+from gitreview.model.comparison import WHOLE
 from gitreview.model.views import Review
 from gitreview.service import page
 from gitreview.service.service import Service
@@ -16,7 +17,7 @@ from gitreview.tui.layout.text import dotted, say, tail
 from gitreview.tui.widgets.dialogs import Item, Picker, Sheet, typed
 from gitreview.tui.widgets.pane import Search
 from gitreview.tui.window import Window
-from gitreview.tui.writing import NO_THREAD
+from gitreview.tui.writing import NO_THREAD, NOT_HERE
 
 
 def show_then_and_now(ui: Window) -> str | None:
@@ -51,7 +52,7 @@ def threads(ui: Window) -> str | None:
     items = []
     for section in doc.sections:
         for thread in sorted(section.threads, key=lambda t: t.range.end_line if t.range else 0):
-            place = words.place(thread.file, thread.range)
+            place = words.place_of(thread)
             line = cards.summary(thread, doc.page, doc.look.colours, tail(place, 28))
             then = partial(_to_thread, ui, thread.id)
             items.append((not thread.waiting_on, Item(f"{place} {thread.body[:200]}", then, line)))
@@ -73,12 +74,14 @@ def files(ui: Window) -> object:
 
     def other(text: str) -> Item:
         async def then() -> None:
-            await _open(ui, await ui.backend.read(partial(page.existing, given=text)))
+            await _open(
+                ui, await ui.backend.read(partial(page.existing, given=text, page=ui.doc.page))
+            )
 
         return Item(text, then, [say(f"Open the path '{text}'", ui.doc.look.colours.dim)])
 
     async def fill() -> None:
-        paths = await ui.backend.read(page.all_paths)
+        paths = await ui.backend.read(partial(page.all_paths, page=ui.doc.page))
         picker.offer([*map(item, dict.fromkeys(shown + paths))])
 
     shown = [section.path for section in ui.doc.sections[1:]]
@@ -88,7 +91,10 @@ def files(ui: Window) -> object:
 
 async def _open(ui: Window, path: str) -> None:
     doc = ui.doc
-    if (index := doc.index_of(path)) is None or doc.sections[index].file.form == "large":
+    if (index := doc.index_of(path)) is None or doc.sections[index].file.form in (
+        "large",
+        "binary",
+    ):
         ui.backend.opened |= {path}
         await ui.reload()
     if (index := doc.index_of(path)) is not None:
@@ -129,22 +135,9 @@ def reviews(ui: Window) -> object:
 async def _switch(ui: Window, choose: Callable[[Service], Review]) -> str:
     review = await ui.backend.write(choose)
     # The reader's choice overrides `--review`.
-    ui.backend.service, ui.backend.since_last = ui.backend.service.on(None), False
+    ui.backend.service, ui.backend.wanted = ui.backend.service.on(None), WHOLE
     await ui.reload()
     return f"The active review is now '{review.name}'."
-
-
-async def since_last(ui: Window) -> str | None:
-    backend = ui.backend
-    wanted = backend.since_last = not backend.since_last
-    await ui.reload()
-    if not wanted or ui.doc.page.since:
-        return None
-    backend.since_last = False
-    if trouble := ui.trouble:
-        await ui.reload()
-        return trouble.text
-    return "You have submitted no round yet, so these are all the changes."
 
 
 def edit_file(ui: Window) -> object:
@@ -155,6 +148,8 @@ def edit_file(ui: Window) -> object:
         editor.edit(ui, file, line)
         await ui.reload()
 
+    if not ui.doc.page.in_work_tree:
+        return NOT_HERE
     return work() if path else "Move to a file first."
 
 

@@ -22,4 +22,4 @@ def news(before: Page, after: Page) -> str | None:
     thread, comment = new[-1]
     more = f", and {count(len(new) - 1, 'more comment')} came" if len(new) > 1 else ""
     way = "w goes to what waits on you." if after.to_review else "T lists the threads."
-    return f"{who(comment)} wrote on {words.place(thread.file, thread.range)}{more}. {way}"
+    return f"{who(comment)} wrote on {words.place_of(thread)}{more}. {way}"

@@ -12,8 +12,8 @@ from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.views import Range, Submission, Thread
-from gitreview.service.composing import Begun, BegunComment, BegunEdit, BegunReply, BegunVerdict
-from gitreview.service.page import Place, mark_viewed
+from gitreview.service.composing import Begun, BegunEdit, BegunReply, BegunVerdict
+from gitreview.service.page import Place, begin_comment, mark_viewed
 from gitreview.service.service import Service
 from gitreview.tui.layout import motions
 from gitreview.tui.layout.excerpts import Excerpts
@@ -26,6 +26,7 @@ from gitreview.tui.window import Window
 T = TypeVar("T")
 
 NO_THREAD = "Move to a thread first: m goes to the next."
+NOT_HERE = "This code is not checked out here. `git review checkout` gets it."
 _DRAFT = Option("draft", "Draft", "Only you see it, until you submit.")
 
 
@@ -50,13 +51,15 @@ def comment_on_file(ui: Window) -> str | None:
 
 
 def comment_on_review(ui: Window) -> str | None:
-    return _open_thread(ui, None)
+    return _open_thread(ui, None, whole_review=True)
 
 
 def suggest(ui: Window) -> str | None:
     place = motions.selected_place(ui.doc)
     if place is None or place.lines is None or place.side == "old":
         return "A suggestion replaces present lines. Move to one, or select some with v."
+    if place.file.converted:
+        return "These lines come from textconv, so a suggestion cannot replace them."
     lines = ui.doc.section.source.new.lines[place.lines[0] - 1 : place.lines[1]]
     text = suggestion.fence("".join(f"{line}\n" for line in lines))
     if text.splitlines() != text.split("\n"):
@@ -65,23 +68,34 @@ def suggest(ui: Window) -> str | None:
 
 
 def _open_thread(
-    ui: Window, place: Place | None, text: str = "", cursor: tuple[int, int] | None = None
+    ui: Window,
+    place: Place | None,
+    text: str = "",
+    cursor: tuple[int, int] | None = None,
+    *,
+    whole_review: bool = False,
 ) -> str | None:
     page = ui.doc.page
-    file = page.captured(place) if place else None
-    begun = BegunComment(ui.backend.service, page.audience, file, place.lines if place else None)
+    begun = begin_comment(ui.backend.service, page, place, whole_review=whole_review)
 
     async def save(body: str, mode: str) -> Awaitable[str]:
-        item = NewComment(body=body, draft=mode == "draft")
+        mode, is_nit = mode.removesuffix(" nit"), mode.endswith(" nit")
+        item = NewComment(body=body, draft=mode == "draft", nit=is_nit)
         thread = await _finish(ui, begun, lambda: begun.finish(item))
         return _saved(ui, thread, mode)
 
-    lines = Range(*place.lines) if place and place.lines else None
+    lines = Range(*place.lines) if place and place.lines and not place.file.converted else None
     where = words.place(place.path if place else None, lines)
+    if page.commit and not (place or whole_review):
+        where = f"the message of commit {page.commit.id[:7]}"
     where += " (old side)" * bool(place and place.side == "old")
     title = f"{'Suggest a change to' if text else 'Comment on'} {where}"
     key: Hashable = ui.doc.page.review, title, place.data if place and lines else None
     options = _modes(ui, ui.doc.page.private)
+    options += [
+        Option("now nit", "Nit", "It does not hold up the review."),
+        Option("draft nit", "Draft nit", "A nit that waits until you submit."),
+    ]
     ui.composer.open(Form(key, title, options, save, _mode(ui), text, cursor))
     return None
 
@@ -95,7 +109,7 @@ def _reply(ui: Window, thread: Thread) -> str | None:
         return _saved(ui, replied, None if thread.draft else mode)
 
     motions.to_thread(ui.doc, thread.id, at_end=True)
-    title = f"Reply on {words.place(thread.file, thread.range)}"
+    title = f"Reply on {words.place_of(thread)}"
     options = [_DRAFT] if thread.draft else _modes(ui, thread.private)
     ui.composer.open(Form(thread.id, title, options, save, _mode(ui) % len(options)))
     return None
@@ -192,6 +206,8 @@ def apply(ui: Window) -> str | None:
         return NO_THREAD
     if (new := thread.suggestion) is None:
         return "This thread holds no suggestion."
+    if not ui.doc.page.in_work_tree:
+        return NOT_HERE
 
     def content(colours: Palette, width: int) -> Iterator[Line]:
         old = (thread.code or "").split("\n")

@@ -8,7 +8,7 @@ import pytest
 
 from gitreview.service import page
 from gitreview.service.service import Service
-from gitreview.workflow.rounds import diffing
+from gitreview.workflow.rounds import file_diffs
 
 from forked import obey_modes, succeed
 from sandbox import AVERAGE, GUARDED, Repo
@@ -151,7 +151,7 @@ def test_what_git_cannot_add_is_named(repo):
 
 
 def test_text_that_is_not_shown_is_named(repo, monkeypatch):
-    monkeypatch.setattr(diffing, "_LARGEST", 1024)
+    monkeypatch.setattr(file_diffs, "_LARGEST", 1024)
     repo.write("menu.txt", "café\n".encode("latin-1"))
     repo.write(".gitattributes", "*.py -diff\n").commit()
     repo.replace("lib/cart.py", AVERAGE, GUARDED)

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from rich.cells import cell_len
 from textual import events
 
+from gitreview.model.comparison import Comparison
 from gitreview.tui.app import ReviewApp
 from gitreview.tui.backend import Backend
 
@@ -71,8 +72,8 @@ class Reader:
 
 
 @asynccontextmanager
-async def reading(repo, size=(110, 40), *, folder="", review=None, dark=True):
-    backend = Backend(repo.path / folder, review)
+async def reading(repo, size=(110, 40), *, folder="", review=None, dark=True, **compared):
+    backend = Backend(repo.path / folder, review, wanted=Comparison(**compared))
     async with ReviewApp(backend, backend.load(backend.service), dark=dark).run_test(
         size=size
     ) as pilot:

@@ -193,7 +193,7 @@ async def test_a_folder_is_marked_and_folded_in_the_tree(changed):
 async def test_since_my_last_round(changed):
     async with reading(changed) as ui:
         await ui.press("L")
-        await ui.sees("no round yet")
+        await ui.sees("first look")
         changed.api.submit()
         changed.write("later.txt", "new work\n")
         await ui.press("L")

@@ -36,7 +36,8 @@ def diff(
     """Show the review's changes, with threads under their lines.
 
     Uncommitted and untracked work is included. The base is where the branch left the default
-    branch, or HEAD when you are on that one, unless `start --base` chose another.
+    branch, or HEAD when you are on that one, unless `start --base` chose another. Generated
+    files are folded unless you name them.
 
     Examples:
       git review diff
@@ -45,14 +46,15 @@ def diff(
       git review diff -w main...origin/fix-cart ':!tests'
     """
     space = service()
-    result = space.compare(wanted, all)
-    printer = DiffPrinter(space.root, result, wanted.since_last)
+    result = space.compare(wanted, all, is_read=not stat)
+    printer = DiffPrinter(space.root, result, wanted)
     emit(result, printer.stat if stat else printer.patch)
 
 
 def viewed(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")],
     undo: Annotated[bool, typer.Option("--undo", help="Take the mark off.")] = False,
+    at: At = None,
 ) -> None:
     """Mark files as read, so that `diff` folds them until they change.
 
@@ -60,7 +62,7 @@ def viewed(
       git review viewed lib/cart.py docs/
     """
     space = service()
-    files, spell = space.viewed(*paths, undo=undo), Places(space.root).path
+    files, spell = space.viewed(*paths, undo=undo, at=at), Places(space.root).path
     verb = "Not viewed" if undo else "Viewed"
     emit({"files": files, "viewed": not undo}, lambda: [f"{verb}: {safe(spell(f))}" for f in files])
 

@@ -6,6 +6,7 @@ import typer
 from msgspec.structs import replace
 
 from gitreview.cli.arguments import (
+    At,
     Draft,
     Message,
     MessageFile,
@@ -43,12 +44,19 @@ def comment(
     message: Message = None,
     file: MessageFile = None,
     rev: Annotated[
-        str | None, typer.Option("--rev", metavar="REV", help="The lines are this commit's.")
+        str | None,
+        typer.Option(
+            "--rev", metavar="REV", help="The lines are this commit's. No PATH: its message."
+        ),
     ] = None,
     old: Annotated[
         bool, typer.Option("--old", help="The lines are the base's, or those of REV's parent.")
     ] = False,
+    at: At = None,
     draft: Draft = False,
+    nit: Annotated[
+        bool, typer.Option("--nit", help="A small point: it does not hold up `check`.")
+    ] = False,
     key: Annotated[
         str | None,
         typer.Option("--key", metavar="KEY", help="Join the thread with this key, if any."),
@@ -61,7 +69,7 @@ def comment(
     ] = None,
     batch: Batch = None,
 ) -> None:
-    """Open a thread on lines, a file or the whole review.
+    """Open a thread on lines, a file, a commit or the whole review.
 
     The file need not be committed or tracked. A thread on a file that git ignores is private.
     A batch is an array of {path, line, end_line?, body}, written whole or not at all.
@@ -69,6 +77,8 @@ def comment(
     Examples:
       git review comment lib/cart.py:8-9 -m "Handle the empty list."
       git review comment lib/cart.py:8 --suggest "    return sum(prices)"
+      git review comment lib/cart.py:3 --nit -m "Sort these."
+      git review comment --rev HEAD~2 -m "Say why in the message."
       git review comment -m "Please add a test."
       git review comment --batch findings.json --json
     """
@@ -79,23 +89,31 @@ def comment(
 
         single = {"PATH": where, "-m": message, "-F": file, "--key": key, "--suggest": suggest}
         refuse_with("--batch", {**single, "--priority": priority})
-        items = read_comments(batch, draft, rev, side)
+        items = read_comments(batch, draft, rev or at, side, nit)
         with items.locating():
-            report_many(space, "Commented on", space.comment_batch(items, rev=rev, old=old))
+            made = space.comment_batch(items, rev=rev, old=old, at=at)
+            report_many(space, "Commented on", made)
         return
-    path, lines = location(space, where, rev, side) if where is not None else (None, None)
+    path, lines = location(space, where, rev or at, side) if where is not None else (None, None)
     if suggest is not None and not message and file is None:
         message = [""]
     item = NewComment(
-        path=path, lines=lines, key=key, priority=priority or "MEDIUM", suggest=suggest, draft=draft
+        path=path,
+        lines=lines,
+        key=key,
+        priority=priority or "MEDIUM",
+        suggest=suggest,
+        draft=draft,
+        nit=nit,
     )
     if (body := ready_text(message, file)) is not None:
-        thread = space.comment_batch([replace(item, body=body)], rev=rev, old=old)[0]
+        thread = space.comment_batch([replace(item, body=body)], rev=rev, old=old, at=at)[0]
     else:
         from gitreview.service.composing import begin_comment
 
-        begun = begin_comment(space, path, lines, rev, side)
-        with typed_text(file, f"Comment on {where or 'the whole review'}.") as body:
+        begun = begin_comment(space, path, lines, rev, side, at)
+        about = where or (f"the message of {rev}" if rev else "the whole review")
+        with typed_text(file, f"Comment on {about}.") as body:
             thread = begun.finish(replace(item, body=body))
     report(space, "Commented on", thread)
 

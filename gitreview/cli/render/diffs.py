@@ -9,17 +9,20 @@ from gitreview.cli.render.syntax import coloured, printable
 from gitreview.cli.render.threads import ThreadPrinter, by_place, conversation, indented
 from gitreview.cli.terminal import paint
 from gitreview.display.differences import drawn, told_apart
-from gitreview.display.words import count, when
+from gitreview.display.words import compared, count, when
+from gitreview.model.comparison import WHOLE, Comparison
+from gitreview.model.safety import safe
 from gitreview.model.views import Diff, DiffLine, FileDiff, Hunk, Thread
 
 _CHANGED = ("removed", "added")
+_LISTED_COMMITS = 20
 _SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "context": (" ", "dim")}
 
 
 class DiffPrinter:
-    def __init__(self, root: Path | None, diff: Diff, wanted_since: bool) -> None:
+    def __init__(self, root: Path | None, diff: Diff, wanted: Comparison) -> None:
         self._diff = diff
-        self._wanted_since = wanted_since
+        self._wanted = wanted
         self._printer = ThreadPrinter(root)
         self._by_file: dict[str | None, list[Thread]] = defaultdict(list)
         renamed = {file.old_file: file.file for file in diff.files}
@@ -30,18 +33,22 @@ class DiffPrinter:
             )
 
     def stat(self) -> Iterator[str]:
-        yield self._title()
-        yield from (paint(note, "yellow") for note in self._diff.notes)
+        yield from self._top()
         yield from indented([self._file_heading(file) for file in self._diff.files])
+        if len(commits := self._diff.commits) > 1 and not self._diff.commit:
+            yield f"{count(len(commits), 'commit')}, which `--commit REV` shows one at a time"
+            for commit in commits[-_LISTED_COMMITS:]:
+                yield f"  {paint(commit.id[:7], 'yellow')} {safe(commit.subject)}"
 
     def patch(self) -> Iterator[str]:
-        yield self._title()
-        yield from (paint(note, "yellow") for note in self._diff.notes)
+        yield from self._top()
+        if self._diff.commit:
+            yield from self._apart(self._by_file.pop(None, []))
         for file in self._diff.files:
             yield ""
             yield self._file_heading(file)
             waiting = list(self._by_file[file.file])
-            for hunk in () if file.viewed else file.hunks:
+            for hunk in () if file.viewed or self._is_folded(file) else file.hunks:
                 yield from self._hunk(file, hunk, waiting)
             yield from self._apart(waiting)
         shown = {file.file for file in self._diff.files}
@@ -49,15 +56,36 @@ class DiffPrinter:
             yield ""
             yield paint("Other threads", "bold")
             yield from self._apart(rest)
+        yield from self._next_step()
 
-    def _title(self) -> str:
+    def _top(self) -> Iterator[str]:
         diff = self._diff
-        start = f"against {diff.base[:7]}" if diff.base else "before the first commit"
-        if diff.since:
-            start = f"since your last round ({when(diff.since.created_at)})"
-        elif self._wanted_since:
+        start = compared(self._wanted, diff)
+        if since := diff.since.created_at if diff.since else diff.since_look:
+            start += f" ({when(since)})"
+        elif self._wanted.since_last:
             start += ", as you have submitted no round"
-        return joined(paint(diff.name, "bold"), f"{count(len(diff.files), 'file')} changed {start}")
+        yield joined(paint(diff.name, "bold"), f"{count(len(diff.files), 'file')} changed {start}")
+        yield from (paint(note, "yellow") for note in diff.notes)
+        if commit := diff.commit:
+            yield joined(safe(f"{commit.author} <{commit.email}>"), when(commit.created_at))
+            yield ""
+            yield from indented([printable(line) for line in commit.message.split("\n")], "    ")
+
+    def _next_step(self) -> Iterator[str]:
+        diff, wanted = self._diff, self._wanted
+        ids = [commit.id for commit in diff.commits]
+        if diff.commit and diff.commit.id in ids[:-1]:
+            later = diff.commits[ids.index(diff.commit.id) + 1]
+            yield ""
+            yield paint(f"Next: --commit {later.id[:7]} ({safe(later.subject)})", "dim")
+        elif wanted == WHOLE and diff.base and diff.base == diff.head and not (diff.files or ids):
+            yield paint(
+                "For work that is committed here, add `--commit HEAD` or `--base REV`.", "dim"
+            )
+
+    def _is_folded(self, file: FileDiff) -> bool:
+        return file.generated and file.file not in self._wanted.paths
 
     def _file_heading(self, file: FileDiff) -> str:
         path = self._printer.places.path
@@ -76,9 +104,10 @@ class DiffPrinter:
         return joined(
             paint(" → ".join(exact.get(name, name) for name in names), "bold"),
             file.status if file.status in ("added", "deleted") else None,
-            "binary" if file.binary else " ".join(sizes),
+            "large" if file.too_large else "binary" if file.binary else " ".join(sizes),
             f"mode {file.old_mode} → {file.mode}" if has_new_mode else None,
             count(threads, "thread") if threads else None,
+            paint("generated: name it to see it", "dim") if self._is_folded(file) else None,
             paint("viewed", "green") if file.viewed else None,
         )
 
@@ -92,12 +121,12 @@ class DiffPrinter:
             for x in hunk.lines
         ]
         rows = list(zip(hunk.lines, texts, strict=True))
-        kept = iter(coloured([text for line, text in rows if line.new_line], file.file))
+        kept = iter(coloured([text for line, text in rows if line.kind != "removed"], file.file))
         has_mixed_endings = len({line.ending for line in hunk.lines} - {""}) > 1
         for line, plain in rows:
             sign, colour = _SIGNS[line.kind]
             numbers = f"{line.old_line or '':>{width}} {line.new_line or '':>{width}}"
-            text = next(kept) if line.new_line else paint(plain, "red")
+            text = next(kept) if line.kind != "removed" else paint(plain, "red")
             if not line.ending:
                 text += paint(" (no newline at the end)", "dim")
             elif has_mixed_endings and line.ending == "\r\n":

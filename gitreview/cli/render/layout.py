@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from gitreview.cli.terminal import paint
-from gitreview.display.words import place
+from gitreview.display.words import place, place_of
 from gitreview.model import paths
 from gitreview.model.views import Thread
 
@@ -31,4 +31,6 @@ class Places:
         return os.path.relpath(file, self._prefix)
 
     def of(self, thread: Thread) -> str:
+        if thread.commit:
+            return place_of(thread)
         return place(thread.file and self.path(thread.file), thread.range)

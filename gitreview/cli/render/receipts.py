@@ -56,9 +56,15 @@ def _receipt(places: Places, verb: str, thread: Thread) -> Iterator[str]:
         f"{verb} {paint(places.of(thread), 'cyan')}",
         paint(thread.id, "yellow"),
         turn,
+        None if thread.blocking else "nit",
         privacy and paint(privacy, "magenta"),
     )
-    if thread.addressed_without_change:
+    if thread.nearby:
+        from gitreview.cli.render.threads import indented, small_diff
+
+        yield "  Its own lines have not changed. This has, beside them:"
+        yield from indented(small_diff(thread.nearby.then, thread.nearby.now), "    ")
+    elif thread.addressed_without_change:
         yield paint("  It is marked addressed, but its lines have not changed.", "red")
 
 

@@ -9,7 +9,7 @@ from gitreview.cli.render.syntax import coloured, printable
 from gitreview.cli.terminal import paint
 from gitreview.display.cells import without_tabs
 from gitreview.display.differences import drawn, told_apart
-from gitreview.display.words import count, when, who
+from gitreview.display.words import claim, count, when, who
 from gitreview.model.safety import safe
 from gitreview.model.views import Comment, Listing, Thread
 
@@ -18,7 +18,7 @@ _LISTED_LINES = 9
 
 
 def by_place(thread: Thread) -> tuple[str, int]:
-    return thread.file or "", thread.range.start_line if thread.range else 0
+    return thread.file or "", thread.range.start_line if thread.range else bool(thread.commit)
 
 
 class ThreadPrinter:
@@ -27,9 +27,11 @@ class ThreadPrinter:
 
     def listing(self, listing: Listing, kind: str) -> Iterator[str]:
         yield joined(paint(listing.name, "bold"), count(len(listing.threads), f"{kind}thread"))
-        for file, threads in groupby(sorted(listing.threads, key=by_place), lambda t: t.file):
+        ordered = sorted(listing.threads, key=by_place)
+        for (file, is_on_commit), threads in groupby(ordered, lambda t: (t.file, bool(t.commit))):
             yield ""
-            yield paint(self.places.path(file) if file else "On the whole review", "bold")
+            title = "On commit messages" if is_on_commit else "On the whole review"
+            yield paint(self.places.path(file) if file else title, "bold")
             for number, thread in enumerate(threads):
                 if number:
                     yield ""
@@ -53,15 +55,15 @@ class ThreadPrinter:
                 yield from indented(lines)
 
     def heading(self, thread: Thread) -> str:
-        place = paint(self.places.of(thread), "cyan") if thread.file else None
+        place = paint(self.places.of(thread), "cyan") if thread.file or thread.commit else None
         return joined(place, paint(thread.id, "yellow"), *_labels(thread))
 
     def _evidence(self, thread: Thread) -> Iterator[str]:
         """What became of the code: here, or else in the checkout of whoever fixed it."""
         original, fix = thread.original, thread.fix
-        if original is None or original.file is None:
+        if original is None:
             return
-        if original.file != thread.file:
+        if original.file and original.file != thread.file:
             yield paint(f"It was in {self.places.path(original.file)}.", "dim")
         if original.snapshot is None:
             if thread.code_changed:
@@ -69,13 +71,13 @@ class ThreadPrinter:
             return
         if thread.code not in (None, original.snapshot):
             yield paint("Then and now:", "dim")
-            yield from _small_diff(original.snapshot, thread.code)
+            yield from small_diff(original.snapshot, thread.code)
         elif thread.code is not None and thread.anchor == "edited":
             yield paint("It has changed, past the part that the thread quotes.", "dim")
         if fix and thread.code_changed and fix.snapshot not in (thread.code, original.snapshot):
             commit = f" on top of {fix.commit[:7]}" if fix.commit else ""
             yield paint(f"As fixed{commit}, which is not the code here:", "dim")
-            yield from _small_diff(original.snapshot, fix.snapshot)
+            yield from small_diff(original.snapshot, fix.snapshot)
 
 
 def indented(lines: Iterator[str] | Sequence[str], margin: str = "  ") -> Iterator[str]:
@@ -109,13 +111,15 @@ def _labels(thread: Thread) -> Iterator[str]:
     elif thread.waiting_on:
         yield paint(f"waits on the {thread.waiting_on}", "bold")
     if thread.addressed_without_change:
-        yield paint("addressed, but the code has not changed", "red")
+        yield paint(claim(thread), "yellow" if thread.nearby else "red")
     elif thread.outcome:
         yield thread.outcome.replace("_", " ")
     if thread.anchor != "exact":
         yield paint(thread.anchor, "red" if thread.anchor == "outdated" else "dim")
     if thread.side == "old":
         yield paint("old side", "dim")
+    if not thread.blocking:
+        yield paint("nit", "dim")
     if thread.priority != "MEDIUM":
         yield paint(
             f"{thread.priority.lower()} priority", "red" if thread.priority == "HIGH" else "dim"
@@ -126,6 +130,12 @@ def _labels(thread: Thread) -> Iterator[str]:
 
 def _code(thread: Thread, around: int, most: int | None = None) -> list[str]:
     """The thread's lines with their numbers or, if they are gone, what they were."""
+    if thread.nearby:
+        rows = list(small_diff(thread.nearby.then, thread.nearby.now))
+        return _shortened(rows, most)
+    if thread.commit and thread.code is not None:
+        lines = thread.code.split("\n")[: 1 if most else None]
+        return [f"{paint('┃', 'cyan')} {printable(line)}".rstrip() for line in lines]
     if thread.code is None or thread.range is None:
         return _then(thread, most)
     own, context = thread.code.split("\n"), thread.context
@@ -170,7 +180,7 @@ def _shortened(rows: list[str], most: int | None) -> list[str]:
     return [*rows[:half], paint(f"… {len(rows) - 2 * half} more lines", "dim"), *rows[-half:]]
 
 
-def _small_diff(then: str, now: str | None) -> Iterator[str]:
+def small_diff(then: str, now: str | None) -> Iterator[str]:
     from difflib import SequenceMatcher
 
     old, new = then.split("\n"), [] if now is None else now.split("\n")

@@ -27,7 +27,7 @@ class Summary(msgspec.Struct, array_like=True):
     request: RequestState | None
     merged: Merge | None
     is_held_up: bool
-    """By an open thread or a veto."""
+    """By a veto, or an open thread that is no nit."""
     encoded_turns: bytes
     """Only the inbox reads these, so no other listing pays to decode them."""
 
@@ -58,7 +58,7 @@ def summarise(review: ReviewState) -> Summary:
         branch=review.branch,
         request=review.request,
         merged=review.merged,
-        is_held_up=any(thread.needs_attention for thread in counted)
+        is_held_up=any(thread.is_blocking for thread in counted)
         or any(round.event.verdict == "request_changes" for round in review.verdicts()),
         encoded_turns=_encode(list(turns(review)) if review.phase == "open" else []),
     )

@@ -32,7 +32,8 @@ def card(
     inner, language = width - BORDER, language_of(thread.file or "")
     first, last = thread.comments[0], thread.comments[-1]
     yield CardLine(thread, "top", dotted(_labels(thread, page, colours), colours), first)
-    if quoting and (quoted := thread.code or thread.snapshot):
+    is_above = page.commit is not None and page.commit.id == thread.commit
+    if quoting and not is_above and (quoted := thread.code or thread.snapshot):
         lines = quoted.split("\n")
         for line in Excerpts(colours, inner, language).quote(lines[:_QUOTED_LINES]):
             yield CardLine(thread, "side", line, first)
@@ -87,7 +88,9 @@ def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
             f"{'Old line' if thread.side == 'old' else kind}{plural} {words.span(thread.range)}"
         )
     else:
-        yield say("File" if thread.file else "Review")
+        yield say(
+            f"Commit {thread.commit[:7]}" if thread.commit else "File" if thread.file else "Review"
+        )
     if thread.anchor == "outdated":
         yield say("outdated", colours.red, bold=True)
     if thread.status == "resolved":
@@ -101,9 +104,11 @@ def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
     if thread.private and not thread.draft:
         yield say("private", colours.purple)
     if thread.addressed_without_change:
-        yield say("addressed, but the code has not changed", colours.red)
+        yield say(words.claim(thread), colours.cyan if thread.nearby else colours.red)
     if thread.anchor == "edited":
-        yield say("code edited", colours.cyan)
+        yield say("reworded" if thread.commit else "code edited", colours.cyan)
+    if not thread.blocking:
+        yield say("nit", colours.dim)
     if thread.priority != "MEDIUM":
         is_high = thread.priority == "HIGH"
         yield say(f"{thread.priority.lower()} priority", colours.red if is_high else colours.dim)

@@ -180,7 +180,7 @@ class Document:
 
     def _carry_choices(self, page: Page) -> None:
         earlier = {file.path: file for file in self.page.files}
-        is_same_view = (page.review, page.since) == (self.page.review, self.page.since)
+        is_same_view = _view(page) == _view(self.page)
         for file in page.files:
             choices, before = self.choices[file.path], earlier.get(file.path)
             if (file.path in page.viewed) != (file.path in self.page.viewed):
@@ -213,6 +213,10 @@ class Document:
 
     def _measure(self) -> None:
         self._offsets = list(accumulate((s.weight for s in self.sections), initial=0))
+
+
+def _view(page: Page) -> object:
+    return page.review, page.since, page.comparison
 
 
 def _folders_first(file: File) -> list[tuple[bool, str]]:

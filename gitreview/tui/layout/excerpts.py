@@ -94,8 +94,15 @@ def then_and_now(thread: Thread, colours: Palette, width: int) -> Iterator[Line]
     excerpts = Excerpts(colours, width, language_of(thread.file or ""))
     then = original.snapshot.split("\n")
 
+    if near := thread.nearby:
+        before, after = excerpts.change(near.then.split("\n"), near.now.split("\n"), (None, None))
+        yield from ([say("Then", bold=True)], *before, [])
+        yield from ([say("Now, with a change beside its lines", bold=True)], *after)
+        return
+
     def heading(title: str, path: str | None, lines: Range | None) -> Line:
-        return [say(title, bold=True), say(f"  {words.place(path, lines)}", colours.dim)]
+        where = "the message" if thread.commit else words.place(path, lines)
+        return [say(title, bold=True), say(f"  {where}", colours.dim)]
 
     def compared(text: str | None, lines: Range | None) -> tuple[Iterator[Line], ...]:
         first, second = (span.start_line if span else None for span in (original.range, lines))

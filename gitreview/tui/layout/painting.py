@@ -120,6 +120,7 @@ def _header(section: Section) -> Line:
         say(" → ".join(modes), colours.orange) if section.folded and len(set(modes)) > 1 else None,
         say(count(threads, "thread"), colours.dim) if threads else None,
         say("changed as you read", colours.orange) if section.choices.fresh else None,
+        say("generated", colours.dim) if file.generated else None,
         say("✓ viewed", colours.green) if section.viewed else None,
     ]
     right = [say(" "), *dotted(facts, colours)]
@@ -128,7 +129,8 @@ def _header(section: Section) -> Line:
     right.append(say(" "))
     line, width = [say("▸ " if section.folded else "▾ ", colours.dim)], section.look.width - 1
     if not section.path:
-        return fit([*line, say("Whole review", bold=True)], width, right=right)
+        title = "Commit message" if section.page.commit else "Whole review"
+        return fit([*line, say(title, bold=True)], width, right=right)
     name = f"{file.old.path} → {file.path}" if file.old and file.status == "renamed" else file.path
     line += [*status_letter(section), say(" ")]
     line.append(say(tail(name, width - width_of(line + right)), bold=True))

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from gitreview.display.differences import shown
 from gitreview.display.rows import Layout, around, facts, lines_of
 from gitreview.display.source import Source
+from gitreview.display.words import compared, when
 from gitreview.model.events import Side
 from gitreview.model.views import Thread
 from gitreview.service.page import Page
@@ -75,7 +77,9 @@ class Section:
 
     @property
     def folded(self) -> bool:
-        return self.viewed if self.choices.folded is None else self.choices.folded
+        if self.choices.folded is not None:
+            return self.choices.folded
+        return self.viewed or (self.file.generated and self.page.starts_folded(self.file))
 
     @property
     def open_threads(self) -> list[Thread]:
@@ -156,7 +160,7 @@ class Section:
             else:
                 rows += self._card(thread, quoting=True)
         old_wide, new_wide = (self.source.on(side).wide(self.code_width) for side in ("old", "new"))
-        layout = Layout(self.source, self.split, self.choices.whole)
+        layout = Layout(self.source, self.split, self.choices.whole, self.page.comparison.context)
         for kind, old, new, mate, starts_hunk, hidden in layout.rows(wanted):
             rows.append(row := Row(kind, old, new, 0, mate, starts_hunk, hidden))
             if (row.old in old_wide or row.new in new_wide) and row.is_code:
@@ -192,14 +196,19 @@ class Section:
         room = max(self.look.width - 4, 4)
         for note in page.notes:
             yield from ([say(note[a:b], colours.orange)] for a, b in pieces(note, room))
+        if commit := page.commit:
+            byline = f"{commit.id[:7]} · {commit.author} · {when(commit.created_at, brief=True)}"
+            yield [say(byline, colours.dim)]
+            for number, line in enumerate(map(shown, commit.message.split("\n"))):
+                yield from ([say(line[a:b], bold=not number)] for a, b in pieces(line, room))
+            return
         latest = {(round.email, round.agent): round for round in page.rounds}
         standing = {(r.email, r.agent): r for r in page.rounds if r.verdict != "comment"}
         for round in page.rounds:
             if round in latest.values() or round in standing.values():
                 yield from cards.verdict(round, colours, min(self.look.width - 4, _WIDEST_CARD))
         if not any(file.is_changed for file in page.files):
-            yield [
-                say("Nothing has changed since your last round." if page.since else "No changes.")
-            ]
-            hint = "L shows all changes." if page.since else "Edits will show as they are made."
+            since = compared(page.comparison, page) if page.since or page.since_look else None
+            yield [say(f"Nothing has changed {since}." if since else "No changes.")]
+            hint = "L shows all changes." if since else "Edits will show as they are made."
             yield [say(f"{hint} o opens any file.", colours.dim)]

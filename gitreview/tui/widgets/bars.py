@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import events
 from textual.strip import Strip
 
-from gitreview.display.words import count
+from gitreview.display.words import compared, count
 from gitreview.model.safety import safe
 from gitreview.tui.layout.text import Line, dotted, fit, say, strip, tail, width_of
 from gitreview.tui.widgets.pane import Hint, Pane
@@ -21,7 +21,7 @@ class TitleBar(Pane):
     def draw(self, width: int, height: int) -> list[Strip]:
         page, colours = self.doc.page, self.colours
         changed = [section for section in self.doc.sections if section.file.is_changed]
-        against = f"against {page.base[:7]}" if page.base else "before the first commit"
+        is_part = page.commit or page.since or page.since_look or page.comparison.versions
         still_open = sum(thread.waiting_on is not None for thread in page.threads)
         viewed = sum(section.viewed for section in changed)
         left = [
@@ -29,9 +29,8 @@ class TitleBar(Pane):
             say("closed", colours.red) if page.closed else None,
             say("private", colours.purple) if page.private else None,
             say(f"as {page.caller.agent}", colours.orange) if page.caller.agent else None,
-            say("since your last round", colours.yellow)
-            if page.since
-            else say(against, colours.dim),
+            say(compared(page.comparison, page), colours.yellow if is_part else colours.dim),
+            say("no whitespace", colours.yellow) if page.comparison.ignore_space else None,
         ]
         due = len(page.to_review)
         right = [

@@ -94,6 +94,7 @@ class Options(Pane):
         for index, option in enumerate(form.options if len(form.options) > 1 else ()):
             accent = {
                 "draft": colours.purple,
+                "draft nit": colours.purple,
                 "approve": colours.green,
                 "request_changes": colours.red,
             }

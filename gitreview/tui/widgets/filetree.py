@@ -43,7 +43,8 @@ class FileTree(Pane):
         if self._built_from is not (sections := self.doc.sections):
             self._built_from = sections
             files = self._level(range(1, len(sections)), "", 0)
-            self._listed = [Node(0, "Whole review", "", [0]), *files]
+            title = "Commit message" if self.doc.page.commit else "Whole review"
+            self._listed = [Node(0, title, "", [0]), *files]
         return self._listed
 
     @property

@@ -23,13 +23,16 @@ class Audience(NamedTuple):
     private: bool
     branches: frozenset[str | None]
     """Those that there were: any other was made while the text was typed."""
+    chosen: str | None
+    at: str | None
+    """The commit that stood for the work tree."""
 
 
-def audience(ctx: Context, review: ReviewState) -> Audience:
+def audience(ctx: Context, review: ReviewState, at: str | None = None) -> Audience:
     if review.phase != "open":
         review = not_begun(ctx, review.name)
     branches = frozenset([None, ctx.repo.head.branch, *ctx.repo.head.branches])
-    return Audience(review, privacy.is_private(ctx, review), branches)
+    return Audience(review, privacy.is_private(ctx, review), branches, ctx.chosen, at)
 
 
 def active(ctx: Context) -> ReviewState:

@@ -3,23 +3,29 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from gitreview.anchor.types import Placement
 from gitreview.checkout.base import base_of
 from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.checkout.placing import place
 from gitreview.model import suggestion, views
 from gitreview.model.errors import NotFound
-from gitreview.model.events import Anchor, Fix, Outcome
+from gitreview.model.events import Anchor, CommitMark, Fix, Outcome
 from gitreview.model.state import CommentState, RequestState, ReviewState, RoundState, ThreadState
-from gitreview.model.text import CONTEXT_LINES, LINE_CHARS, snapshot_of
+from gitreview.model.text import CONTEXT_LINES, LINE_CHARS, SNAPSHOT_CHARS, snapshot_of
 from gitreview.store import queries
 from gitreview.workflow.core import reviewed
 from gitreview.workflow.core.context import Context
 
 
 def threads(
-    ctx: Context, states: Sequence[ThreadState], files: CommitFiles | None = None
+    ctx: Context,
+    states: Sequence[ThreadState],
+    files: CommitFiles | None = None,
+    tip: str | None = None,
 ) -> list[views.Thread]:
+    """`tip` is the review's last commit, if the files are an earlier one's."""
     reviews = {id: queries.load_header(ctx.store, id) for id in {t.review for t in states}}
     files = files or _files_for(ctx, list(reviews.values()))
     found = placements(ctx, [t for t in states if t.anchor and t.anchor.side == "new"], files)
@@ -30,10 +36,39 @@ def threads(
             on_base = {t: p for t, p in placements(ctx, old, base).items() if p.state != "outdated"}
             found |= on_base
             where |= dict.fromkeys(on_base, base)
-    return [
+    made = [
         _thread(ctx, state, reviews[state.review].name, found.get(state.id), where.get(state.id))
         for state in states
     ]
+    if not any(state.commit for state in states):
+        return made
+    from gitreview.checkout.messages import Messages
+
+    messages = {id: Messages(ctx.repo, each, tip or files.commit) for id, each in reviews.items()}
+    return [
+        _on_message(view, t.commit, messages[t.review].find(t.commit)) if t.commit else view
+        for t, view in zip(states, made, strict=True)
+    ]
+
+
+def _on_message(view: views.Thread, mark: CommitMark, now: views.Commit | None) -> views.Thread:
+    message = now.message[:SNAPSHOT_CHARS] if now else None
+    place = "exact" if now and now.id == mark.id else "moved"
+    return replace(
+        view,
+        commit=now.id if now else mark.id,
+        subject=now.subject if now else mark.message.partition("\n")[0],
+        anchor=place if message == mark.message else "edited" if now else "outdated",
+        original=views.Version(None, None, None, mark.id, mark.message),
+        snapshot=mark.message,
+        code=message,
+        code_changed=message != mark.message,
+    )
+
+
+def files_for(ctx: Context, states: Sequence[ThreadState]) -> CommitFiles:
+    ids = {thread.review for thread in states}
+    return _files_for(ctx, [queries.load_header(ctx.store, id) for id in ids])
 
 
 def _files_for(ctx: Context, reviews: Sequence[ReviewState]) -> CommitFiles:
@@ -172,7 +207,13 @@ def _thread(
     outcome = state.outcome.outcome if state.outcome else None
     fix = state.outcome.fix if state.outcome else None
     changed = changed or bool(fix and fix.changed)
-    has_own_code = anchor is not None and anchor.side == "new"
+    is_idle = outcome == "addressed" and anchor is not None and anchor.side == "new" and not changed
+    nearby = None
+    if is_idle and anchor and anchor.lines and found and found.lines and files:
+        from gitreview.checkout.nearby import change_near
+
+        now = files.lines(found.path), *found.lines
+        nearby = change_near(files, anchor, fix.anchor if fix else None, now)
     replacement = suggested(ctx, state)
     original = _version(opening.anchor) if opening.anchor else None
     return views.Thread(
@@ -191,7 +232,7 @@ def _thread(
         outcome=outcome,
         waiting_on=state.waiting_on,
         code_changed=changed,
-        addressed_without_change=outcome == "addressed" and has_own_code and not changed,
+        addressed_without_change=is_idle,
         unseen=list(state.unseen),
         suggestion=None if replacement is None else "\n".join(replacement[1]),
         source=state.source,
@@ -203,6 +244,8 @@ def _thread(
         created_at=opening.ts,
         body=comments[0].body if comments else "",
         comments=list(map(comment, comments)),
+        blocking=not opening.nit,
+        nearby=nearby,
     )
 
 

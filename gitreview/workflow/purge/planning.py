@@ -205,7 +205,7 @@ def _scrubbed(event: Event, with_code: bool) -> Event | None:
     if with_code:
         match event:
             case events.AddThread():
-                return replace(event, anchor=None, key=None)
+                return replace(event, anchor=None, key=None, commit=None)
             case events.Outcome():
                 return replace(event, fix=None)
             case events.Move():

@@ -46,7 +46,7 @@ def _review_of(ctx: Context, at: str | None) -> ReviewState:
 
 
 def _objections(ctx: Context, review: ReviewState) -> Iterator[views.Finding]:
-    threads = [t for t in reading.threads_of(ctx, review) if t.needs_attention and not t.draft]
+    threads = [t for t in reading.threads_of(ctx, review) if t.is_blocking]
     for thread in threads:
         state = "has a reply that its resolver did not see" if thread.resolved else "is open"
         first_line = (

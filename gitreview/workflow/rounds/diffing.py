@@ -1,29 +1,21 @@
 """Show a review's changes, and mark files as viewed."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from gitreview.checkout.changes import changes_of
+from gitreview.checkout.looks import Looks, look_at
 from gitreview.checkout.typed_paths import from_root
-from gitreview.git.objects import SUBMODULE_MODE, Objects
 from gitreview.git.omissions import Omission
-from gitreview.git.patches import Entry, Pair, hunks, submodule_text
-from gitreview.model import limits, paths, views
+from gitreview.model import paths, views
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.state import ReviewState, RoundState
-from gitreview.model.text import is_recoded
 from gitreview.workflow.core import active, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.rounds import sides
+from gitreview.workflow.rounds.file_diffs import file_diffs
 from gitreview.workflow.threads import reading
-
-_ALWAYS_SHOWN = limits.MIB
-_LARGEST = 64 * limits.MIB
-
-_Omit = Callable[[Omission], None]
 
 
 def reader_key(ctx: Context, review: str) -> str:
@@ -39,128 +31,66 @@ def notes(omissions: Iterable[Omission]) -> list[str]:
     return [f"{why}: {', '.join(files)}" if files else why for why, files in by_reason.items()]
 
 
-def largest(objects: Objects, pair: Pair) -> int:
-    return max(objects.size(entry.blob) or 0 for entry in pair.entries)
+def earlier(ctx: Context, review: ReviewState) -> sides.Earlier:
+    return last_round(ctx, review) or Looks(ctx.repo.git_dir, reader_key(ctx, review.id))
 
 
-def held_back(objects: Objects, pairs: Iterable[Pair], asked_for: Collection[str]) -> set[Pair]:
-    """The files whose lines are worth their memory only to someone who asks for them.
-
-    Of a large file that is new or deleted, every line would be shown. Edited ones share an
-    allowance, the smallest first.
-    """
-    sizes = {pair: [objects.size(entry.blob) or 0 for entry in pair.entries] for pair in pairs}
-    room, found = limits.FILE_BYTES, set()
-    for pair in sorted(sizes, key=lambda pair: sum(sizes[pair])):
-        if max(sizes[pair]) > _ALWAYS_SHOWN and pair.path not in asked_for:
-            if pair.old and pair.new and sum(sizes[pair]) <= room:
-                room -= sum(sizes[pair])
-            else:
-                found.add(pair)
-    return found
-
-
-def content(objects: Objects, entry: Entry) -> bytes:
-    if entry.mode == SUBMODULE_MODE:
-        return submodule_text(entry.blob)
-    if (data := objects.blob(entry.blob)) is None:
-        raise NotFound(
-            "missing_object",
-            f"this clone lacks the content of '{entry.path}'",
-            "Fetch it, or check the repository with `git fsck`.",
-        )
-    return data
-
-
-def diff(ctx: Context, wanted: Comparison, all: bool) -> views.Diff:
-    sides.choose_review(ctx, wanted)
+def diff(ctx: Context, wanted: Comparison, all: bool, *, is_read: bool = True) -> views.Diff:
+    """Unless `is_read`, the caller gets to see only the names of the files."""
+    wanted = sides.choose_review(ctx, wanted)
     review = reading.review_to_read(ctx)
-    since = last_round(ctx, review) if wanted.since_last else None
-    marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
-    with sides.sides_of(ctx, review, wanted, sides.new_side(ctx, review, wanted), since) as both:
-        pairs, omissions = both.compare()
-        objects = both.trees.objects
-        large, files = held_back(objects, pairs, wanted.paths), []
-        for pair in pairs:
-            if pair in large or pair.marked == "binary" or largest(objects, pair) > _LARGEST:
-                too_large = _no_lines(objects, pair, omissions.append)
-                files.append(replace(_file_diff(pair, None, marks), too_large=too_large))
-            else:
-                files.append(
-                    _file_diff(pair, _lines(objects, pair, wanted, omissions.append), marks)
-                )
+    before, now = earlier(ctx, review), sides.new_side(ctx, review, wanted)
+    with sides.sides_of(ctx, review, wanted, now, before) as both:
+        pairs, omissions = both.compare(wanted.paths)
+        marks = ctx.memory.read().viewed.get(reader_key(ctx, review.id), {})
+        files = list(
+            file_diffs(ctx.repo, both.trees.objects, pairs, wanted, marks, omissions.append)
+        )
+        is_a_look = wanted.is_a_look and is_read
+        if is_a_look and isinstance(before, Looks) and not before.has(both.tree, wanted.since_last):
+            before.add(look_at(both.whole), wanted.since_last)
     states = [t for t in reading.threads_of(ctx, review) if all or t.needs_attention]
-    threads = to_view.threads(ctx, states, both.files)
-    kept = sides.chosen(ctx, wanted, {thread.file or "" for thread in threads})
-    note_shown(ctx, review.id, both.whole.tree)
+    threads = to_view.threads(ctx, states, now, both.whole.files.commit)
+    if both.shows_the_end:
+        note_shown(ctx, review.id, both.whole.tree)
     return views.Diff(
         name=review.name,
         base=both.base.commit,
-        since=to_view.round(since) if since else None,
+        since=to_view.round(both.since) if both.since else None,
         files=files,
-        threads=[thread for thread in threads if (thread.file or "") in kept],
+        threads=in_view(
+            ctx, wanted, threads, now.commit, {e.path for p in pairs for e in p.entries}
+        ),
         notes=notes(omissions),
-        head=both.files.commit,
+        since_look=both.since_look.time if both.since_look else None,
+        head=now.commit,
         commit=both.commit,
         commits=both.commits,
         versions=sides.versions_of(review),
     )
 
 
-def _lines(
-    objects: Objects, pair: Pair, wanted: Comparison, omit: _Omit
-) -> list[views.Hunk] | None:
-    """None for a file that counts as binary."""
-    before, after = (content(objects, entry) if entry else b"" for entry in (pair.old, pair.new))
-    if pair.is_binary(before, after):
-        return None
-    if is_recoded(before, after):
-        omit(Omission("Lines that read the same are in another encoding", pair.path))
-    return hunks(before, after, wanted.context, wanted.ignore_space)
+def in_view(
+    ctx: Context,
+    wanted: Comparison,
+    threads: Sequence[views.Thread],
+    head: str | None,
+    changed: Collection[str],
+) -> list[views.Thread]:
+    """With one commit, only those on its message or on code that is in the files it changes."""
+    kept = sides.chosen(ctx, wanted, {thread.file or "" for thread in threads})
+    if wanted.commit is None:
+        return [thread for thread in threads if (thread.file or "") in kept]
+    return [
+        t for t in threads if t.commit == head or (t.file in changed and t.anchor != "outdated")
+    ]
 
 
-def _no_lines(objects: Objects, pair: Pair, omit: _Omit) -> bool:
-    """Say why, unless the file plainly has no changed lines. True if it is for its size."""
-    size, is_same = largest(objects, pair), pair.old and pair.new and pair.old.blob == pair.new.blob
-    is_cheap = size <= limits.FILE_BYTES
-    if pair.marked == "binary":
-        omit(Omission("Binary, according to git's attributes", pair.path))
-        return False
-    if size > _LARGEST:
-        omit(Omission(f"Taken as binary, being over {limits.size_text(_LARGEST)}", pair.path))
-    elif not (is_same or (is_cheap and pair.is_binary(b"", content(objects, pair.entries[-1])))):
-        reason = "Taken as binary, being large. `git review diff FILE` shows the lines"
-        omit(Omission(reason, pair.path))
-    else:
-        return False
-    return True
-
-
-def _file_diff(
-    pair: Pair, lines: list[views.Hunk] | None, marks: Mapping[str, str]
-) -> views.FileDiff:
-    old, new = pair.old, pair.new
-    kinds = [line.kind for hunk in lines or () for line in hunk.lines]
-    return views.FileDiff(
-        file=pair.path,
-        old_file=old.path if old else None,
-        status=pair.status,
-        old_mode=old.mode if old else None,
-        mode=new.mode if new else None,
-        blob=new.blob if new else None,
-        binary=lines is None,
-        additions=kinds.count("added"),
-        deletions=kinds.count("removed"),
-        viewed=marks.get(pair.path) == (new.blob if new else ""),
-        hunks=lines or [],
-        generated=pair.generated,
-    )
-
-
-def viewed(ctx: Context, given: Sequence[str], undo: bool) -> list[str]:
+def viewed(ctx: Context, given: Sequence[str], undo: bool, at: str | None) -> list[str]:
     """Mark the changed files under these paths until they change again. Returns them."""
+    reviewed.choose_by_branch(ctx, at)
     review = active.active(ctx)
-    with changes_of(ctx, review, reviewed.files(ctx)) as changes:
+    with changes_of(ctx, review, reviewed.files(ctx, at)) as changes:
         changed = changes.trees.changes(changes.base_tree, changes.tree)
     blobs = {
         paths.from_bytes(either.path): new.id if new else ""

@@ -82,6 +82,8 @@ def share(
                 key=thread.opening.key,
                 source=thread.opening.source,
                 priority=thread.opening.priority,
+                nit=thread.opening.nit,
+                commit=thread.commit,
             )
         elif (isinstance(event, Outcome) and event is thread.outcome) or (
             isinstance(event, Resolve) and thread.resolved

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
-from gitreview.checkout import series
-from gitreview.checkout.base import Base, base_of
+from msgspec.structs import replace
+
+from gitreview.checkout import looks, series
+from gitreview.checkout.base import Base, base_of, last_pushed
 from gitreview.checkout.changes import Changes, changes_of
 from gitreview.checkout.files import CommitFiles, WorkFiles
 from gitreview.checkout.staged import StagedFiles
@@ -21,9 +23,15 @@ from gitreview.model.state import ReviewState, RoundState
 from gitreview.workflow.core import reviewed
 from gitreview.workflow.core.context import Context
 
+Earlier = RoundState | looks.Looks
+"""What the caller saw before: their last round or, until they submit one, their looks."""
 
-def choose_review(ctx: Context, wanted: Comparison) -> None:
+
+def choose_review(ctx: Context, wanted: Comparison) -> Comparison:
+    """Another branch's name brings its review, even where it names one commit."""
+    chosen = ctx.chosen
     reviewed.choose_by_branch(ctx, wanted.at or wanted.commit)
+    return wanted if ctx.chosen == chosen else replace(wanted, at=wanted.at or wanted.commit)
 
 
 def new_side(ctx: Context, review: ReviewState, wanted: Comparison) -> CommitFiles:
@@ -49,9 +57,12 @@ class Sides:
         review: ReviewState,
         wanted: Comparison,
         changes: Changes,
-        since: RoundState | None,
+        earlier: Earlier,
     ) -> None:
-        self._ctx, self._review, self._wanted, self._since = ctx, review, wanted, since
+        self._ctx, self._review, self._wanted = ctx, review, wanted
+        start = earlier if wanted.since_last else None
+        self.since = start if isinstance(start, RoundState) else None
+        self.since_look = start.before(changes.tree) if isinstance(start, looks.Looks) else None
         self.trees, self.files, self.tree = changes.trees, changes.files, changes.tree
         self.whole = changes
         """The review's changes, of which one commit is only a part."""
@@ -80,19 +91,33 @@ class Sides:
     @cached_property
     def commits(self) -> list[views.Commit]:
         try:
-            return series.between(self._ctx.repo, self.whole.base.commit, self.whole.files.commit)
+            start = self._pushed[1] if self._pushed else self.whole.base.commit
         except NotFound:
             return []
+        return series.between(self._ctx.repo, start, self.whole.files.commit)
+
+    @cached_property
+    def _pushed(self) -> tuple[str, str] | None:
+        return last_pushed(self._ctx.repo, self.whole.base, self.whole.files.commit)
+
+    @property
+    def shows_the_end(self) -> bool:
+        """False for a commit that later ones follow."""
+        return self.files.commit == self.whole.files.commit
 
     @property
     def commit(self) -> views.Commit | None:
         id = self.files.commit if self._wanted.commit is not None else None
         return series.one(self._ctx.repo, id) if id else None
 
-    def compare(self) -> tuple[list[Pair], list[Omission]]:
+    def compare(self, asked_for: Collection[str]) -> tuple[list[Pair], list[Omission]]:
         """The one list of changed files, for whoever shows them, and what it lacks."""
         omissions = [Omission(self.base.doubt)] if self.base.doubt else []
         start = self._old_tree(omissions)
+        if self._wanted.is_a_look and not (self.since or self.since_look) and self._pushed:
+            name, number = self._pushed[0], len(self.commits)
+            what = "1 commit that is" if number == 1 else f"{number} commits that are"
+            omissions.append(Omission(f"To include {what} not pushed yet, add `--base {name}`."))
         if isinstance(self.files, WorkFiles):
             omissions += self.trees.left_out_of(self.tree, self.files.tree)
         elif isinstance(self.files, StagedFiles):
@@ -102,9 +127,11 @@ class Sides:
         kept = chosen(self._ctx, self._wanted, named)
         pairs = [pair for pair in pairs if any(entry.path in kept for entry in pair.entries)]
         kept |= {pair.path for pair in pairs}
-        return self._marked(pairs), [o for o in omissions if not o.path or o.path in kept]
+        return self._marked(pairs, asked_for), [
+            o for o in omissions if not o.path or o.path in kept
+        ]
 
-    def _marked(self, pairs: list[Pair]) -> list[Pair]:
+    def _marked(self, pairs: list[Pair], asked_for: Collection[str]) -> list[Pair]:
         """By the attributes from before the review, so that a change cannot hide itself."""
         regular = {e.path for pair in pairs for e in pair.entries if e.mode.startswith("100")}
         marks = attributes.marks_in(self._ctx.repo, (self._own_base or self.base).commit, regular)
@@ -116,7 +143,7 @@ class Sides:
             ]
             kinds = {each.kind for each in said}
             kind = "binary" if "binary" in kinds else kinds.pop() if len(kinds) == 1 else None
-            if kind == "binary" and pair.path in self._wanted.paths:
+            if kind == "binary" and pair.path in asked_for:
                 kind = None
             # A file that is renamed into a marked place is not itself noise.
             generated = all(each.generated for each in said)
@@ -134,10 +161,16 @@ class Sides:
             if not is_clean:
                 omissions.append(Omission("Where the rebase met a conflict, the new base is shown"))
             return tree
-        if self._since is None:
+        if self.since_look:
+            if seen := looks.as_seen(self.whole, self.since_look):
+                reason = "Compared with the commit, as the version that you saw was not kept"
+                omissions += (Omission(reason, path) for path in seen.lost)
+                return seen.tree
+            self.since_look = None
+        if self.since is None:
             return self.trees.tree_of(self.base.commit)
-        seen = self.whole.as_seen(self._since.event)
-        if (seen is None or seen.lost) and self.whole.is_unchanged_since(self._since.event):
+        seen = self.whole.as_seen(self.since.event)
+        if (seen is None or seen.lost) and self.whole.is_unchanged_since(self.since.event):
             return self.tree
         if seen is None:
             raise NotFound(
@@ -178,10 +211,10 @@ def sides_of(
     review: ReviewState,
     wanted: Comparison,
     files: CommitFiles,
-    since: RoundState | None = None,
+    earlier: Earlier,
 ) -> Iterator[Sides]:
     with changes_of(ctx, review, files) as changes:
-        yield Sides(ctx, review, wanted, changes, since)
+        yield Sides(ctx, review, wanted, changes, earlier)
 
 
 def versions_of(review: ReviewState) -> list[views.RequestVersion]:

@@ -57,6 +57,8 @@ def _detail(event: Event) -> str | None:
             return event.name
         case events.AddThread(anchor=anchor) | events.Move(anchor=anchor) if anchor:
             return f"{anchor.path}:{anchor.start}" if anchor.start else anchor.path
+        case events.AddThread(commit=commit) if commit:
+            return f"commit {commit.id[:7]}"
         case events.Outcome():
             return event.outcome
         case events.Submit():

@@ -3,7 +3,6 @@
 import msgspec
 
 from gitreview.checkout.capture import Capture
-from gitreview.checkout.files import current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import views
 from gitreview.model.errors import Refused
@@ -16,7 +15,9 @@ from gitreview.workflow.core.writer import Writer, checked_body
 
 def move(ctx: Context, id: str, given: str, lines: tuple[int, int] | None) -> views.Thread:
     writer = Writer(ctx)
-    thread, path, files = lookup.thread(ctx, id), from_root(ctx, given), current_files(ctx)
+    thread = lookup.thread(ctx, id)
+    files = to_view.files_for(ctx, [thread])
+    path = from_root(ctx, given, files.commit)
     capture = Capture(ctx, files, [path])
     anchor, sensitive = capture.anchor(path, lines), capture.is_sensitive(path)
     if sensitive and not thread.private:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from gitreview.anchor.types import Placement
 from gitreview.checkout.capture import Capture
-from gitreview.checkout.files import CommitFiles, current_files
+from gitreview.checkout.files import CommitFiles
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput
 from gitreview.model.events import Fix, Outcome, OutcomeKind, Reopen, Reply, Resolve
@@ -31,7 +31,7 @@ def reply(
         with numbered(number, len(items)):
             threads.append(finder.thread(item.thread))
     items = _handing_over(ctx, threads, items)
-    files = current_files(ctx)
+    files = to_view.files_for(ctx, threads)
     answers = list(zip(threads, items, strict=True))
     addressed = {thread.id: thread for thread, item in answers if item.outcome == "addressed"}
     fixes = fixes_of(ctx, writer, list(addressed.values()), files, rewritten)

@@ -12,7 +12,7 @@ from gitreview.checkout.files import CommitFiles, WorkFiles
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import suggestion, views
 from gitreview.model.errors import InvalidInput
-from gitreview.model.events import AddThread, Anchor, Reply, Side
+from gitreview.model.events import AddThread, Anchor, CommitMark, Reply, Side
 from gitreview.model.ids import derived_id, random_id
 from gitreview.model.requests import NewComment
 from gitreview.model.state import ReviewState, ThreadState
@@ -24,12 +24,16 @@ from gitreview.workflow.core.writer import Writer, checked_body, checked_name, n
 
 
 def comment(
-    ctx: Context, items: Sequence[NewComment], rev: str | None, side: Side
+    ctx: Context, items: Sequence[NewComment], rev: str | None, side: Side, at: str | None = None
 ) -> list[views.Thread]:
     """Write all of the comments, or none."""
     writer = Writer(ctx)
+    reviewed.choose_by_branch(ctx, at)
     review = active.for_new_work(ctx)
-    files = files_to_comment_on(ctx, review, rev, side)
+    is_on_files = any(item.path is not None for item in items)
+    files = files_to_comment_on(ctx, review, rev, side if is_on_files else "new", at)
+    is_on_message = rev is not None and any(item.path is None for item in items)
+    mark = commit_mark(ctx, review, rev, at) if is_on_message else None
     resolved: dict[str, str] = {}
     for number, item in enumerate(items, 1):
         with numbered(number, len(items)):
@@ -44,8 +48,17 @@ def comment(
             anchor = None if item.path is None else capture.anchor(resolved[item.path], lines)
             sensitive = bool(anchor and capture.is_sensitive(anchor.path))
             data = files.read(anchor.path) if anchor else None
-            ids.append(opener.add(with_final_newline(item, anchor, data), anchor, sensitive))
-    return opener.commit(ids, capture.files.values(), files)
+            ids.append(opener.add(with_final_newline(item, anchor, data), anchor, sensitive, mark))
+    return opener.commit(ids, capture.files.values(), files, at)
+
+
+def commit_mark(
+    ctx: Context, review: ReviewState, rev: str | None, at: str | None
+) -> CommitMark | None:
+    from gitreview.checkout.messages import Messages
+
+    messages = Messages(ctx.repo, review, reviewed.files(ctx, at).commit)
+    return None if rev is None else messages.mark(ctx.repo.commit(rev))
 
 
 def with_final_newline(item: NewComment, anchor: Anchor | None, data: bytes | None) -> NewComment:
@@ -64,9 +77,9 @@ def checked_lines(path: str | None, lines: tuple[int, int] | None) -> tuple[int,
 
 
 def files_to_comment_on(
-    ctx: Context, review: ReviewState, rev: str | None, side: Side
+    ctx: Context, review: ReviewState, rev: str | None, side: Side, at: str | None = None
 ) -> CommitFiles:
-    files = reviewed.files(ctx, rev)
+    files = reviewed.files(ctx, at if rev is None else rev)
     if side == "new":
         return files
     if rev is not None:
@@ -91,7 +104,13 @@ class Opener:
             if thread.review in review.ids and lookup.visible(ctx, thread):
                 self._keyed.setdefault(thread.opening.key, _Keyed.of(thread))
 
-    def add(self, item: NewComment, anchor: Anchor | None, sensitive: bool) -> str:
+    def add(
+        self,
+        item: NewComment,
+        anchor: Anchor | None,
+        sensitive: bool,
+        commit: CommitMark | None = None,
+    ) -> str:
         body = _body(item, anchor)
         key = item.key.strip() if item.key else None
         private = self._private or item.draft or sensitive
@@ -111,6 +130,8 @@ class Opener:
             priority=item.priority,
             draft=item.draft,
             sensitive=sensitive,
+            nit=item.nit,
+            commit=None if anchor else commit,
         )
         writer.add(event, private)
         self._opened[thread] = anchor
@@ -119,7 +140,11 @@ class Opener:
         return thread
 
     def commit(
-        self, ids: Sequence[str], captured: Iterable[Captured], files: CommitFiles
+        self,
+        ids: Sequence[str],
+        captured: Iterable[Captured],
+        files: CommitFiles,
+        at: str | None = None,
     ) -> list[views.Thread]:
         """Store what was added, stay on its review, and tie it to uncommitted work."""
         ctx, writer, review = self._ctx, self._writer, self._review
@@ -129,7 +154,7 @@ class Opener:
         if review.created:
             active.stay_on(ctx, review)
         if not isinstance(files, WorkFiles):
-            return to_view.reloaded(ctx, ids)
+            return to_view.reloaded(ctx, ids, None if at is None else reviewed.files(ctx, at))
         uncommitted = {
             at.path
             for at in self._opened.values()

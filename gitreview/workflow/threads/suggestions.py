@@ -16,8 +16,9 @@ from gitreview.model.events import Anchor
 from gitreview.model.requests import NewReply
 from gitreview.model.state import ThreadState
 from gitreview.model.text import ends_unterminated
+from gitreview.store import queries
 from gitreview.store.files import replace_file
-from gitreview.workflow.core import lookup, to_view
+from gitreview.workflow.core import lookup, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.threads import answering
 
@@ -67,6 +68,14 @@ def proposed(ctx: Context, ids: Sequence[str]) -> list[Replacement]:
     _ = ctx.author
     files = WorkFiles(ctx, ctx.require_tree("Open a checkout."))
     threads = lookup.threads(ctx, ids)
+    for id in {thread.review for thread in threads}:
+        review = queries.load_header(ctx.store, id)
+        if review.request and not review.merged and reviewed.is_away(ctx, review):
+            raise Refused(
+                "not_checked_out",
+                f"the branch of review '{review.name}' is not checked out here",
+                f"Get it with `git review checkout {review.name}`, then apply the suggestion.",
+            )
     anchors = (a for t in threads for a in (t.anchor, t.fix.anchor if t.fix else None) if a)
     found = place(ctx, files, set(anchors))
     return [_replacement(ctx, thread, found, files) for thread in threads]

@@ -3,14 +3,13 @@
 import time
 from collections.abc import Mapping, Sequence
 
-from gitreview.checkout.files import current_files
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import paths, views
 from gitreview.model.errors import InvalidInput, Refused
 from gitreview.model.state import Party, ReviewState, ThreadState
 from gitreview.store import claims
 from gitreview.store.claims import Claim
-from gitreview.workflow.core import lookup, to_view
+from gitreview.workflow.core import lookup, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.threads import reading
 from gitreview.workflow.turns import news
@@ -45,7 +44,7 @@ def take_next(ctx: Context, under: Sequence[str], seconds: float) -> views.Threa
     """
     if not 0 < seconds <= _LONGEST_CLAIM:
         raise InvalidInput("bad_duration", "a claim lasts up to 30 days", "Give seconds above 0.")
-    folders, files = [from_root(ctx, path) for path in under], current_files(ctx)
+    folders, files = [from_root(ctx, path) for path in under], reviewed.files(ctx)
     held = claims.read(ctx.store.folder)
     review = reading.review_to_read(ctx)
     news.begin(ctx, review)

@@ -39,6 +39,8 @@ export interface Thread {
   outcome: string | null;
   waitingOn: "author" | "reviewer" | null;
   addressedWithoutChange: boolean;
+  nearby: { then: string; now: string } | null;
+  blocking: boolean;
   suggestion: string | null;
   private: boolean;
   draft: boolean;

@@ -76,10 +76,13 @@ export function status(thread: Thread): string {
   return joined(
     thread.status === "resolved" && (thread.waitingOn ? "new since it was resolved" : "resolved"),
     thread.addressedWithoutChange
-      ? "addressed, but the code has not changed"
+      ? thread.nearby
+        ? "addressed by a change nearby"
+        : "addressed, but the code has not changed"
       : thread.outcome?.replace("_", " "),
     thread.draft ? "draft" : thread.waitingOn && `waits on the ${thread.waitingOn}`,
     thread.private && !thread.draft && "private",
+    !thread.blocking && "nit",
     thread.side === "old" && "old side",
   );
 }
