@@ -5,6 +5,8 @@ from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from gitreview.checkout import series
 from gitreview.checkout.base import base_of
 from gitreview.git.repository import Repository
@@ -42,7 +44,23 @@ class Messages:
             traits += filter(None, [self._patch(id)])
         return CommitMark(id, commit.message[:SNAPSHOT_CHARS], tuple(traits))
 
-    def find(self, mark: CommitMark) -> views.Commit | None:
+    def placed(self, view: views.Thread, mark: CommitMark) -> views.Thread:
+        """The message stands where another thread has its code."""
+        now = self._find(mark)
+        message = now.message[:SNAPSHOT_CHARS] if now else None
+        place = "exact" if now and now.id == mark.id else "moved"
+        return replace(
+            view,
+            commit=now.id if now else mark.id,
+            subject=now.subject if now else mark.message.partition("\n")[0],
+            anchor=place if message == mark.message else "edited" if now else "outdated",
+            original=views.Version(None, None, None, mark.id, mark.message),
+            snapshot=mark.message,
+            code=message,
+            code_changed=message != mark.message,
+        )
+
+    def _find(self, mark: CommitMark) -> views.Commit | None:
         """The commit itself if it is still in the history, else the one that is most like it."""
         if mark.id in self._commits:
             return self._commits[mark.id]

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import CommitFiles, current_files
+from gitreview.checkout.files import CommitFiles
 from gitreview.checkout.shown import Version, capture_version
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import views
@@ -149,6 +149,7 @@ def begin_comment(
 ) -> BegunComment:
     """On a file as it is now. What `comment` would refuse is refused before the typing."""
     with service.session.reading() as ctx:
+        at = commenting.choose_review(ctx, rev if given is None else None, at)
         audience, file = _audience(ctx, at), None
         mark = None
         if given is None:
@@ -181,10 +182,9 @@ def _files(ctx: Context, review: ReviewState, audience: active.Audience) -> Comm
     """The review may not have begun, and then cannot be looked up."""
     if audience.at is None and ctx.chosen is not None:
         return reviewed.files_of(ctx, review)
-    return current_files(ctx, audience.at)
+    return reviewed.files(ctx, audience.at)
 
 
 def _audience(ctx: Context, at: str | None = None) -> active.Audience:
     _ = ctx.author
-    reviewed.choose_by_branch(ctx, at)
     return active.audience(ctx, active.active(ctx), at)

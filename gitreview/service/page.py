@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from msgspec import Struct
 
 from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.files import CommitFiles, WorkFiles
-from gitreview.checkout.looks import Look, Looks, look_at
+from gitreview.checkout.looks import Looks
 from gitreview.checkout.typed_paths import from_root
 from gitreview.checkout.watching import Watcher
 from gitreview.git.objects import SUBMODULE_MODE
@@ -27,32 +26,9 @@ from gitreview.service.page_files import Place as Place
 from gitreview.service.service import Service
 from gitreview.workflow.core import active, privacy, reviewed, to_view
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.rounds import diffing, file_diffs, sides
+from gitreview.workflow.rounds import diffing, sides
 from gitreview.workflow.threads import commenting, reading
 from gitreview.workflow.turns import claiming
-
-
-class _Basis(NamedTuple):
-    """All that a comparison depends on."""
-
-    state: object
-    wanted: Comparison
-    earlier: sides.Earlier
-    asked_for: set[str]
-
-
-class _Compared(NamedTuple):
-    basis: _Basis
-    base: str | None
-    tree: str
-    files: list[File]
-    notes: list[str]
-    commit: views.Commit | None
-    commits: list[views.Commit]
-    since: views.Round | None
-    since_look: str | None
-    look: Look | None
-    shows_the_end: bool
 
 
 class Page(Struct, frozen=True, kw_only=True):
@@ -93,7 +69,7 @@ class Page(Struct, frozen=True, kw_only=True):
     """For the files, branches and viewed marks. It runs git, unlike the watcher of events."""
     audience: active.Audience
     """Whom text that is begun on this page is for."""
-    compared: _Compared
+    compared: page_files.Compared
 
     def starts_folded(self, file: File) -> bool:
         return file.path in self.viewed or (
@@ -127,8 +103,10 @@ def read(
         every = to_view.threads(ctx, reading.threads_of(ctx, review), now, whole.commit)
         asked_for = {*opened, *wanted.paths, *(t.file for t in every if t.file and t.range)}
         facts = state, review.base, review.branch, review.request, review.merged, ctx.repo.config
-        basis = _Basis(facts, wanted, _seen_before(ctx, review, earlier), asked_for)
-        compared = _compare(ctx, review, now, basis, earlier)
+        basis = page_files.Basis(facts, wanted, _seen_before(ctx, review, earlier), asked_for)
+        compared = page_files.compare(
+            ctx, review, now, basis, earlier.compared if earlier else None
+        )
         files = list(compared.files)
         renamed = {file.old.path for file in files if file.old}
         changed = renamed | {file.path for file in files}
@@ -271,40 +249,3 @@ def _state(ctx: Context, files: CommitFiles) -> object:
 def _signatures(ctx: Context, files: Collection[str]) -> object:
     """For files that git may be ignoring, and so would not report."""
     return ctx.tree and [ctx.tree.signature(path) for path in files]
-
-
-def _compare(
-    ctx: Context, review: ReviewState, now: CommitFiles, basis: _Basis, earlier: Page | None
-) -> _Compared:
-    """A reply changes no file, so most often the earlier page's comparison still holds."""
-    if earlier and earlier.compared.basis == basis:
-        return earlier.compared
-    wanted = basis.wanted
-    known = {
-        file.pair: file
-        for file in (earlier.files if earlier else ())
-        if file.ignore_space == wanted.ignore_space and file.form != "large"
-    }
-    with sides.sides_of(ctx, review, wanted, now, basis.earlier) as both:
-        pairs, omissions = both.compare(basis.asked_for)
-        large = file_diffs.held_back(both.trees.objects, pairs, basis.asked_for)
-        files = [
-            page_files.unread(pair)
-            if pair in large
-            else known.get(pair) or page_files.changed(ctx, both.trees, pair, wanted)
-            for pair in pairs
-        ]
-        is_a_look = wanted.is_a_look and isinstance(basis.earlier, Looks)
-        return _Compared(
-            basis=basis,
-            base=both.base.commit,
-            tree=both.whole.tree,
-            files=files,
-            notes=diffing.notes(omissions),
-            commit=both.commit,
-            commits=both.commits,
-            since=to_view.round(both.since) if both.since else None,
-            since_look=both.since_look.time if both.since_look else None,
-            look=look_at(both.whole) if is_a_look else None,
-            shows_the_end=both.shows_the_end,
-        )

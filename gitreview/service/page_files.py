@@ -6,15 +6,19 @@ from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 from gitreview.checkout.capture import Captured
+from gitreview.checkout.files import CommitFiles
+from gitreview.checkout.looks import Look, Looks, look_at
 from gitreview.git.objects import SUBMODULE_MODE
 from gitreview.git.patches import Entry, Pair, line_edits
 from gitreview.git.snapshots import Scratch
-from gitreview.model import limits
+from gitreview.model import limits, views
 from gitreview.model.comparison import Comparison
 from gitreview.model.events import Side
+from gitreview.model.state import ReviewState
 from gitreview.model.text import LineEdit
+from gitreview.workflow.core import to_view
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.rounds import file_diffs
+from gitreview.workflow.rounds import diffing, file_diffs, sides
 
 LARGEST_SHOWN = limits.FILE_BYTES
 
@@ -106,7 +110,67 @@ class Place(NamedTuple):
         return self.file.old_data if self.side == "old" else self.file.new_data
 
 
-def changed(ctx: Context, trees: Scratch, pair: Pair, wanted: Comparison) -> File:
+class Basis(NamedTuple):
+    """All that a comparison depends on."""
+
+    state: object
+    wanted: Comparison
+    earlier: sides.Earlier
+    asked_for: set[str]
+
+
+class Compared(NamedTuple):
+    basis: Basis
+    base: str | None
+    tree: str
+    files: list[File]
+    notes: list[str]
+    commit: views.Commit | None
+    commits: list[views.Commit]
+    since: views.Round | None
+    since_look: str | None
+    look: Look | None
+    shows_the_end: bool
+
+
+def compare(
+    ctx: Context, review: ReviewState, now: CommitFiles, basis: Basis, earlier: Compared | None
+) -> Compared:
+    """A reply changes no file, so most often the earlier page's comparison still holds."""
+    if earlier and earlier.basis == basis:
+        return earlier
+    wanted = basis.wanted
+    known = {
+        file.pair: file
+        for file in (earlier.files if earlier else ())
+        if file.ignore_space == wanted.ignore_space and file.form != "large"
+    }
+    with sides.sides_of(ctx, review, wanted, now, basis.earlier) as both:
+        pairs, omissions = both.compare(basis.asked_for)
+        large = file_diffs.held_back(both.trees.objects, pairs, basis.asked_for)
+        files = [
+            _unread(pair)
+            if pair in large
+            else known.get(pair) or _changed(ctx, both.trees, pair, wanted)
+            for pair in pairs
+        ]
+        is_a_look = wanted.is_a_look and isinstance(basis.earlier, Looks)
+        return Compared(
+            basis=basis,
+            base=both.base.commit,
+            tree=both.whole.tree,
+            files=files,
+            notes=diffing.notes(omissions),
+            commit=both.commit,
+            commits=both.commits,
+            since=to_view.round(both.since) if both.since else None,
+            since_look=both.since_look.time if both.since_look else None,
+            look=look_at(both.whole) if is_a_look else None,
+            shows_the_end=both.shows_the_end,
+        )
+
+
+def _changed(ctx: Context, trees: Scratch, pair: Pair, wanted: Comparison) -> File:
     objects = ctx.repo.objects
     shown = [e for e in pair.entries if (trees.objects.size(e.blob) or 0) <= LARGEST_SHOWN]
     # What git does not hold may be gone from the work tree by the time that it is asked for.
@@ -121,7 +185,7 @@ def changed(ctx: Context, trees: Scratch, pair: Pair, wanted: Comparison) -> Fil
         return file_diffs.content(objects, entry) if (data := held.get(entry)) is None else data
 
     return replace(
-        unread(pair),
+        _unread(pair),
         read=content,
         ignore_space=wanted.ignore_space,
         textconv=pair.textconv,
@@ -129,7 +193,7 @@ def changed(ctx: Context, trees: Scratch, pair: Pair, wanted: Comparison) -> Fil
     )
 
 
-def unread(pair: Pair) -> File:
+def _unread(pair: Pair) -> File:
     return File(
         pair.path, pair.status, pair.old, pair.new, marked=pair.marked, generated=pair.generated
     )

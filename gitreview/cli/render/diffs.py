@@ -34,8 +34,11 @@ class DiffPrinter:
 
     def stat(self) -> Iterator[str]:
         yield from self._top()
+        if self._diff.commit:
+            yield ""
         yield from indented([self._file_heading(file) for file in self._diff.files])
-        if len(commits := self._diff.commits) > 1 and not self._diff.commit:
+        is_whole = not (self._diff.commit or self._wanted.is_narrowed or self._wanted.versions)
+        if len(commits := self._diff.commits) > 1 and is_whole:
             yield f"{count(len(commits), 'commit')}, which `--commit REV` shows one at a time"
             for commit in commits[-_LISTED_COMMITS:]:
                 yield f"  {paint(commit.id[:7], 'yellow')} {safe(commit.subject)}"
@@ -75,10 +78,12 @@ class DiffPrinter:
     def _next_step(self) -> Iterator[str]:
         diff, wanted = self._diff, self._wanted
         ids = [commit.id for commit in diff.commits]
-        if diff.commit and diff.commit.id in ids[:-1]:
-            later = diff.commits[ids.index(diff.commit.id) + 1]
+        if commit := diff.commit:
             yield ""
-            yield paint(f"Next: --commit {later.id[:7]} ({safe(later.subject)})", "dim")
+            yield paint(f"To comment on it or its lines, add `--rev {commit.id[:7]}`.", "dim")
+            if commit.id in ids[:-1]:
+                later = diff.commits[ids.index(commit.id) + 1]
+                yield paint(f"Next: --commit {later.id[:7]} ({safe(later.subject)})", "dim")
         elif wanted == WHOLE and diff.base and diff.base == diff.head and not (diff.files or ids):
             yield paint(
                 "For work that is committed here, add `--commit HEAD` or `--base REV`.", "dim"

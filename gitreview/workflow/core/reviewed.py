@@ -12,7 +12,7 @@ from gitreview.workflow.core.context import Context
 def files(ctx: Context, at: str | None = None) -> CommitFiles:
     """The files at a revision, else those of the chosen or active review."""
     if at is not None or ctx.chosen is None:
-        return current_files(ctx, at)
+        return current_files(ctx, at and _known_as(ctx, at))
     return files_of(ctx, active.active(ctx))
 
 
@@ -48,10 +48,37 @@ def role(ctx: Context, review: ReviewState) -> Party | None:
 
 def choose_by_branch(ctx: Context, at: str | None) -> None:
     """If `at` names another branch than this one, the command is about that branch's review."""
-    branch = ctx.repo.branch_named(at) if at and ctx.chosen is None else None
+    branch = ctx.repo.branch_named(_known_as(ctx, at)) if at and ctx.chosen is None else None
     if branch and branch != ctx.repo.head.branch:
         review = active.of_branch(ctx, branch)
         ctx.chosen = review.id if review and review.phase == "open" else branch
+
+
+def _known_as(ctx: Context, at: str) -> str:
+    """As with `git switch`, a branch that only one remote has needs no remote's name."""
+    remotes = [remote for remote, name, _ in ctx.repo.remote_branches if name == at]
+    is_only_remote = len(remotes) == 1 and not ctx.repo.find_commit(at)
+    return f"{remotes[0]}/{at}" if is_only_remote else at
+
+
+def branch_holding(ctx: Context, revision: str) -> str | None:
+    """For a commit that is not in HEAD's history: the nearest branch with it and an open review."""
+    repo, commit = ctx.repo, ctx.repo.commit(_known_as(ctx, revision))
+    if ctx.chosen is not None or repo.is_ancestor(commit, "HEAD"):
+        return None
+    if repo.branch_named(_known_as(ctx, revision)):
+        return revision
+    from gitreview.git.branches import log
+
+    others = log.branches_with(repo, commit) - {repo.head.branch}
+    reviews = ((name, active.of_branch(ctx, name)) for name in others)
+    names = {name for name, review in reviews if review and review.phase == "open"}
+    tips = {name: tip for name, tip in repo.head.branches.items() if name in names}
+    tips |= {f"{remote}/{name}": tip for remote, name, tip in repo.remote_branches if name in names}
+    holding = {ref: tip for ref, tip in tips.items() if repo.is_ancestor(commit, tip)}
+    # In a stack, the branches above hold it too.
+    distance = {ref: len(log.parents(repo, tip, commit)) for ref, tip in holding.items()}
+    return min(distance, key=distance.__getitem__, default=None)
 
 
 def head_of(ctx: Context, review: ReviewState) -> str:

@@ -3,17 +3,15 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from gitreview.anchor.types import Placement
 from gitreview.checkout.base import base_of
 from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.checkout.placing import place
 from gitreview.model import suggestion, views
 from gitreview.model.errors import NotFound
-from gitreview.model.events import Anchor, CommitMark, Fix, Outcome
+from gitreview.model.events import Anchor, Fix, Outcome
 from gitreview.model.state import CommentState, RequestState, ReviewState, RoundState, ThreadState
-from gitreview.model.text import CONTEXT_LINES, LINE_CHARS, SNAPSHOT_CHARS, snapshot_of
+from gitreview.model.text import CONTEXT_LINES, LINE_CHARS, snapshot_of
 from gitreview.store import queries
 from gitreview.workflow.core import reviewed
 from gitreview.workflow.core.context import Context
@@ -46,24 +44,9 @@ def threads(
 
     messages = {id: Messages(ctx.repo, each, tip or files.commit) for id, each in reviews.items()}
     return [
-        _on_message(view, t.commit, messages[t.review].find(t.commit)) if t.commit else view
+        messages[t.review].placed(view, t.commit) if t.commit else view
         for t, view in zip(states, made, strict=True)
     ]
-
-
-def _on_message(view: views.Thread, mark: CommitMark, now: views.Commit | None) -> views.Thread:
-    message = now.message[:SNAPSHOT_CHARS] if now else None
-    place = "exact" if now and now.id == mark.id else "moved"
-    return replace(
-        view,
-        commit=now.id if now else mark.id,
-        subject=now.subject if now else mark.message.partition("\n")[0],
-        anchor=place if message == mark.message else "edited" if now else "outdated",
-        original=views.Version(None, None, None, mark.id, mark.message),
-        snapshot=mark.message,
-        code=message,
-        code_changed=message != mark.message,
-    )
 
 
 def files_for(ctx: Context, states: Sequence[ThreadState]) -> CommitFiles:

@@ -103,5 +103,5 @@ def _unknown(ctx: Context, word: str) -> NotFound:
             ctx.repo.commit(end)
     hint = "Check the spelling, or fetch it first. Paths are relative to the current folder."
     if remote := next((r for r, name, _ in ctx.repo.remote_branches if name == word), None):
-        hint = f"To review that branch, run `git review diff --at {remote}/{word}`."
+        hint = f"It is known as {remote}/{word}. To review it, use `--at {word}`."
     return NotFound("unknown_revision", f"'{word}' is neither a path nor a revision here", hint)

@@ -28,10 +28,11 @@ Earlier = RoundState | looks.Looks
 
 
 def choose_review(ctx: Context, wanted: Comparison) -> Comparison:
-    """Another branch's name brings its review, even where it names one commit."""
-    chosen = ctx.chosen
-    reviewed.choose_by_branch(ctx, wanted.at or wanted.commit)
-    return wanted if ctx.chosen == chosen else replace(wanted, at=wanted.at or wanted.commit)
+    """Another branch brings its review, even where only one of its commits is named."""
+    if wanted.commit is not None and wanted.at is None:
+        wanted = replace(wanted, at=reviewed.branch_holding(ctx, wanted.commit))
+    reviewed.choose_by_branch(ctx, wanted.at)
+    return wanted
 
 
 def new_side(ctx: Context, review: ReviewState, wanted: Comparison) -> CommitFiles:
@@ -114,10 +115,7 @@ class Sides:
         """The one list of changed files, for whoever shows them, and what it lacks."""
         omissions = [Omission(self.base.doubt)] if self.base.doubt else []
         start = self._old_tree(omissions)
-        if self._wanted.is_a_look and not (self.since or self.since_look) and self._pushed:
-            name, number = self._pushed[0], len(self.commits)
-            what = "1 commit that is" if number == 1 else f"{number} commits that are"
-            omissions.append(Omission(f"To include {what} not pushed yet, add `--base {name}`."))
+        omissions += map(Omission, self._advice())
         if isinstance(self.files, WorkFiles):
             omissions += self.trees.left_out_of(self.tree, self.files.tree)
         elif isinstance(self.files, StagedFiles):
@@ -130,6 +128,24 @@ class Sides:
         return self._marked(pairs, asked_for), [
             o for o in omissions if not o.path or o.path in kept
         ]
+
+    def _advice(self) -> Iterator[str]:
+        """Where the caller most likely meant to see something else."""
+        repo, wanted = self._ctx.repo, self._wanted
+        if wanted.is_a_look and not (self.since or self.since_look) and self._pushed:
+            name, number = self._pushed[0], len(self.commits)
+            what = "1 commit that is" if number == 1 else f"{number} commits that are"
+            yield f"To include {what} not pushed yet, add `--base {name}`."
+        if not isinstance(self.files, WorkFiles):
+            return
+        other = wanted.start
+        if other and repo.head.branch == repo.default_branch:
+            branch = repo.branch_named(other)
+        else:
+            other = branch = self._review.branch if self._ctx.chosen and wanted.is_a_look else None
+        tips = repo.tips_of(branch) if branch and branch != repo.head.branch else []
+        if tips and not repo.is_ancestor(tips[0], "HEAD"):
+            yield f"This is your work tree. To review {branch}, use `--at {other}`."
 
     def _marked(self, pairs: list[Pair], asked_for: Collection[str]) -> list[Pair]:
         """By the attributes from before the review, so that a change cannot hide itself."""

@@ -28,9 +28,9 @@ def comment(
 ) -> list[views.Thread]:
     """Write all of the comments, or none."""
     writer = Writer(ctx)
-    reviewed.choose_by_branch(ctx, at)
-    review = active.for_new_work(ctx)
     is_on_files = any(item.path is not None for item in items)
+    at = choose_review(ctx, None if is_on_files else rev, at)
+    review = active.for_new_work(ctx)
     files = files_to_comment_on(ctx, review, rev, side if is_on_files else "new", at)
     is_on_message = rev is not None and any(item.path is None for item in items)
     mark = commit_mark(ctx, review, rev, at) if is_on_message else None
@@ -52,13 +52,21 @@ def comment(
     return opener.commit(ids, capture.files.values(), files, at)
 
 
+def choose_review(ctx: Context, message_of: str | None, at: str | None) -> str | None:
+    """A commit's message belongs to its own branch's review. Returns where that review is."""
+    if at is None and message_of is not None:
+        at = reviewed.branch_holding(ctx, message_of)
+    reviewed.choose_by_branch(ctx, at)
+    return at
+
+
 def commit_mark(
     ctx: Context, review: ReviewState, rev: str | None, at: str | None
 ) -> CommitMark | None:
     from gitreview.checkout.messages import Messages
 
     messages = Messages(ctx.repo, review, reviewed.files(ctx, at).commit)
-    return None if rev is None else messages.mark(ctx.repo.commit(rev))
+    return None if rev is None else messages.mark(reviewed.files(ctx, rev).commit or "")
 
 
 def with_final_newline(item: NewComment, anchor: Anchor | None, data: bytes | None) -> NewComment:

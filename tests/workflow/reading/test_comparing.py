@@ -206,3 +206,25 @@ def test_a_request_is_answered_and_watched_without_its_branch(repo, bob):
     assert shown.watcher.changed()
     assert page.read(service, earlier=shown).files[-1].path == "more.txt"
     assert "more.txt" in page.all_paths(service, shown)
+
+
+def test_a_commit_of_another_branch_is_read_in_that_branchs_review(repo, bob):
+    first = begin(repo, a="a\n")
+    repo.write("b", "b\n").commit()
+    repo.api.request()
+    begin(repo, "top", c="c\n")
+    repo.api.request()
+    bob.api.fetch()
+    assert bob.api.comment(body="Say why.", rev=first).review == "fix"
+    diff = bob.api.diff(commit=first)
+    assert (diff.name, len(diff.commits), len(diff.threads)) == ("fix", 2, 1)
+    assert names(bob.api.diff(at="top")) == ["c"]
+    assert bob.api.diff("origin/fix").notes == [
+        "This is your work tree. To review fix, use `--at origin/fix`."
+    ]
+
+
+def test_a_review_with_no_request_says_how_to_see_its_branch(series):
+    series.api.comment(body="Hm.")
+    series.git("switch", "main")
+    assert "use `--at fix`" in series.review("diff", "--review", "fix")
