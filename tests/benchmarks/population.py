@@ -3,14 +3,17 @@
 import random
 import shutil
 import subprocess
+from functools import cache
 from itertools import accumulate
 
+from gitreview.git.commits import start_commit, write_blobs
+from gitreview.git.objects import FILE_MODE, TreeEntry
 from gitreview.model import events
 from gitreview.model.ids import derived_id, review_id
 from gitreview.model.text import excerpt
 from gitreview.workflow.session import Session
 
-from sandbox import Repo
+from sandbox import NOTES, Repo
 
 FILES = 50
 LINES = 200
@@ -21,6 +24,7 @@ _BATCH = 20_000
 # Word frequencies follow Zipf's law, as in real comments.
 _WORDS = [derived_id("w", str(n))[2 : 5 + n % 6] for n in range(20_000)]
 _WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
+_id_of = cache(review_id)
 
 
 def path(number):
@@ -49,11 +53,16 @@ class Maker:
     def __init__(self, repo):
         self._commit = repo.git("rev-parse", "HEAD")
         self._blobs = repo.git("rev-parse", *(f"HEAD:{path(n)}" for n in range(FILES))).split()
-        self._lines = [source(n).splitlines() for n in range(FILES)]
+        self._anchor = cache(self._anchor_at)
+
+    def _anchor_at(self, file, line):
+        text = excerpt(source(file).splitlines(), line, line + 1)
+        blob = self._blobs[file]
+        return events.Anchor(path(file), line, line + 1, "new", blob, self._commit, *text)
 
     def stamp(self, name, clock, author=ADA):
         ts = "2026-06-15T10:00:00.000Z"
-        return {"v": 1, "review": review_id(name, 1), "clock": clock, "ts": ts, "author": author}
+        return {"v": 1, "review": _id_of(name, 1), "clock": clock, "ts": ts, "author": author}
 
     def start(self, name):
         return events.StartReview(**self.stamp(name, 1), name=name)
@@ -61,11 +70,7 @@ class Maker:
     def finding(self, name, number, seed=None):
         """With a `seed`, it says what the finding of that number said, in the same file."""
         like = number if seed is None else seed
-        file, line = like % FILES, number // FILES % (LINES // 4) * 4 + 2
-        text = excerpt(self._lines[file], line, line + 1)
-        anchor = events.Anchor(
-            path(file), line, line + 1, "new", self._blobs[file], self._commit, *text
-        )
+        anchor = self._anchor(like % FILES, number // FILES % (LINES // 4) * 4 + 2)
         return events.AddThread(
             **self.stamp(name, 2 + number, BOT),
             origin=events.Origin("benchmark", "", f"{name}/{number}"),
@@ -86,28 +91,43 @@ class Maker:
         )
 
 
-def build(folder, size):
-    """`size` comments, half of them findings and half answers, in a review for each ten or more."""
-    repo = Repo.init(folder)
-    for number in range(FILES):
-        repo.write(path(number), source(number))
-    repo.commit()
-    repo.git("config", "maintenance.auto", "false")
-    maker, reviews, batch = Maker(repo), min(size // 10, MOST_REVIEWS), []
+def _batches(maker, size):
+    reviews, batch = min(size // 10, MOST_REVIEWS), []
     each = size // 2 // reviews
     for review in range(reviews):
         batch.append(maker.start(name := f"other-{review}"))
         for number in range(review * each, (review + 1) * each):
             batch += [finding := maker.finding(name, number), maker.answer(name, finding, number)]
         if len(batch) >= _BATCH or review == reviews - 1:
-            write(repo, batch)
+            yield batch
             batch = []
+
+
+def build(folder, size):
+    """`size` comments, half of them findings and half answers, in a review for each ten or more.
+
+    It has no index yet, like a new clone. Its tree is written once, which saves most of the time.
+    """
+    repo = Repo.init(folder)
+    for number in range(FILES):
+        repo.write(path(number), source(number))
+    repo.commit()
+    repo.git("config", "maintenance.auto", "false")
+    opened, ids = Session(repo.path).repo, []
+    for batch in _batches(Maker(repo), size):
+        stored = {opened.objects.blob_id(data): data for data in map(events.encode, batch)}
+        write_blobs(opened.git, (stored[id] for id in sorted(stored)))
+        ids += stored
+    notes = (
+        TreeEntry(f"{id[:2]}/{id[2:4]}/{id[4:]}".encode(), FILE_MODE, id) for id in sorted(ids)
+    )
+    repo.git("update-ref", NOTES, start_commit(opened.git, None, ADA, "Populate", entries=notes)())
     subprocess.run(["git", "gc", "--quiet"], cwd=repo.path, check=True)
     return repo
 
 
 def copy(folder, size, kept):
-    """Making the largest takes a quarter of an hour, so it may be kept for the next run."""
+    """Making the largest takes some minutes, so it may be kept for the next run."""
     if kept is None:
         return build(folder, size)
     if not (kept / str(size)).exists():
