@@ -6,6 +6,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles
+from gitreview.git.ahead import Ahead
 from gitreview.model import paths
 from gitreview.model.errors import InvalidInput, NotFound, ReviewError
 from gitreview.model.events import Anchor, Side
@@ -76,6 +77,7 @@ class Capture:
         own = [file for file in self.files.values() if file.path not in self._nested]
         changed = [file.path for file in own if file.blob != files.committed(file.path)]
         plain = [path for path in changed if not (tree.is_link(path) or tree.is_folder(path))]
+        unstored = Ahead(lambda: tree.kept_out([*self._nested, *changed], unaltered=changed))
         altered = []
         for path, blob in zip(plain, tree.blob_ids(plain), strict=True):
             if blob != (file := self.files[path]).blob:
@@ -84,11 +86,8 @@ class Capture:
                     file.blob, file.data = blob, normalised
                 else:
                     altered.append(path)
-        local = [path for path in changed if self.is_uncommitted(path)]
-        for path in tree.kept_out(
-            [*self._nested, *local], unaltered=set(local).difference(altered)
-        ):
-            self.files[path].sensitive = True
+        for path in unstored.result() | tree.kept_out(altered):
+            self.files[path].sensitive = path in self._nested or self.is_uncommitted(path)
 
     def is_sensitive(self, path: str) -> bool:
         return self.files[path].sensitive

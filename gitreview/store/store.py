@@ -4,9 +4,10 @@ import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
+from gitreview.git.ahead import Ahead
 from gitreview.git.objects import Objects
 from gitreview.git.refs import swap_refs
 from gitreview.git.remote import fetch_missing
@@ -37,13 +38,19 @@ class Store:
         self.repo = repo
         self.progress = progress
         self.folder = Folder(repo.common_dir)
-        self.log = SharedLog(repo)
         self.private = PrivateStore(repo, self.folder)
-        self._indexer = Indexer(self.folder, self.log, self.private, progress)
         self.tips = Tips(None, None, {})
         self._private_tip: str | None = None
         self._locked = False
         self._grew = False
+
+    @cached_property
+    def log(self) -> SharedLog:
+        return SharedLog(self.repo)
+
+    @cached_property
+    def _indexer(self) -> Indexer:
+        return Indexer(self.folder, self.log, self.private, self.progress)
 
     @property
     def version(self) -> tuple[str | None, str | None]:
@@ -55,7 +62,8 @@ class Store:
         return self._private_tip is not None
 
     def close(self) -> None:
-        self._indexer.close()
+        if "_indexer" in vars(self):
+            self._indexer.close()
 
     def refresh(self) -> None:
         """Take in whatever happened since the last command. Works without write access too."""
@@ -65,16 +73,20 @@ class Store:
                 self._catch_up()
 
     @contextmanager
-    def writing(self, except_remote: str | None = None) -> Iterator[None]:
+    def writing(self, except_remote: str | None = None, *, on_head: bool = False) -> Iterator[None]:
         """Hold the lock, with everything up to date, from a command's first read to its write.
 
-        The caller itself absorbs what was fetched from `except_remote`.
+        The caller itself absorbs what was fetched from `except_remote`. `on_head` says that it
+        will want the checkout's branch, which is then looked up meanwhile.
         """
         if self._locked:
             yield
             return
         with self._lock():
+            head = Ahead(lambda: self.repo.head) if on_head else None
             self._catch_up(except_remote)
+            if head:
+                head.wait()
             yield
         if self._grew:
             self._grew = False

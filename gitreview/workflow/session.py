@@ -79,7 +79,7 @@ class Session:
 
     @contextmanager
     def writing(self) -> Iterator[Context]:
-        with self.context() as ctx, ctx.store.writing():
+        with self.context() as ctx, ctx.store.writing(on_head=ctx.repo.root is not None):
             for step in self._steps:
                 step(ctx)
             yield ctx

@@ -84,7 +84,7 @@ class Index:
 
     def transaction(self) -> AbstractContextManager[None]:
         # Summaries hold some text, such as a request's title, which a purge must not leave behind.
-        pragmas = "cache_size = -65536", "threads = 2", "secure_delete = ON"
+        pragmas = "cache_size = -65536", "threads = 2", "synchronous = NORMAL", "secure_delete = ON"
         return sqlite.transaction(self._db, *pragmas)
 
     def tips(self) -> dict[str, str]:
