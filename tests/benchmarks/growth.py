@@ -4,6 +4,8 @@ import json
 from itertools import count
 from typing import NamedTuple
 
+import limits
+
 from gitreview import NewComment
 
 import clutter
@@ -13,7 +15,6 @@ from timing import run
 
 LARGEST_MIB = 400
 FEW, MANY = 300, 3_000
-MOST_MEMORY_GROWTH = 1.5
 
 
 class Row(NamedTuple):
@@ -32,7 +33,8 @@ def with_large_files(folder):
             clutter.forget_places(repo)
         alone, among = (run(command, repo.path).megabytes for repo in (tidy, cluttered))
         figures = f"{alone:.0f} MB, then {among:.0f} MB"
-        yield Row(f"memory among large files: {name}", among / alone, MOST_MEMORY_GROWTH, figures)
+        limit = limits.MEMORY_AMONG_LARGE_FILES
+        yield Row(f"memory among large files: {name}", among / alone, limit, figures)
 
 
 def batch(repo, items):
@@ -88,9 +90,12 @@ def with_long_batches(folder):
     for name, prepare in BATCHES.items():
         few, many = once(prepare, FEW), once(prepare, MANY)
         name = f"{MANY:,} against {FEW}: {name}"
-        yield Row(name, many.cpu / few.cpu, MANY / FEW, f"{few.cpu:.1f} s, then {many.cpu:.1f} s")
+        figures = f"{few.cpu:.1f} s, then {many.cpu:.1f} s"
+        yield Row(name, many.cpu / few.cpu, limits.LONG_BATCH_TIME, figures)
         figures = f"{few.megabytes:.0f} MB, then {many.megabytes:.0f} MB"
-        yield Row("  its memory", many.megabytes / few.megabytes, 2.5, figures)
+        yield Row(
+            f"{name}, memory", many.megabytes / few.megabytes, limits.LONG_BATCH_MEMORY, figures
+        )
 
 
 def measure(folder):

@@ -62,7 +62,13 @@ def measure(repo, runs, clock):
     ask(origin, repo.tip("HEAD"))
     assert len(repo.api.inbox().items) == REQUESTS
     inbox = ["git", "review", "inbox", "--no-fetch"]
-    yield "inbox --no-fetch, 200 requests", timing.measure(inbox, repo.path, runs, None, clock)
+    yield (
+        "`inbox --no-fetch` with 200 requests",
+        timing.measure(inbox, repo.path, runs, None, clock),
+    )
     searching = timing.measure(fetch, repo.path, runs, squash_one, clock)
     assert len(repo.api.inbox().items) == REQUESTS - next(landing)
-    yield "finding a landing adds to fetch", searching._replace(ratio=searching.ratio - plain.ratio)
+    yield (
+        "What finding a landing adds to `fetch`",
+        searching._replace(ratio=searching.ratio - plain.ratio),
+    )

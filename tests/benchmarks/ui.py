@@ -1,9 +1,5 @@
-"""Time `git review ui` on a diff of 500 files and 50,000 lines, in a pseudo-terminal.
+"""Time `git review ui` on a diff of 500 files and 50,000 lines, in a pseudo-terminal."""
 
-Opening is a ratio to F, as in speed.py. Exits with 1 if a median is over its limit.
-"""
-
-import argparse
 import fcntl
 import os
 import pty
@@ -11,21 +7,17 @@ import select
 import statistics
 import struct
 import subprocess
-import sys
-import tempfile
 import termios
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 from gitreview import NewComment
 
-from sandbox import Repo, sealed_environment
-from timing import F
+from sandbox import Repo
+from timing import F, Result
 
 FILES, FUNCTIONS, THREADS = 500, 50, 50
 ROWS, COLUMNS = 50, 140
-OPEN_LIMIT, STEP_LIMIT, REPLY_LIMIT = 8, 0.5, 6
 
 
 def source(number, verb):
@@ -124,34 +116,16 @@ def one_run(repo, thread, number):
 
 
 def measure(folder, runs):
-    """Rows of name, median ratio, limit and median F. Call it in a sealed environment."""
+    """Each row's result by its name. Call it in a sealed environment."""
     repo, thread = build(folder)
     results = [one_run(repo, thread, number) for number in range(runs + 1)][1:]
     f = statistics.median(result[0] for result in results)
-    works = (
-        ("ui, to the first drawn diff", OPEN_LIMIT),
-        ("ui, a scroll step of five rows", STEP_LIMIT),
-        ("ui, from a stored reply to the screen", REPLY_LIMIT),
+    names = (
+        "From starting `ui` to the first drawn diff",
+        "Scrolling `ui` by five rows",
+        "From a stored reply to its appearing in `ui`",
     )
-    return [
-        (name, statistics.median(result[column] / result[0] for result in results), limit, f)
-        for column, (name, limit) in enumerate(works, 1)
-    ]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=7, help="timed runs")
-    runs = parser.parse_args().runs
-    with tempfile.TemporaryDirectory() as scratch:
-        sealed = sealed_environment(Path(scratch) / "home")
-        os.environ.clear()
-        os.environ.update(sealed)
-        rows = measure(Path(scratch), runs)
-    for name, ratio, limit, f in rows:
-        print(f"{name:<40}{ratio:>6.2f} F{limit:>6} F{f:>7.2f} s")
-    return int(any(ratio > limit for _, ratio, limit, _ in rows))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    return {
+        name: Result(statistics.median(result[column] / result[0] for result in results), None, f)
+        for column, name in enumerate(names, 1)
+    }

@@ -38,18 +38,32 @@ def run(command, folder):
 
 
 def measure(command, folder, runs, before=None, clock="seconds"):
-    """Each run follows a run of F, so that both meet the same load. The first only warms up."""
-    pairs = []
+    return measure_in_turns([(command, before)], folder, runs, clock)[0]
+
+
+def measure_in_turns(commands, folder, runs, clock="seconds"):
+    """Each command comes with what prepares it, or None.
+
+    A round has a run of F and one of each command, so that all meet the same load. The first of
+    several rounds only warms up.
+    """
+    rounds = []
     for _ in range(runs + (runs > 1)):
-        if before:
-            before()
-        base = statistics.median(
-            getattr(run(F, folder), clock) for _ in range(1 if runs > 1 else 5)
+        base, timed = None, []
+        for command, before in commands:
+            if before:
+                before()
+            base = base or statistics.median(
+                getattr(run(F, folder), clock) for _ in range(1 if runs > 3 else 5)
+            )
+            timed.append(run(command, folder))
+        rounds.append((base, *timed))
+    bases, *columns = zip(*rounds[-runs:], strict=True)
+    return [
+        Result(
+            statistics.median(getattr(t, clock) / f for t, f in zip(column, bases, strict=True)),
+            max(timed.megabytes for timed in column),
+            statistics.median(bases),
         )
-        pairs.append((base, run(command, folder)))
-    pairs = pairs[-runs:]
-    return Result(
-        statistics.median(getattr(timed, clock) / base for base, timed in pairs),
-        max(timed.megabytes for _, timed in pairs),
-        statistics.median(base for base, _ in pairs),
-    )
+        for column in columns
+    ]

@@ -1,0 +1,47 @@
+"""Every limit that `speed.py` enforces. `docs/performance.md` says what the rows are."""
+
+JUDGED, LARGEST = 100_000, 1_000_000
+
+# In F, with `JUDGED` events. `make bench ARGS=--propose` prints this table from a measurement.
+TIMES = {
+    "The first `status`": 30,
+    "`comment`": 1.5,
+    "`reply`": 1.5,
+    "`resolve`": 1.5,
+    "`list` of 50 threads": 1.8,
+    "`list` of 50, just after the edits": 1.8,
+    "`list` of 500 threads": 2.5,
+    "`list` of 500, just after the edits": 2.5,
+    "`list` of 5,000 threads": 8,
+    "`list` of 5,000, just after the edits": 8,
+    "`reviews`": 2.5,
+    "`status`": 2,
+    "`comment` through a running MCP server": 0.15,
+    "`reply` through a running MCP server": 0.15,
+    "`fetch` of 10 events": 3,
+    "`push` of 10 events": 3,
+    "The first `db sync`": 50,
+    "`db stats`": 3,
+    "Auto-skip of 200 findings": 5,
+    "`comment --batch` of 10,000": 15,
+    "`inbox --no-fetch` with 200 requests": 3,
+    "What finding a landing adds to `fetch`": 2,
+    "From starting `ui` to the first drawn diff": 8,
+    "Scrolling `ui` by five rows": 0.5,
+    "From a stored reply to its appearing in `ui`": 6,
+}
+
+# With `LARGEST` events.
+LARGEST_TIMES = {"The first `status`": 330}
+MOST_GROWTH = 1.25
+"""Of a write or a list, from `JUDGED` events."""
+OVER_PLAIN_GIT_F, OVER_PLAIN_GIT_MB = 1.5, 50
+"""For `fetch` and `push`, which are bound by git's own walk of the tree."""
+
+# At any size.
+EVERYDAY_MB, BULK_MB = 150, 400
+BYTES_PER_EVENT = 1024
+
+# As a multiple of the same work without the large files, or with a tenth of the items.
+MEMORY_AMONG_LARGE_FILES = 1.5
+LONG_BATCH_TIME, LONG_BATCH_MEMORY = 10, 2.5
