@@ -5,6 +5,8 @@ from typing import NamedTuple
 from gitreview.git.repository import Repository
 from gitreview.model.errors import NotFound
 from gitreview.model.state import ReviewState
+from gitreview.store.index.database import Index
+from gitreview.store.store import Store
 
 
 class Base(NamedTuple):
@@ -18,7 +20,8 @@ class Base(NamedTuple):
 _CHOOSE = "Choose another base with `git review start --base REV`."
 
 
-def base_of(repo: Repository, review: ReviewState, head: str | None) -> Base:
+def base_of(store: Store, review: ReviewState, head: str | None) -> Base:
+    repo = store.repo
     if head is None:
         return Base(None, False)
     if review.request and (base := _requested_base(repo, review, head)):
@@ -29,10 +32,21 @@ def base_of(repo: Repository, review: ReviewState, head: str | None) -> Base:
     if tips:
         return _fork(repo, head, review.base, tips)
     # A chosen base that is gone has most often been merged into the default branch.
-    base = _usual_base(repo, review.branch or repo.head.branch, head)
+    branch = review.branch or repo.head.branch
+    base = _usual_base(repo, branch, head)
+    if branch and base.forked and base.commit and store.query(Index.requested):
+        base = base._replace(commit=_above_a_parent(store, branch, head, base.commit))
     if review.base and not base.doubt:
         return base._replace(doubt=f"The chosen base, {review.base}, is not here. {_CHOOSE}")
     return base
+
+
+def _above_a_parent(store: Store, branch: str, head: str, fork: str) -> str:
+    """A branch that is not requested yet may have been begun on one that is."""
+    from gitreview.checkout.stacks import parent_of
+
+    parent = parent_of(store, branch, head, [fork])
+    return parent.fork if parent else fork
 
 
 def _requested_base(repo: Repository, review: ReviewState, head: str) -> Base | None:
@@ -45,8 +59,8 @@ def _requested_base(repo: Repository, review: ReviewState, head: str) -> Base | 
     if review.merged:
         tips, forks = [], [review.merged.onto or request.base, request.after]
     else:
-        tips = (repo.tips_of(request.target) if request.parent else []) or request_tips(
-            repo, request.target
+        tips = (
+            repo.tips_of(request.target) if request.parent else request_tips(repo, request.target)
         )
         forks = [request.base, request.after] if request.parent or request.after else []
         if not tips or any(tip == head or repo.is_ancestor(head, tip) for tip in tips):

@@ -50,7 +50,7 @@ class Changes:
     @cached_property
     def base(self) -> Base:
         """Looked for only when needed, as a shallow clone may lack it."""
-        return base_of(self._checkout.repo, self._review, self.files.commit)
+        return base_of(self._checkout.store, self._review, self.files.commit)
 
     @cached_property
     def base_tree(self) -> str:

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from gitreview.checkout import series
 from gitreview.checkout.base import base_of
-from gitreview.git.repository import Repository
 from gitreview.model import views
 from gitreview.model.errors import NotFound
 from gitreview.model.events import CommitMark
 from gitreview.model.state import ReviewState
 from gitreview.model.text import SNAPSHOT_CHARS
+from gitreview.store.store import Store
 
 # Work on the default branch has no fork to end at.
 _RECENT = 50
@@ -23,14 +23,15 @@ _RECENT = 50
 class Messages:
     """A review's commits as they are now. Git is asked once, however many threads there are."""
 
-    def __init__(self, repo: Repository, review: ReviewState, head: str | None) -> None:
-        self._repo, self._review, self._head = repo, review, head
+    def __init__(self, store: Store, review: ReviewState, head: str | None) -> None:
+        self._store = store
+        self._repo, self._review, self._head = store.repo, review, head
         self._patches: dict[str, str | None] = {}
 
     @cached_property
     def _commits(self) -> dict[str, views.Commit]:
         with suppress(NotFound):
-            base = base_of(self._repo, self._review, self._head)
+            base = base_of(self._store, self._review, self._head)
             if base.forked and base.commit != self._head:
                 return {c.id: c for c in series.between(self._repo, base.commit, self._head)}
         return {c.id: c for c in series.between(self._repo, None, self._head, _RECENT)}

@@ -18,8 +18,6 @@ class Parent(NamedTuple):
 def parent_of(store: Store, branch: str, head: str, landed: Collection[str]) -> Parent | None:
     """The nearest requested branch that this one was begun on. `landed` are the target's tips."""
     repo = store.repo
-    if not landed or not store.query(lambda index: index.requested()):
-        return None
     own = list(log.parents(repo, head, *landed))
     forks: dict[str, str] = {}
     for commit in reversed(own if queries.candidates(store, "commit", own) else ()):

@@ -42,7 +42,7 @@ def threads(
         return made
     from gitreview.checkout.messages import Messages
 
-    messages = {id: Messages(ctx.repo, each, tip or files.commit) for id, each in reviews.items()}
+    messages = {id: Messages(ctx.store, each, tip or files.commit) for id, each in reviews.items()}
     return [
         messages[t.review].placed(view, t.commit) if t.commit else view
         for t, view in zip(states, made, strict=True)
@@ -162,7 +162,7 @@ def _request(state: RequestState) -> views.Request:
 
 def _base_files(ctx: Context, state: ReviewState, files: CommitFiles) -> CommitFiles:
     with suppress(NotFound):
-        return CommitFiles(ctx, base_of(ctx.repo, state, files.commit).commit)
+        return CommitFiles(ctx, base_of(ctx.store, state, files.commit).commit)
     return CommitFiles(ctx, None)
 
 

@@ -41,7 +41,7 @@ def note(
 
 def _has_commits(ctx: Context, review: ReviewState) -> bool:
     with suppress(NotFound):
-        return base_of(ctx.repo, review, ctx.repo.head.commit).commit != ctx.repo.head.commit
+        return base_of(ctx.store, review, ctx.repo.head.commit).commit != ctx.repo.head.commit
     return True
 
 

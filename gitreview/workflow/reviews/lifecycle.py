@@ -27,11 +27,10 @@ def status(ctx: Context) -> views.Status:
     known = [r for r in ctx.repo.remotes if r in ctx.store.tips.remotes] or ctx.repo.remotes[:1]
     others = [s for s in queries.summaries(ctx.store) if s.phase == "open" and s.id != review.id]
     summary = queries.summarise(review)
-    is_active = ctx.chosen is None or active.of_checkout(ctx).id == review.id
     return views.Status(
         name=review.name,
         branch=branch and active.name_of(branch),
-        review=to_view.review(summary, is_active) if review.created else None,
+        review=to_view.review(summary, ctx.chosen is None) if review.created else None,
         waiting_on_author=turns.count("author"),
         waiting_on_reviewer=turns.count("reviewer"),
         drafts=sum(c.draft and ctx.may_see(c) for thread in threads for c in thread.comments),

@@ -87,7 +87,7 @@ def _is_path(ctx: Context, word: str, wanted: Comparison) -> bool:
     if wanted.base and files.commit and (tip := repo.find_commit(wanted.base)):
         commits.append(repo.merge_base(files.commit, tip))
     with suppress(NotFound):
-        commits.append(base_of(repo, review, files.commit).commit)
+        commits.append(base_of(ctx.store, review, files.commit).commit)
     discussed = (t.anchor.path for t in reading.threads_of(ctx, review) if t.anchor)
     return (
         any(repo.objects.entry(commit, paths.to_bytes(path)) for commit in commits)

@@ -203,12 +203,12 @@ class Sides:
         self._ctx.repo.commit(revision)
         review = copy.copy(self._review)
         review.base, review.request = revision, None
-        return base_of(self._ctx.repo, review, self.whole.files.commit)
+        return base_of(self._ctx.store, review, self.whole.files.commit)
 
     def _base_of(self, version: Request) -> str | None:
         if version.base and self._ctx.repo.objects.has(version.base):
             return version.base
-        return base_of(self._ctx.repo, self._review, version.head).commit
+        return base_of(self._ctx.store, self._review, version.head).commit
 
     def _parent(self) -> str | None:
         repo, commit = self._ctx.repo, self.files.commit or ""

@@ -23,7 +23,7 @@ def make(
     if is_ahead and (method is None or (method == "rebase" and is_straight)):
         return head
     # In a stack the base is not git's: the parent's commits may have been squashed.
-    forks = filter(None, [base_of(repo, review, head).commit])
+    forks = filter(None, [base_of(ctx.store, review, head).commit])
     base = repo.merge_base(head, onto, *forks) or onto
     tree = _merged(repo, request, base, onto, head)
     if tree == repo.objects.tree_id(onto):

@@ -65,7 +65,7 @@ def commit_mark(
 ) -> CommitMark | None:
     from gitreview.checkout.messages import Messages
 
-    messages = Messages(ctx.repo, review, reviewed.files(ctx, at).commit)
+    messages = Messages(ctx.store, review, reviewed.files(ctx, at).commit)
     return None if rev is None else messages.mark(reviewed.files(ctx, rev).commit or "")
 
 
@@ -92,7 +92,7 @@ def files_to_comment_on(
         return files
     if rev is not None:
         return CommitFiles(ctx, ctx.repo.commit(f"{files.commit}^"))
-    return CommitFiles(ctx, base_of(ctx.repo, review, files.commit).commit)
+    return CommitFiles(ctx, base_of(ctx.store, review, files.commit).commit)
 
 
 class Opener:

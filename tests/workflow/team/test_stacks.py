@@ -89,3 +89,11 @@ def test_work_that_goes_on_after_a_squash_is_reviewed_alone(repo, bob, approved,
     repo.write("more", "More.\n").commit("More")
     made = repo.api.request()
     assert (made.generation, made.request.title, changed(repo)) == (2, "More", ["more"])
+
+
+def test_a_child_shows_its_own_work_before_it_is_requested(repo, asked):
+    repo.git("switch", "--create", "upper")
+    repo.write("b", "2\n")
+    assert changed(repo) == ["b"]
+    repo.commit()
+    assert changed(repo) == ["b"]
