@@ -5,7 +5,7 @@ import sys
 
 from pygls.exceptions import JsonRpcException
 
-from gitreview.lsp import commands, features
+from gitreview.lsp import changes, commands, features, team
 from gitreview.lsp.server import Server
 from gitreview.model.errors import InvalidInput
 
@@ -20,8 +20,8 @@ def serve(review: str | None, agent: str | None) -> None:
         )
     # A person types in an editor, even in one that was started from an agent's shell.
     server = Server(review, agent or "")
-    features.register(server)
-    commands.register(server)
+    for part in (features, commands, changes, team):
+        part.register(server)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
     try:
         server.start_io()

@@ -1,37 +1,29 @@
-"""The commands that write. Each takes one object, and returns what the CLI's `--json` prints."""
+"""The commands on threads, verdicts and reviews."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
 
-import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from gitreview.lsp import display, edits, locations
-from gitreview.lsp.boxes import Box
-from gitreview.lsp.features import as_response, parsed, text_of
+from gitreview.display import team
+from gitreview.lsp import boxes, display, edits, executing, locations
+from gitreview.lsp.boxes import Typed
+from gitreview.lsp.executing import A, Argument, write
+from gitreview.lsp.features import text_of
 from gitreview.lsp.forms import Finish
 from gitreview.lsp.locations import Location
 from gitreview.lsp.project import Texts
 from gitreview.lsp.server import Server
 from gitreview.model import suggestion, views
-from gitreview.model.errors import InvalidInput, NotFound, ReviewError, from_os_error
-from gitreview.model.events import Side
-from gitreview.service import composing, editors
+from gitreview.model.errors import InvalidInput, NotFound, from_os_error
+from gitreview.model.events import Side, Verdict
+from gitreview.service import composing, editors, page
 from gitreview.service.service import Service
 
-T = TypeVar("T")
-A = TypeVar("A", bound="_In")
 
-
-class _In(msgspec.Struct, forbid_unknown_fields=True):
-    uri: str
-    """Anything in the repository."""
-
-
-class _OnCode(_In):
+class _OnCode(Argument):
     range: views.Range | None = None
     side: Side = "new"
     text: str | None = None
@@ -50,13 +42,22 @@ class _Begin(_OnCode):
     """The name of the review that was shown, in case another has become active since."""
 
 
-class _Finish(_In):
+class _Finish(Argument):
     id: str
     body: str
     insist: bool = False
+    draft: bool = False
+    nit: bool = False
 
 
-class _OnThread(_In):
+class _Submit(Argument):
+    id: str
+    verdict: Verdict
+    body: str = ""
+    insist: bool = False
+
+
+class _OnThread(Argument):
     thread: str
 
 
@@ -64,56 +65,42 @@ class _Reply(_OnThread):
     body: str | None = None
 
 
-class _Edit(_In):
+class _OnComment(Argument):
     comment: str
+
+
+class _Edit(_OnComment):
     body: str
 
 
-class _OnReview(_In):
+class _OnReview(Argument):
     name: str
 
 
 def register(server: Server) -> None:
-    def add(name: str, kind: type[A], run: Callable[[Server, A], Awaitable[object]]) -> None:
-        async def execute(*arguments: Any) -> object:
-            with as_response():
-                try:
-                    argument = parsed(arguments[0] if arguments else None, kind)
-                    return msgspec.to_builtins(await run(server, argument))
-                except ReviewError as error:
-                    if server.draws_threads:
-                        raise
-                    # Not every editor shows the error of a command.
-                    server.complain(error)
-                    return None
-
-        server.command(f"gitreview.{name}")(execute)
+    add = partial(executing.add, server)
 
     def plain(name: str, kind: type[A], use_case: Callable[[Service, A], object]) -> None:
-        add(name, kind, lambda ls, it: _write(ls, it.uri, lambda service: use_case(service, it)))
+        add(name, kind, lambda ls, it: write(ls, it.uri, lambda service: use_case(service, it)))
 
     add("comment", _Comment, _comment)
     add("reply", _Reply, _reply)
     add("begin", _Begin, _begin)
     add("finish", _Finish, _finish)
+    add("beginVerdict", Argument, _begin_verdict)
+    add("submit", _Submit, _submit)
     add("apply", _OnThread, _apply)
-    add("refresh", _In, _refresh)
+    add("refresh", Argument, _refresh)
     plain("resolve", _OnThread, lambda service, it: service.resolve(it.thread)[0])
     plain("reopen", _OnThread, lambda service, it: service.reopen(it.thread))
     plain("edit", _Edit, lambda service, it: service.edit(it.comment, it.body))
+    plain("delete", _OnComment, lambda service, it: service.delete(it.comment))
     plain("startReview", _OnReview, lambda service, it: service.start(it.name))
     plain("switchReview", _OnReview, lambda service, it: service.switch(it.name))
     plain("deleteReview", _OnReview, lambda service, it: service.delete_review(it.name))
 
 
-async def _write(ls: Server, uri: str, action: Callable[[Service], T]) -> T:
-    project = ls.project(locations.require(uri).root)
-    result = await project.run(action, ls.texts(project.root, uri))
-    project.invalidate()
-    return result
-
-
-async def _refresh(ls: Server, it: _In) -> None:
+async def _refresh(ls: Server, it: Argument) -> None:
     project = ls.project(locations.require(it.uri).root)
     project.invalidate()
     await ls.current(project)
@@ -124,6 +111,13 @@ def _on_code(ls: Server, it: _OnCode) -> tuple[Callable[[Service], composing.Beg
     at = locations.require(it.uri)
     lines = (it.range.start_line, it.range.end_line) if it.range else None
     texts = ls.texts(at.root, it.uri)
+    if at.old_side:
+
+        def on_old_side(service: Service) -> composing.BegunComment:
+            shown, file = ls.project(at.root).overview.old_side(at)
+            return page.begin_comment(service, shown, page.Place(file, "old", lines))
+
+        return on_old_side, texts
     if at.stored:
         text = text_of(ls, it.uri, at) if it.text is None else it.text
         version = editors.Version(at.path, text, at.revision, it.side)
@@ -140,9 +134,11 @@ async def _begin(ls: Server, it: _Begin) -> object:
         message = "the editor's request names more than one thing to write about"
         raise InvalidInput("bad_request", message, "Give one of range, thread and comment.")
     if it.thread is not None:
-        box = Box.for_reply(await project.run(partial(composing.begin_reply, thread=it.thread), {}))
+        box = boxes.for_reply(
+            await project.run(partial(composing.begin_reply, thread=it.thread), {})
+        )
     elif it.comment is not None:
-        box = Box.for_edit(await project.run(partial(composing.begin_edit, given=it.comment), {}))
+        box = boxes.for_edit(await project.run(partial(composing.begin_edit, given=it.comment), {}))
     else:
         on_code, texts = _on_code(ls, it)
 
@@ -153,16 +149,36 @@ async def _begin(ls: Server, it: _Begin) -> object:
                     return on_code(service.on(it.review))
             return begun
 
-        box = Box.for_comment(await project.run(begin, texts))
+        box = boxes.for_comment(await project.run(begin, texts))
     return {"id": ls.boxes.add(box), "review": box.review, "private": box.private}
 
 
 async def _finish(ls: Server, it: _Finish) -> views.Thread:
     def send(service: Service) -> views.Thread:
         # What was begun sees the buffers as they were then, so the thread is placed afresh.
-        return service.show(ls.boxes.finish(it.id, it.body, insist=it.insist).id)
+        typed = Typed(it.body, it.draft, it.nit)
+        return service.show(ls.boxes.finish(it.id, typed, insist=it.insist).id)
 
-    return await _write(ls, it.uri, send)
+    return await write(ls, it.uri, send)
+
+
+async def _begin_verdict(ls: Server, it: Argument) -> object:
+    project = ls.project(locations.require(it.uri).root)
+
+    def begin(service: Service) -> object:
+        box = boxes.for_verdict(service, shown := project.overview.shown())
+        id = ls.verdicts.add(box)
+        return {"id": id, "review": box.review, "private": box.private, "drafts": shown.drafts}
+
+    return await project.run_aside(begin)
+
+
+async def _submit(ls: Server, it: _Submit) -> object:
+    typed = Typed(it.body, verdict=it.verdict)
+    result = await executing.write_slowly(
+        ls, it.uri, lambda _: ls.verdicts.finish(it.id, typed, insist=it.insist)
+    )
+    return executing.saying(result, team.submitted(result))
 
 
 async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
@@ -170,7 +186,7 @@ async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
     on_code, texts = _on_code(ls, it)
 
     def begin(service: Service) -> Finish:
-        return Box.for_comment(on_code(service)).write
+        return _sending(boxes.for_comment(on_code(service)))
 
     blank = ""
     if it.suggest and it.range:
@@ -184,10 +200,14 @@ async def _comment(ls: Server, it: _Comment) -> views.Thread | None:
 
 async def _reply(ls: Server, it: _Reply) -> views.Thread | None:
     def begin(service: Service) -> Finish:
-        return Box.for_reply(composing.begin_reply(service, it.thread)).write
+        return _sending(boxes.for_reply(composing.begin_reply(service, it.thread)))
 
     at = locations.require(it.uri)
     return await _with_text(ls, at, it.body, begin, ls.texts(at.root), f"Reply to {it.thread}")
+
+
+def _sending(box: boxes.Box[views.Thread]) -> Finish:
+    return lambda body: box.write(Typed(body))
 
 
 async def _with_text(
@@ -238,6 +258,6 @@ async def _apply(ls: Server, it: _OnThread) -> views.Thread:
     change = await ls.project(root).run(partial(editors.suggested_change, thread=it.thread), texts)
     documents = sorted(ls.documents(Location(root, change.path)), key=lambda d: d.uri == it.uri)
     if not documents:
-        return await _write(ls, it.uri, lambda service: service.apply(it.thread)[0])
+        return await write(ls, it.uri, lambda service: service.apply(it.thread)[0])
     await edits.make(ls, documents[-1], texts.get(change.path), change)
-    return await _write(ls, documents[-1].uri, partial(editors.record_change, change=change))
+    return await write(ls, documents[-1].uri, partial(editors.record_change, change=change))

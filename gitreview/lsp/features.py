@@ -188,10 +188,11 @@ async def _reviews(ls: Server, _: object) -> object:
         state = await ls.current(project)
         error = _problem(ReviewError(*state.error)) if state.error else None
         uri = ls.uri_of(Location(project.root, "")) or project.root.as_uri()
-        folders.append({"uri": uri, "name": state.name, "reviews": state.reviews, "error": error})
+        facts = {"name": state.name, "reviews": state.reviews, "remote": state.remote}
+        folders.append({"uri": uri, **facts, "error": error})
     for uri in ls.strays:
         error = _problem(locations.outside(uri))
-        folders.append({"uri": uri, "name": "", "reviews": [], "error": error})
+        folders.append({"uri": uri, "name": "", "reviews": [], "remote": None, "error": error})
     return msgspec.to_builtins({"folders": folders})
 
 

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, unquote_to_bytes, urlsplit
+from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 import msgspec
 from pygls.uris import to_fs_path
@@ -17,6 +17,16 @@ from gitreview.model.errors import NotFound
 _INDEX = re.compile(r"(~\d?|:\d)?")
 
 
+_OLD_SCHEME = "gitreview-old"
+
+
+class OldSide(NamedTuple):
+    """The left of one of our own diffs. Since a look, it may be in no commit."""
+
+    blob: str
+    since_last: bool
+
+
 class Location(NamedTuple):
     root: Path
     path: str
@@ -25,6 +35,7 @@ class Location(NamedTuple):
     """It is a version that git holds, not the file in the work tree."""
     revision: str | None = None
     """None for the index."""
+    old_side: OldSide | None = None
 
     @property
     def file(self) -> Path:
@@ -34,6 +45,7 @@ class Location(NamedTuple):
 class _GitQuery(msgspec.Struct):
     path: str
     ref: str
+    old: OldSide | None = None
 
 
 def native(uri: str) -> Path | None:
@@ -51,9 +63,10 @@ def find(uri: str) -> Location | None:
     """Links are followed: what counts, for privacy too, is the file that holds the text."""
     file, query = native(uri), None
     with suppress(ValueError, msgspec.DecodeError):
-        if uri.startswith("git:"):
+        if uri.startswith(("git:", f"{_OLD_SCHEME}:")):
             query = msgspec.json.decode(unquote(urlsplit(uri).query), type=_GitQuery)
-            file = Path(os.path.realpath(os.path.dirname(query.path)), os.path.basename(query.path))
+            name = paths.to_native(query.path) if query.old else query.path
+            file = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
         elif file:
             file = Path(os.path.realpath(file))
     if file is None or (root := next(filter(is_root, (file, *file.parents)), None)) is None:
@@ -63,7 +76,14 @@ def find(uri: str) -> Location | None:
         return None
     if query is None:
         return Location(root, path)
-    return Location(root, path, True, None if _INDEX.fullmatch(query.ref) else query.ref)
+    return Location(root, path, True, None if _INDEX.fullmatch(query.ref) else query.ref, query.old)
+
+
+def uri_of_old(at: Location, base: str | None, side: OldSide) -> str:
+    """In the form of a `git:` URI."""
+    name = paths.from_bytes(os.fsencode(at.file))
+    query = msgspec.json.encode(_GitQuery(name, base or "", side))
+    return f"{_OLD_SCHEME}:{urlsplit(at.file.as_uri()).path}?{quote(query)}"
 
 
 def require(uri: str) -> Location:

@@ -8,10 +8,11 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from gitreview.lsp.overview import Overview
 from gitreview.model import paths, views
 from gitreview.model.errors import ReviewError
 from gitreview.model.events import Author
-from gitreview.service import editors
+from gitreview.service import editors, team
 from gitreview.service.service import Service, Watcher
 
 T = TypeVar("T")
@@ -29,14 +30,16 @@ class State(NamedTuple):
     """Those that `list` gives."""
     caller: Author | None = None
     error: tuple[str, str, str] | None = None
+    remote: str | None = None
 
 
 class Project:
     """It holds no lock and no open file between calls."""
 
-    def __init__(self, root: Path, open: Callable[[Path], Service]) -> None:
+    def __init__(self, root: Path, open: Callable[..., Service]) -> None:
         self.root = root
         self.state = State()
+        self.overview = Overview(partial(open, root))
         self._open = cache(partial(open, root))
         self._watcher: Watcher | None = None
         self._turn = asyncio.Lock()
@@ -47,6 +50,10 @@ class Project:
         """In the order asked, while the server goes on listening."""
         async with self._turn:
             return await asyncio.to_thread(lambda: action(self._showing(texts)))
+
+    async def run_aside(self, action: Callable[[Service], T]) -> T:
+        """Out of turn, so that nothing waits for it."""
+        return await asyncio.to_thread(lambda: action(self._open()))
 
     def invalidate(self, delay: float = 0.0) -> None:
         self._stale, self._due = True, time.monotonic() + delay
@@ -78,7 +85,8 @@ class Project:
         # An agent also edits files that the editor has not opened.
         self._watcher = service.watch(lambda: {n for t in self.state.threads for n in names_of(t)})
         found = service.threads()
-        return State(found.name, tuple(service.reviews()), tuple(found.threads), service.caller)
+        reviews, remote = tuple(service.reviews()), team.home(service)
+        return State(found.name, reviews, tuple(found.threads), service.caller, remote=remote)
 
 
 def names_of(thread: views.Thread) -> set[str]:

@@ -41,7 +41,8 @@ class Server(LanguageServer):
         self.strays: list[str] = []
         """Workspace folders that have no repository."""
         self.forms = Forms(self.complain)
-        self.boxes = Boxes()
+        self.boxes = Boxes[views.Thread]()
+        self.verdicts = Boxes[views.Submission]()
         self._warnings: list[str] = []
         """They come from other threads, and are shown from this one."""
         self._open = partial(Service.open, review=review, agent=agent, warn=self._warnings.append)

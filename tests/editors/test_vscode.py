@@ -17,6 +17,8 @@ from string import ascii_lowercase
 import httpx
 import pytest
 
+from teamwork import begin, inbox, review
+
 HERE = Path(__file__).parent
 EXTENSION = HERE.parents[1] / "plugins" / "vscode"
 OUTER = dict(os.environ)
@@ -136,6 +138,21 @@ def test_boxes_and_threads_stay_on_their_code_as_the_file_changes(play, repo):
 def test_unsent_text_keeps_its_readers_and_outlasts_a_reload(play, repo):
     play("unsent", repo.path)
     assert "Never mind." not in repo.every_object()
+
+
+def test_a_reviewer_goes_from_the_inbox_to_a_verdict(play, repo, bob):
+    begin(repo)
+    repo.api.request("bob@example.com")
+    play("reviewer", bob.path)
+    assert inbox(repo) == {"fix": "changes_requested"}
+
+
+def test_an_author_requests_sees_the_verdict_and_merges(play, repo, bob):
+    begin(repo)
+    play("author", repo.path)
+    assert review(repo).merged_as == repo.git("rev-parse", "origin/main")
+    assert repo.git("-C", "../more", "branch", "--show-current") == "more"
+    assert repo.read("README.md").endswith("Mine.\n")
 
 
 def test_a_missing_program_and_a_missing_repository_are_explained(play, tmp_path, program):

@@ -86,6 +86,18 @@ class Driver {
     return this.see(".part.sidebar .monaco-list-row", text);
   }
 
+  pane(title) {
+    const heading = this.page.locator("h3.title", { hasText: new RegExp(`^${title}$`) });
+    return this.page.locator(".part.sidebar .pane", { has: heading });
+  }
+
+  async answer(prompt, text) {
+    await this.see(".quick-input-message", prompt).waitFor();
+    const input = this.page.locator(".quick-input-box input");
+    await input.fill(text);
+    await input.press("Enter");
+  }
+
   async rowAction(text, name) {
     await this.row(text).hover();
     await this.row(text).getByRole("button", { name }).click();

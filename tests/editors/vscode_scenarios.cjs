@@ -37,7 +37,7 @@ const scenarios = {
     code.rewrite(CART, (text) =>
       text.replace(block, "").replace("def total", `${block.exec(text)}$&`),
     );
-    await code.row("lib/cart.py:7").waitFor();
+    await code.row(/^7: This divides/).waitFor();
     await code.until(() => code.isUnder(thread, AVERAGE));
     // Changes on both sides reach the editor as one, which takes in the thread's line.
     code.rewrite(
@@ -115,7 +115,7 @@ const scenarios = {
     code.review("comment", `${CART}:7`, "--agent", "claude", "-m", "No need for a list.");
     await code.thread("No need for a list.").waitFor();
     await page.keyboard.insertText("import os\n");
-    await code.row("lib/cart.py:14").waitFor();
+    await code.row(/^14: Guard it/).waitFor();
     await page.keyboard.press("Control+Shift+Home");
     await code.command("Add Review Comment");
     const box = code.thread("Start discussion");
@@ -152,7 +152,7 @@ const scenarios = {
     const active = () => code.review("status").name;
     const dialog = page.locator(".monaco-dialog-box");
 
-    await code.sidebar("lib/cart.py:12");
+    await code.sidebar("12: Handle the empty list.");
     await code.row("Please add tests.").click();
     await code.thread("Please add tests.").waitFor();
     await code.openFile("README.md", "Shop");
@@ -314,7 +314,8 @@ const scenarios = {
     await code.see(".comment-range-glyph.line-hover").waitFor(GONE);
 
     code.git("mv", FILE, "stages.py");
-    await code.row("stages.py:10").waitFor();
+    await code.pane("Reviews").getByText("stages.py").waitFor();
+    await code.row(/^10: One line/).waitFor();
     await thread.waitFor(GONE);
   },
 
@@ -373,6 +374,115 @@ const scenarios = {
     await code.press(unsent("edit"), "Send");
     await code.row("Between us. Or not.").waitFor();
     await unsent("").waitFor(GONE);
+  },
+
+  async reviewer(code) {
+    const { page } = code;
+    const dialog = page.locator(".monaco-dialog-box");
+    const [left, right] = [".editor.original", ".editor.modified"];
+    const threads = () => code.review("list").threads;
+    await code.sidebar("review requested");
+    await code.screenshot("inbox");
+    await code.row("review requested").click();
+    await code.press(dialog, "Check Out");
+    await code.row("bob@example.com has not answered").waitFor();
+    await code.row("cart.py").click();
+
+    for (const [side, text, button] of [
+      [left, "Why did this go?", "Draft"],
+      [right, "A long line.", "Nit"],
+    ]) {
+      await code.line(AVERAGE, side).waitFor();
+      const box = await code.beginComment(AVERAGE, side);
+      await code.type(box, text);
+      await code.screenshot(`box-${button}`);
+      await code.press(box, button);
+      await box.waitFor(GONE);
+      await code.thread(text, side).waitFor();
+    }
+    const traits = ({ side, draft, blocking }) => [side, draft, blocking];
+    assert.deepEqual(threads().map(traits), [
+      ["old", true, true],
+      ["new", false, false],
+    ]);
+    await code.row("cart.py").getByRole("checkbox").click();
+    await code.until(() => code.review("diff").files[0].viewed);
+    await code.screenshot("changes");
+
+    const nit = code.thread("A long line.", right);
+    await code.press(nit, "Copy Thread ID");
+    await code.see(".statusbar-item", `Copied ${threads()[1].id}`).waitFor();
+    await nit.locator(".review-comment").hover();
+    await code.press(nit, "Delete");
+    await code.press(dialog, "Delete");
+    await nit.waitFor(GONE);
+
+    await code.command("Comment on the Whole Review");
+    const box = code.thread(/Comment\son\sthe\swhole\sreview/);
+    await code.type(box, "Please add a test.");
+    await code.press(box, "Comment");
+    await code.row("Please add a test.").waitFor();
+    assert.equal(threads()[1].file, null);
+
+    await code.row("Submit your 1 draft").click();
+    await code.see(".quick-input-list .monaco-list-row", "Request Changes").click();
+    await code.answer(
+      "a summary",
+      "An empty cart should raise, since zero would pass for a price.",
+    );
+    await code.press(code.see(".notification-toast", "1 draft published"), "Push to origin");
+    await code.see(".notification-toast", "Pushed").waitFor();
+    await code.row("Bob requested changes").waitFor();
+    await code.row("pass for a price").waitFor();
+    await code.screenshot("verdict");
+
+    code.rewrite(CART, (text) => text.replace("else 0", "else None"));
+    await code.command("Show Changes Since Your Last Look");
+    await code.pane("Changes").getByText("since your last round").waitFor();
+    await code.row("cart.py").click();
+    await code.line("else 0", left).waitFor();
+    await code.line("else None", right).waitFor();
+  },
+
+  async author(code) {
+    const dialog = code.page.locator(".monaco-dialog-box");
+    await code.sidebar("Nothing waits on you.");
+    await code.command("Request a Review");
+    await code.answer("Reviewers", "bob@example.com");
+    await code.answer("The title", "");
+    await dialog.getByText("This pushes branch 'fix'").waitFor();
+    await code.screenshot("request");
+    await code.press(dialog, "Request");
+    await code.see(".notification-toast", "Asked bob@example.com").waitFor();
+
+    const bob = (...args) => code.git("-C", "../bob", ...args);
+    bob("review", "checkout", "fix");
+    bob("review", "submit", "--approve", "-m", "Just what we need.");
+    bob("switch", "--quiet", "--create", "more");
+    bob("commit", "--quiet", "--allow-empty", "-m", "Go on from the fix");
+    bob("review", "request");
+    await code.command("Fetch the Inbox");
+    await code.row("ready to merge").waitFor();
+    await code.row("Just what we need.").waitFor();
+    await code.screenshot("approved");
+
+    // Uncommitted work stays where it is, and the review goes to a worktree.
+    code.rewrite("README.md", (text) => `${text}Mine.\n`);
+    await code.row("review requested").click();
+    await code.press(dialog, "Check Out");
+    await dialog.getByText("you have uncommitted changes").waitFor();
+    await code.press(dialog, "New Worktree");
+    await code.answer("The folder", path.join(code.folder, "../more"));
+    await dialog.getByText("Open its worktree").waitFor();
+    await code.press(dialog, "Cancel");
+
+    await code.command("Git Review: Merge");
+    await code.see(".quick-input-list .monaco-list-row", "Squash").click();
+    await dialog.getByText("This pushes 'main'").waitFor();
+    await code.press(dialog, "Squash");
+    await code.see(".notification-toast", "Merged 'fix' into main").waitFor();
+    await code.row("ready to merge").waitFor(GONE);
+    await code.screenshot("merged");
   },
 
   async unready(code) {

@@ -21,7 +21,7 @@ def test_reviews_and_threads(start, repo, tmp_path):
     root, file = repo.path.as_uri(), (repo.path / "README.md").as_uri()
     assert not editor.capabilities.get("hoverProvider")
     ours, *others = editor.ask("gitreview/reviews")["folders"]
-    assert ours == {"uri": root, "name": "main", "reviews": [], "error": None}
+    assert ours == {"uri": root, "name": "main", "reviews": [], "remote": None, "error": None}
     assert [f["error"]["code"] for f in others] == ["git_failed", "not_a_repository"]
 
     seen = editor.changes

@@ -8,6 +8,7 @@ from gitreview.cli.render.layout import joined
 from gitreview.cli.render.threads import indented
 from gitreview.cli.terminal import paint
 from gitreview.display import cells
+from gitreview.display.team import drift, stack, without_verdict
 from gitreview.display.words import count
 from gitreview.model import views
 from gitreview.model.safety import safe
@@ -47,14 +48,12 @@ def _request(result: views.Status, review: views.Review) -> Iterator[str]:
         return
     yield from team.described(review, most=5)
     if result.stack:
-        yield safe(team.stack(result.stack))
-    if result.remote_head:
-        yield paint(f"The remote's branch has moved, to {result.remote_head[:7]}.", "yellow")
-    elif result.unrequested:
-        yield paint(f"The branch has changed since version {request.version}.", "yellow")
-    shown = {round.email.lower() for round in result.verdicts if not round.agent}
+        yield safe(stack(result.stack))
+    if moved := drift(result):
+        yield paint(moved, "yellow")
+    silent = without_verdict(result)
     lines = zip(request.reviewers, team.reviewers(request), strict=True)
-    yield from (line for reviewer, line in lines if reviewer.email not in shown)
+    yield from (line for reviewer, line in lines if reviewer in silent)
 
 
 def _alone(result: views.Status) -> Iterator[Step]:

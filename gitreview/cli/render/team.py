@@ -6,6 +6,7 @@ from shlex import quote
 from gitreview.cli.render.layout import joined
 from gitreview.cli.terminal import paint
 from gitreview.display import cells
+from gitreview.display.team import stack
 from gitreview.display.words import REASONS, REVIEWER_STATES, VERDICTS, count, when, who
 from gitreview.model import views
 from gitreview.model.safety import safe
@@ -114,10 +115,6 @@ def _first_step(item: views.InboxItem) -> str:
     steps = {"review_requested": "ui", "rereview": "ui --since-last", "ready_to_merge": "status"}
     command = steps.get(item.reason, "list" if item.threads else "status")
     return f"{command} --review {quote(item.review)}"
-
-
-def stack(names: Sequence[str]) -> str:
-    return f"stack: {' → '.join(names)}"
 
 
 def checked_out(review: views.CheckedOut) -> Iterator[str]:

@@ -33,7 +33,7 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
     else:
         exchanging.fetch_if_possible(ctx, source)
         landed.close_landed(ctx, None)
-    review, request = _requested(ctx)
+    review, request = requested(ctx)
     ctx.chosen = review.id
     if not (done := review.merged):
         done = _land(ctx, review, request, method, remote)
@@ -46,12 +46,12 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
 
 def _fetch_both(ctx: Context, remote: str) -> None:
     """A plain fetch only warns if it cannot get the branches."""
-    request = _requested(ctx)[1]
+    request = requested(ctx)[1]
     if transfer.fetch(ctx.repo, remote, {request.branch, request.target}):
         landed.close_landed(ctx, remote)
 
 
-def _requested(ctx: Context) -> tuple[ReviewState, RequestState]:
+def requested(ctx: Context) -> tuple[ReviewState, RequestState]:
     review = active.with_threads(ctx, active.active(ctx))
     if review.request is None:
         raise Refused(

@@ -35,7 +35,7 @@ def request(
 ) -> views.Requested:
     """The branch goes first, so that nobody is asked to read what they cannot get."""
     _ = ctx.author
-    remote = remotes.choose(ctx.repo, None, pushing=True) if push and ctx.repo.remotes else None
+    remote = remote_of(ctx) if push else None
     text = optional_body(message, "description")
     if remote:
         named = filter(None, [ctx.repo.head.branch, ctx.repo.default_branch, target])
@@ -63,6 +63,19 @@ def request(
     return views.Requested(**asdict(view), pushed=remote is not None, remote=remote)
 
 
+def remote_of(ctx: Context) -> str | None:
+    return remotes.choose(ctx.repo, None, pushing=True) if ctx.repo.remotes else None
+
+
+def subject(ctx: Context) -> tuple[ReviewState, str]:
+    """The review that a request would be for, and the branch that it would push."""
+    _ = ctx.author
+    review = _review(ctx)
+    branch, head = _branch_and_head(ctx, review)
+    _check_target(branch, _target(ctx, review, branch, head, None))
+    return review, branch
+
+
 def _review(ctx: Context) -> ReviewState:
     review = active.for_new_work(ctx)
     if review.merged:
@@ -86,12 +99,7 @@ def _wanted(
         hint = "Name someone else, or nobody to leave it open to anyone."
         raise InvalidInput("bad_reviewer", "the author cannot be the only reviewer", hint)
     to = _target(ctx, review, branch, head, target)
-    if to.branch == branch:
-        raise Refused(
-            "nothing_to_review",
-            f"'{branch}' is the branch that the work would be merged into",
-            "Put the work on a branch with `git switch -c NAME`, or give another `--target`.",
-        )
+    _check_target(branch, to)
     title, _, body = text.partition("\n")
     if earlier and not text:
         title, body = earlier.title, earlier.body
@@ -111,6 +119,15 @@ def _wanted(
         base=earlier.base if earlier and to.branch == earlier.target else to.after,
         version=0,
     )
+
+
+def _check_target(branch: str, to: _Target) -> None:
+    if to.branch == branch:
+        raise Refused(
+            "nothing_to_review",
+            f"'{branch}' is the branch that the work would be merged into",
+            "Put the work on a branch with `git switch -c NAME`, or give another `--target`.",
+        )
 
 
 def _branch_and_head(ctx: Context, review: ReviewState) -> tuple[str, str]:

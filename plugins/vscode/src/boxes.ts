@@ -2,9 +2,10 @@
 
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
+import type { Folder, Lines, Manner, Target, Thread } from "./answers";
 import { Inputs, isEditBox, isThreadBox } from "./inputs";
 import { documentOf, heightOf, Pin, rangeOfLines } from "./pin";
-import type { Folder, Lines, Server, Target, Thread } from "./server";
+import type { Server } from "./server";
 import { type Threads, versions } from "./threads";
 import { type Kept, Unsent } from "./unsent";
 import { type Note, SCHEME } from "./widget";
@@ -70,10 +71,10 @@ export class Boxes implements vscode.Disposable {
     box.original = box.unsent.kept.body = body;
   }
 
-  async send(owner: Owner, body: string): Promise<Thread> {
+  async send(owner: Owner, body: string, manner: Manner): Promise<Thread> {
     const box = "uri" in owner ? this.boxIn(owner) : this.boxes.get(owner);
     if (!box) throw new vscode.CancellationError();
-    const thread = await box.unsent.send(body);
+    const thread = await box.unsent.send(body, manner);
     this.drop(owner);
     return thread;
   }
@@ -162,11 +163,15 @@ export class Boxes implements vscode.Disposable {
   }
 
   private beginComment(view: vscode.CommentThread, shown?: Shown): void {
-    const [uri, document] = [view.uri.toString(), documentOf(view.uri)];
-    const range = view.range && document ? linesOf(view.range, document) : null;
+    const isOnReview = view.uri.scheme === SCHEME;
+    const [uri, document] = [
+      isOnReview ? view.uri.query : view.uri.toString(),
+      documentOf(view.uri),
+    ];
+    const range = view.range && document && !isOnReview ? linesOf(view.range, document) : null;
     // A comment on a whole file quotes none of it, and the file may not be text.
     const text = range && document ? (shown?.texts.get(document) ?? document.getText()) : undefined;
-    const folder = folderOf(view.uri, shown?.folders ?? this.folders());
+    const folder = folderOf(vscode.Uri.parse(uri), shown?.folders ?? this.folders());
     const isPrivate = !!folder?.reviews.find(({ active }) => active)?.private;
     const target = { uri, range, side: versions().get(uri), text, review: folder?.name };
     this.begin(view, view, target, "Unsent comment", isPrivate);
@@ -234,7 +239,9 @@ async function offer({ uri, range, label }: vscode.CommentThread): Promise<void>
 }
 
 function folderOf({ path }: vscode.Uri, folders: Folder[]): Folder | undefined {
-  const around = folders.filter(({ uri }) => path.startsWith(`${vscode.Uri.parse(uri).path}/`));
+  const around = folders.filter(({ uri }) =>
+    `${path}/`.startsWith(`${vscode.Uri.parse(uri).path}/`),
+  );
   const innermost = around.sort((a, b) => b.uri.length - a.uri.length)[0];
   return innermost?.error ? undefined : innermost;
 }

@@ -1,11 +1,14 @@
 // What menus, buttons and the command palette do. Each asks the server, and decides nothing.
 
 import * as vscode from "vscode";
+import type { Manner } from "./answers";
 import type { Owner } from "./boxes";
 import type { Model } from "./model";
 import { activeFirst, describe, nameOf, type Row } from "./sidebar";
-import type { Note } from "./widget";
-import { confirm, inert } from "./words";
+import { type Note, SCHEME } from "./widget";
+import { confirm, inert, summary } from "./words";
+
+const NOTICE_MILLISECONDS = 5000;
 
 export function commands(model: Model): Record<string, (argument: never) => unknown> {
   const { boxes, server, threads } = model;
@@ -15,9 +18,12 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
     await model.update();
   }
 
+  function threadOf(from: Row | vscode.CommentThread) {
+    return "folder" in from ? { folder: from.folder.uri, thread: from.thread } : threads.of(from);
+  }
+
   async function onThread(name: string, from: Row | vscode.CommentThread) {
-    const isRow = "folder" in from;
-    const found = isRow ? { folder: from.folder.uri, thread: from.thread } : threads.of(from);
+    const found = threadOf(from);
     if (found?.thread) await run(name, { uri: found.folder, thread: found.thread.id });
   }
 
@@ -41,18 +47,23 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
 
   const sending = new Set<Owner>();
 
-  async function send(owner: Owner, body: string): Promise<void> {
+  async function send(owner: Owner, body: string, manner: Manner = {}): Promise<void> {
     // A box keeps its text until the answer comes, so a second click would send it twice.
     if (sending.has(owner)) throw new vscode.CancellationError();
     sending.add(owner);
     try {
       if (!server.running) await model.restart();
-      const { review } = await boxes.send(owner, body);
-      await model.update();
+      const page = "uri" in owner && !owner.comments.length ? owner.uri : undefined;
+      const { id, review } = await boxes.send(owner, body, manner);
+      await (page?.scheme === SCHEME ? model.reveal(page.query, id) : model.update());
       if (!model.folders.some(({ name }) => name === review)) sayWhere(review);
     } finally {
       sending.delete(owner);
     }
+  }
+
+  function button(manner: Manner) {
+    return ({ thread, text }: vscode.CommentReply) => send(thread, text, manner);
   }
 
   function sayWhere(review: string): void {
@@ -71,8 +82,13 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
       await vscode.commands.executeCommand("workbench.action.addComment", { fileComment: true });
     },
 
-    commentSubmit: ({ thread, text }: vscode.CommentReply) => send(thread, text),
-    replySubmit: ({ thread, text }: vscode.CommentReply) => send(thread, text),
+    addReviewComment: async () => threads.beginOnReview((await model.repository()).uri),
+
+    commentSubmit: button({}),
+    replySubmit: button({}),
+    draftSubmit: button({ draft: true }),
+    nitSubmit: button({ nit: true }),
+    draftNitSubmit: button({ draft: true, nit: true }),
     unsentSend: (note: vscode.Comment) => send(note, bodyOf(note)),
     unsentDiscard: (note: vscode.Comment) => boxes.drop(note),
 
@@ -83,6 +99,20 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
 
     resolve: (from: Row | vscode.CommentThread) => onThread("resolve", from),
     reopen: (from: Row | vscode.CommentThread) => onThread("reopen", from),
+
+    async copyId(from: Row | vscode.CommentThread) {
+      const id = threadOf(from)?.thread?.id;
+      if (!id) return;
+      await vscode.env.clipboard.writeText(id);
+      vscode.window.setStatusBarMessage(`Copied ${id}`, NOTICE_MILLISECONDS);
+    },
+
+    async deleteComment({ data, parent }: Note) {
+      const detail = "It is hidden, and its text stays in git.";
+      if (await confirm(`Delete "${summary(data.body)}"?`, detail, "Delete")) {
+        await run("delete", { uri: parent.folder, comment: data.id });
+      }
+    },
 
     async apply(view: vscode.CommentThread) {
       const document = await vscode.workspace.openTextDocument(view.uri);
@@ -120,19 +150,15 @@ export function commands(model: Model): Record<string, (argument: never) => unkn
     },
 
     async newReview() {
-      const items = model.repositories().map((folder) => ({ label: nameOf(folder), folder }));
-      const placeHolder = "The repository to review";
-      const picked =
-        items.length > 1 ? await vscode.window.showQuickPick(items, { placeHolder }) : items[0];
-      if (!picked) return;
+      const folder = await model.repository();
       const stem = `review-${new Date().toISOString().slice(0, 10)}`;
       let value = stem;
-      for (let n = 2; picked.folder.reviews.some(({ name }) => name === value); n++)
+      for (let n = 2; folder.reviews.some(({ name }) => name === value); n++)
         value = `${stem}-${n}`;
       // A thread that is still opening takes the focus, which would close the box.
       const options = { prompt: "Name the review", value, ignoreFocusOut: true };
       const name = await vscode.window.showInputBox(options);
-      if (name?.trim()) await run("startReview", { uri: picked.folder.uri, name });
+      if (name?.trim()) await run("startReview", { uri: folder.uri, name });
     },
 
     makeActive,

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { commands } from "./commands";
 import { Model, report } from "./model";
+import { teamCommands } from "./team";
 import { versions } from "./threads";
 
 const TYPING_MILLISECONDS = 500;
@@ -11,7 +12,7 @@ export function activate({ subscriptions, workspaceState }: vscode.ExtensionCont
   const model = (running = new Model(workspaceState));
   const ready = model.restart();
 
-  for (const [name, command] of Object.entries(commands(model))) {
+  for (const [name, command] of Object.entries({ ...commands(model), ...teamCommands(model) })) {
     const guarded = async (argument: never) => {
       try {
         await ready;

@@ -1,9 +1,12 @@
 // Fetch what the server knows, and hand it to the editor and the sidebar.
 
 import * as vscode from "vscode";
+import type { Folder } from "./answers";
 import { Boxes } from "./boxes";
-import { type Folder, Server } from "./server";
-import { Sidebar } from "./sidebar";
+import { Changes } from "./changes";
+import { Inbox } from "./inbox";
+import { Server } from "./server";
+import { nameOf, Sidebar } from "./sidebar";
 import { type Placed, Threads, versions } from "./threads";
 import { inert } from "./words";
 
@@ -14,6 +17,14 @@ export class Model implements vscode.Disposable {
   private readonly tree = vscode.window.createTreeView("gitReview.reviews", {
     treeDataProvider: this.sidebar,
   });
+  readonly inbox = new Inbox(this.server, () => this.sound());
+  readonly changes = new Changes(
+    this.server,
+    () => this.sound(),
+    () => this.tree.visible,
+    () => this.last,
+    report,
+  );
   readonly boxes: Boxes;
   folders: Folder[] = [];
   /** The thread that was last chosen in the sidebar, if it is resolved. It is drawn all the same. */
@@ -24,12 +35,15 @@ export class Model implements vscode.Disposable {
 
   constructor(memory: vscode.Memento) {
     this.boxes = new Boxes(this.server, this.threads, () => this.folders, memory);
+    this.tree.onDidChangeVisibility(() => this.changes.update());
   }
 
   dispose(): void {
     this.boxes.dispose();
     this.threads.dispose();
     this.tree.dispose();
+    this.inbox.dispose();
+    this.changes.dispose();
   }
 
   restart(): Promise<void> {
@@ -73,7 +87,7 @@ export class Model implements vscode.Disposable {
   private async load(): Promise<void> {
     const { server } = this;
     this.folders = server.running ? await server.folders() : [];
-    const sound = this.folders.filter(({ error }) => !error);
+    const sound = this.sound();
     const placed = async (uri: string, side?: "old" | "new"): Promise<Placed[]> => {
       const threads = await server.threads({ uri, side }).catch(() => []);
       return threads.map((thread) => ({ folder: uri, thread }));
@@ -86,6 +100,9 @@ export class Model implements vscode.Disposable {
     this.threads.draw([...inFiles, ...guests], inVersions);
     await this.boxes.place();
     this.sidebar.show(this.folders);
+    // Threads must not wait for these, which may be slow in a large repository.
+    void this.inbox.update();
+    void this.changes.update();
     const value = inFiles.filter(({ thread }) => thread.waitingOn === "reviewer").length;
     this.tree.badge = value ? { value, tooltip: `${value} waiting on the reviewer` } : undefined;
     const trouble = server.isMissing ? "missing" : "stopped";
@@ -99,9 +116,24 @@ export class Model implements vscode.Disposable {
     }
   }
 
+  private sound(): Folder[] {
+    return this.folders.filter(({ error }) => !error);
+  }
+
+  /** The one that is named or the only one, and else the user's choice. */
+  async repository(uri?: string): Promise<Folder> {
+    const all = this.repositories().filter((folder) => folder.uri === (uri ?? folder.uri));
+    const items = all.map((folder) => ({ label: nameOf(folder), folder }));
+    const placeHolder = "The repository";
+    const picked =
+      items.length > 1 ? await vscode.window.showQuickPick(items, { placeHolder }) : items[0];
+    if (!picked) throw new vscode.CancellationError();
+    return picked.folder;
+  }
+
   /** The repositories to work in. Without one, it fails and says why. */
   repositories(): Folder[] {
-    const sound = this.folders.filter(({ error }) => !error);
+    const sound = this.sound();
     if (sound.length) return sound;
     if (!this.server.running) throw new Error(this.server.problem);
     const error = this.folders[0]?.error;

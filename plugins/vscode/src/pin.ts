@@ -1,7 +1,7 @@
 // Keep a thread or a box under its lines, whatever an edit does to VS Code's own idea of them.
 
 import * as vscode from "vscode";
-import type { Lines } from "./server";
+import type { Lines } from "./answers";
 
 /** Changes to a thread reach the editor as one, 100 ms after the last. */
 const SENT_MILLISECONDS = 110;

@@ -1,4 +1,4 @@
-// The connection to `gitreview lsp`, and the parts of its answers that are used here.
+// The connection to `gitreview lsp`.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -6,81 +6,18 @@ import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { setTimeout } from "node:timers/promises";
 import { CloseAction, ErrorAction, LanguageClient, State } from "vscode-languageclient/node";
-
-export type Side = "old" | "new";
-
-export interface Lines {
-  startLine: number;
-  endLine: number;
-}
-
-export interface Comment {
-  id: string;
-  author: string;
-  agent: string | null;
-  body: string;
-  createdAt: string;
-  editedAt: string | null;
-  outcome: string | null;
-  private: boolean;
-  draft: boolean;
-}
-
-export interface Thread {
-  id: string;
-  review: string;
-  uri: string | null;
-  file: string | null;
-  range: Lines | null;
-  side: Side;
-  anchor: "exact" | "moved" | "edited" | "outdated";
-  snapshot: string | null;
-  status: "open" | "resolved";
-  outcome: string | null;
-  waitingOn: "author" | "reviewer" | null;
-  addressedWithoutChange: boolean;
-  nearby: { then: string; now: string } | null;
-  blocking: boolean;
-  suggestion: string | null;
-  private: boolean;
-  draft: boolean;
-  body: string;
-  comments: Comment[];
-  mine: string[];
-}
-
-export interface Review {
-  id: string;
-  name: string;
-  state: "open" | "closed";
-  open: number;
-  private: boolean;
-  active: boolean;
-}
-
-export interface Folder {
-  uri: string;
-  name: string;
-  reviews: Review[];
-  error: { code: string; message: string; hint: string } | null;
-}
-
-/** What text is written on: code as it was shown, a thread, or a comment. */
-export interface Target {
-  uri: string;
-  range?: Lines | null;
-  side?: Side;
-  text?: string;
-  review?: string;
-  thread?: string;
-  comment?: string;
-}
-
-export interface Begun {
-  id: string;
-  review: string | null;
-  private: boolean;
-}
+import type {
+  Begun,
+  Changed,
+  Folder,
+  InboxItem,
+  Lines,
+  Manner,
+  Side,
+  Target,
+  Thread,
+} from "./answers";
+import { OLD_SCHEME } from "./answers";
 
 const LAST_WORDS_CHARS = 2000;
 
@@ -120,7 +57,7 @@ export class Server {
     let said = "";
     child.stderr.on("data", (more) => (said = (said + more).slice(-LAST_WORDS_CHARS)));
     const client = new QuietClient("gitReview", "Git Review", async () => child, {
-      documentSelector: [{ scheme: "file" }, { scheme: "git" }],
+      documentSelector: [{ scheme: "file" }, { scheme: "git" }, { scheme: OLD_SCHEME }],
       initializationOptions: { drawsThreads: true },
       outputChannel: this.log,
       initializationFailedHandler: () => false,
@@ -140,7 +77,7 @@ export class Server {
     client.onDidChangeState(this.changed);
     await Promise.race([client.start().catch(() => child.kill()), this.ended]);
     const offered = client.initializeResult?.capabilities.executeCommandProvider?.commands;
-    if (offered && !offered.includes("gitreview.begin")) {
+    if (offered && !offered.includes("gitreview.beginVerdict")) {
       await this.stop();
       this.problem = `the program "${program}" is older than this extension. Update it.`;
     }
@@ -172,12 +109,26 @@ export class Server {
     return (await this.ask<{ range: Lines | null }>("gitreview/follow", query)).range;
   }
 
+  inbox(uri: string, fetch: boolean): Promise<{ items: InboxItem[]; notes: string[] }> {
+    return this.ask("gitreview/inbox", { uri, fetch });
+  }
+
+  changes(uri: string, sinceLast: boolean): Promise<Changed> {
+    return this.ask("gitreview/changes", { uri, sinceLast });
+  }
+
+  async text(uri: string): Promise<string> {
+    return (await this.ask<{ text: string }>("gitreview/text", { uri })).text;
+  }
+
   begin(target: Target): Promise<Begun> {
     return this.run("begin", { ...target });
   }
 
-  finish(text: { uri: string; id: string; body: string; insist?: boolean }): Promise<Thread> {
-    return this.run("finish", text);
+  finish(
+    text: { uri: string; id: string; body: string; insist?: boolean } & Manner,
+  ): Promise<Thread> {
+    return this.run("finish", { ...text });
   }
 
   run<T>(name: string, argument: { uri: string } & Record<string, unknown>): Promise<T> {

@@ -1,8 +1,9 @@
-// The tree of reviews, their threads and their comments.
+// The tree of reviews, their threads by file, and their comments.
 
-import { basename } from "node:path";
+import { basename, posix } from "node:path";
 import * as vscode from "vscode";
-import type { Comment, Folder, Review, Server, Thread } from "./server";
+import type { Comment, Folder, Review, Thread } from "./answers";
+import type { Server } from "./server";
 import * as words from "./words";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
@@ -11,6 +12,8 @@ const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 export interface Row {
   folder: Folder;
   review?: Review;
+  /** The threads of one file, of one commit or of the whole review. */
+  group?: Thread[];
   thread?: Thread;
   comment?: Comment;
 }
@@ -33,22 +36,24 @@ export class Sidebar implements vscode.TreeDataProvider<Row> {
       if (only && !only.error && !others.length) return this.getChildren({ folder: only });
       return this.folders.map((folder) => ({ folder }));
     }
-    const { folder, review, thread } = row;
+    const { folder, review, group, thread } = row;
     if (thread) return thread.comments.map((comment) => ({ ...row, comment }));
+    if (group) return group.map((thread) => ({ ...row, thread }));
     if (!review) return activeFirst(folder.reviews).map((review) => ({ folder, review }));
     // The review may just have been deleted, in which case the tree is about to change.
     const threads = await this.server
       .threads({ uri: folder.uri, review: review.id })
       .catch(() => []);
-    threads.sort((a, b) => Number(!a.waitingOn) - Number(!b.waitingOn));
-    return threads.map((thread) => ({ ...row, thread }));
+    return grouped(threads).map((group) => ({ ...row, group }));
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    const { folder, review, thread, comment } = row;
-    const id = [folder.uri, review?.id, thread?.id, comment?.id].join(" ");
+    const { folder, review, group, thread, comment } = row;
+    const subject = group && words.subject(group[0]!);
+    const id = [folder.uri, review?.id, subject, thread?.id, comment?.id].join(" ");
     if (!review) return { id, ...folderItem(folder) };
-    if (!thread) return { id: `${id} ${review.active}`, ...reviewItem(review) };
+    if (!group) return { id: `${id} ${review.active}`, ...reviewItem(review) };
+    if (!thread) return { id, ...groupItem(group[0]!) };
     const command = { command: "gitReview.openComment", title: "Go to Thread", arguments: [row] };
     return { id, command, ...(comment ? commentItem(comment, thread) : threadItem(thread)) };
   }
@@ -64,8 +69,40 @@ export function nameOf(folder: Folder): string {
 }
 
 export function describe(review: Review): string {
-  const state = review.state === "closed" ? "closed" : `${review.open} open`;
+  const state = review.mergedAs
+    ? "merged"
+    : review.state === "closed"
+      ? "closed"
+      : `${review.open} open`;
   return words.joined(review.active && "active", state, review.private && "private");
+}
+
+/** The whole review comes first. In a file, open threads do, by line. */
+function grouped(threads: Thread[]): Thread[][] {
+  const groups = new Map<string, Thread[]>();
+  const line = ({ range }: Thread) => range?.startLine ?? 0;
+  const keyOf = ({ file, commit }: Thread) =>
+    file ? `file ${file}` : commit ? `commit ${commit}` : "";
+  threads.sort(
+    (a, b) =>
+      keyOf(a).localeCompare(keyOf(b)) ||
+      Number(!a.waitingOn) - Number(!b.waitingOn) ||
+      line(a) - line(b),
+  );
+  for (const thread of threads)
+    groups.set(keyOf(thread), [...(groups.get(keyOf(thread)) ?? []), thread]);
+  return [...groups.values()];
+}
+
+function groupItem(first: Thread): vscode.TreeItem {
+  const subject = words.subject(first);
+  return {
+    label: posix.basename(subject),
+    description: words.folder(subject),
+    tooltip: subject,
+    iconPath: new vscode.ThemeIcon(first.file ? "file" : first.commit ? "git-commit" : "note"),
+    collapsibleState: Expanded,
+  };
 }
 
 function folderItem(folder: Folder): vscode.TreeItem {
@@ -90,14 +127,15 @@ function reviewItem(review: Review): vscode.TreeItem {
 }
 
 function threadItem(thread: Thread): vscode.TreeItem {
-  const description = words.joined(words.place(thread), words.status(thread));
+  const description = words.status(thread);
+  const line = thread.range ? `${thread.range.startLine}: ` : "";
   const [icon, colour] = !thread.waitingOn
     ? ["pass", "testing.iconPassed"]
     : thread.waitingOn === "reviewer"
       ? ["comment-unresolved", "notificationsInfoIcon.foreground"]
       : ["comment", "icon.foreground"];
   return {
-    label: words.outdated(thread) + words.summary(thread.body),
+    label: line + words.outdated(thread) + words.summary(thread.body),
     description,
     tooltip: `${description}\n\n${thread.body.slice(0, 1000)}`,
     iconPath: new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour)),

@@ -2,9 +2,10 @@
 
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { OLD_SCHEME, type Side, type Thread } from "./answers";
 import { heightOf } from "./pin";
-import type { Side, Thread } from "./server";
 import { rangeOf, SCHEME, Widget } from "./widget";
+import * as words from "./words";
 
 export interface Placed {
   folder: string;
@@ -42,7 +43,7 @@ export class Threads implements vscode.Disposable {
     this.enabled = enabled;
     this.controller.commentingRangeProvider = {
       provideCommentingRanges(document) {
-        if (!enabled || !["file", "git"].includes(document.uri.scheme)) return [];
+        if (!enabled || !["file", "git", OLD_SCHEME].includes(document.uri.scheme)) return [];
         const height = heightOf(document);
         const ranges = height ? [new vscode.Range(0, 0, height - 1, 0)] : [];
         return { enableFileComments: true, ranges };
@@ -91,6 +92,15 @@ export class Threads implements vscode.Disposable {
     return [...this.wanted.values()].find(({ thread }) => thread.id === id);
   }
 
+  /** Such a comment has no file for its box, so it gets an empty page. */
+  async beginOnReview(folder: string): Promise<void> {
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: "/Whole review", query: folder });
+    await vscode.window.showTextDocument(uri);
+    const view = this.controller.createCommentThread(uri, new vscode.Range(0, 0, 0, 0), []);
+    view.label = "Comment on the whole review";
+    view.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+  }
+
   async reveal(id: string): Promise<void> {
     const thread = this.find(id)?.thread;
     if (!thread?.uri) return;
@@ -105,7 +115,7 @@ export class Threads implements vscode.Disposable {
 /** A thread whose code is in no file gets a read-only page, which holds what the code was. */
 function withPage(thread: Thread): Thread {
   if (thread.uri !== null && thread.side === "new") return thread;
-  const path = thread.file === null ? "/Whole review" : `/(as it was) ${basename(thread.file)}`;
+  const path = thread.file ? `/(as it was) ${basename(thread.file)}` : `/${words.subject(thread)}`;
   const uri = vscode.Uri.from({ scheme: SCHEME, path, query: thread.id }).toString();
   return {
     ...thread,
@@ -121,10 +131,11 @@ export function versions(): Map<string, Side> {
   const sides: [vscode.Uri, Side][] = [
     ...vscode.window.visibleTextEditors.map(({ document }): [vscode.Uri, Side] => [
       document.uri,
-      "new",
+      document.uri.scheme === OLD_SCHEME ? "old" : "new",
     ]),
     ...diffs.map(({ modified }): [vscode.Uri, Side] => [modified, "new"]),
     ...diffs.map(({ original }): [vscode.Uri, Side] => [original, "old"]),
   ];
-  return new Map(sides.filter(([uri]) => uri.scheme === "git").map(([u, s]) => [u.toString(), s]));
+  const stored = sides.filter(([uri]) => ["git", OLD_SCHEME].includes(uri.scheme));
+  return new Map(stored.map(([u, s]) => [u.toString(), s]));
 }

@@ -1,7 +1,8 @@
 // Text that is being typed: what it was begun for, and how it is sent there.
 
 import * as vscode from "vscode";
-import { type Begun, codeOf, type Server, type Target, type Thread } from "./server";
+import type { Begun, Manner, Target, Thread } from "./answers";
+import { codeOf, type Server } from "./server";
 import { confirm } from "./words";
 
 /** All that a later window needs in order to go on with it. */
@@ -32,17 +33,17 @@ export class Unsent {
     return (this.begun = this.server.begin(this.kept.target).then(adopt, () => undefined));
   }
 
-  async send(body: string): Promise<Thread> {
+  async send(body: string, manner: Manner): Promise<Thread> {
     await this.begun;
-    return this.finish(body).catch(async (error) => {
+    return this.finish(body, manner).catch(async (error) => {
       if (codeOf(error) !== "not_begun") throw error;
       await this.beginAgain();
-      return this.finish(body);
+      return this.finish(body, manner);
     });
   }
 
-  private async finish(body: string): Promise<Thread> {
-    const text = { uri: this.kept.target.uri, id: this.kept.begun.id, body };
+  private async finish(body: string, manner: Manner): Promise<Thread> {
+    const text = { uri: this.kept.target.uri, id: this.kept.begun.id, body, ...manner };
     return this.server.finish(text).catch(async (error) => {
       if (codeOf(error) !== "published") throw error;
       await askToShare();

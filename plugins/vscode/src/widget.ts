@@ -1,8 +1,8 @@
 // One thread in the editor. A refresh changes it in place, so that what is being typed stays.
 
 import * as vscode from "vscode";
+import type { Comment, Thread } from "./answers";
 import { Pin, rangeOfLines } from "./pin";
-import type { Comment, Thread } from "./server";
 import * as words from "./words";
 
 export const SCHEME = "gitreview";
@@ -66,7 +66,9 @@ export class Note implements vscode.Comment {
     this.data = data;
     this.author = { name: words.who(data) };
     this.label = words.marks(data, thread);
-    this.contextValue = thread.status === "open" && thread.mine.includes(data.id) ? "editable" : "";
+    this.contextValue = thread.mine.includes(data.id)
+      ? words.joined(thread.status === "open" && "editable", "deletable")
+      : "";
     this.timestamp = isNaN(Date.parse(data.createdAt)) ? undefined : new Date(data.createdAt);
     if (this.mode === vscode.CommentMode.Preview) {
       const isFirst = data.id === thread.comments[0]?.id;

@@ -1,7 +1,7 @@
 // How threads are worded, and how other people's text is kept from acting.
 
 import * as vscode from "vscode";
-import type { Comment, Thread } from "./server";
+import type { Comment, Thread } from "./answers";
 
 const SUGGESTION = /^( {0,3}(?:`{3,}|~{3,})) *suggestion *$/gm;
 const CODE_OR_TAG_OR_BREAK =
@@ -63,9 +63,13 @@ export function marks(comment: Comment, thread: Thread): string {
   );
 }
 
-export function place(thread: Thread): string {
-  if (thread.file === null) return "the whole review";
-  return thread.range ? `${thread.file}:${thread.range.startLine}` : thread.file;
+/** What a thread is about: a file's path, a commit or the review. */
+export function subject({ file, commit }: Thread): string {
+  return file ?? (commit ? `Commit ${commit.slice(0, 7)}` : "Whole review");
+}
+
+export function folder(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
 export function outdated(thread: Thread): string {
@@ -90,6 +94,7 @@ export function status(thread: Thread): string {
 /** The commands that fit a thread. Menus in package.json match on their names. */
 export function offers(thread: Thread): string {
   return joined(
+    "copyId",
     thread.waitingOn && "resolve",
     (thread.status === "resolved" || thread.outcome) && "reopen",
     thread.suggestion !== null && thread.outcome !== "addressed" && "apply",
