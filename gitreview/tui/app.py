@@ -4,7 +4,7 @@ from functools import partial
 
 from textual import events
 
-from gitreview.tui import keys, looking
+from gitreview.tui import inbox, keys, looking
 from gitreview.tui.widgets.composer import key_name
 from gitreview.tui.widgets.dialogs import Picker
 from gitreview.tui.widgets.pane import Hint
@@ -12,6 +12,9 @@ from gitreview.tui.window import Window
 
 
 class ReviewApp(Window, inherit_bindings=False):
+    def on_ready(self) -> None:
+        self.run_worker(inbox.show_if_idle(self))
+
     async def on_event(self, event: events.Event) -> None:
         """Keys are run here, in order, so that those typed ahead go where the earlier ones lead."""
         is_typing = self.composer.display and not self.overlay.dialog

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from gitreview.tui import comparing, editor, looking, writing
+from gitreview.tui import comparing, editor, inbox, looking, team, writing
 from gitreview.tui.layout import motions
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.text import Line, fit, say
@@ -109,6 +109,14 @@ GROUPS = {
         Keys("mark the file as viewed", {"r": writing.toggle_viewed}),
         Keys("submit with a verdict", {"S": writing.submit}),
     ],
+    "Team": [
+        Keys("the inbox", {"B": inbox.show}),
+        Keys("about the request", {"A": team.about}),
+        Keys("request a review", {"R": team.request}),
+        Keys("check the review out", {"K": team.checkout}),
+        Keys("push the reviews", {"P": team.push}),
+        Keys("end it by merging", {"E": team.merge}),
+    ],
     "Other": [
         Keys("open in the editor", {"e": looking.edit_file}),
         Keys("copy", {"y": looking.copy}),
@@ -135,11 +143,28 @@ def help_lines(colours: Palette, width: int) -> Iterator[Line]:
                 yield [say(f"{label:<9}", colours.blue, bold=True), say(meaning)]
             yield []
 
-    columns = [("Move", "Other"), ("Review", "Show")] if width >= 2 * _COLUMN - 8 else [(*GROUPS,)]
+    columns = (
+        [("Move", "Team", "Other"), ("Review", "Show")]
+        if width >= 2 * _COLUMN - 8
+        else [(*GROUPS,)]
+    )
     if width >= 3 * _COLUMN - 8:
-        columns = [("Move", "Other"), ("Review",), ("Show",)]
+        columns = [("Move", "Other"), ("Review", "Team"), ("Show",)]
     for parts in zip_longest(*(list(block(*titles))[:-1] for titles in columns), fillvalue=[]):
         yield [segment for part in parts for segment in fit(part, width // len(columns))]
+
+
+def _team_hints(ui: Window) -> list[tuple[str, str]]:
+    """None for a review that nobody has asked for."""
+    status, page = ui.standing, ui.doc.page
+    if not (status and page.versions):
+        return []
+    is_authors = status.role == "author" and not page.closed
+    is_approved = {round.verdict for round in status.verdicts if not round.stale} == {"approve"}
+    pairs = [("P", "push")] * any(status.unpushed.values())
+    pairs += [("E", "merge")] * (is_authors and is_approved and not status.held_up)
+    pairs += [("R", "ask again")] * (is_authors and status.unrequested)
+    return [*pairs, ("B", "inbox")]
 
 
 def hints(ui: Window) -> list[Hint]:
@@ -164,6 +189,7 @@ def hints(ui: Window) -> list[Hint]:
     else:
         pairs += [("c", "comment"), *[("r", "viewed")] * doc.section.file.is_changed]
         pairs.append(("Enter", "unfold" if doc.section.folded else "fold"))
+    pairs += _team_hints(ui)
     pairs += [("w", "your turn")] * bool(doc.page.to_review)
     pairs += [(")", "next commit")] * bool(doc.page.commit)
     pairs += [("S", "submit"), ("]", "hunk"), ("}", "file"), ("m", "thread"), ("/", "search")]

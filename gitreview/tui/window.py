@@ -13,8 +13,11 @@ from textual.theme import Theme
 
 from gitreview.display.cells import without_tabs
 from gitreview.display.words import count
+from gitreview.model.comparison import Comparison
 from gitreview.model.errors import ReviewError
+from gitreview.model.views import Status
 from gitreview.service.page import Page, note_shown
+from gitreview.service.service import Service
 from gitreview.tui import pasting
 from gitreview.tui.backend import Backend
 from gitreview.tui.layout.document import Document
@@ -22,7 +25,7 @@ from gitreview.tui.layout.palette import Palette, palette
 from gitreview.tui.layout.sections import Look
 from gitreview.tui.layout.text import Line, say
 from gitreview.tui.news import news
-from gitreview.tui.widgets.bars import HintBar, TitleBar
+from gitreview.tui.widgets.bars import HintBar, RequestBar, TitleBar
 from gitreview.tui.widgets.composer import Composer
 from gitreview.tui.widgets.dialogs import Overlay, Question
 from gitreview.tui.widgets.diffview import DiffView
@@ -40,7 +43,7 @@ class Window(App[None], inherit_bindings=False):
     AUTO_FOCUS = None
     CSS = """
     Screen { layers: panes overlay; overflow: hidden; }
-    TitleBar, HintBar, Heading, Options { height: 1; }
+    TitleBar, RequestBar, HintBar, Heading, Options { height: 1; }
     Horizontal { height: 1fr; }
     FileTree { width: 22%; min-width: 20; max-width: 34; height: 100%; }
     DiffView { width: 1fr; height: 100%; }
@@ -67,12 +70,15 @@ class Window(App[None], inherit_bindings=False):
         self.notice: Notice | None = None
         self.trouble: Notice | None = None
         """Why the screen is out of date, for as long as it is."""
-        self._bars = TitleBar(), HintBar()
+        self.standing: Status | None = None
+        """Of a requested review. It is read after the page, which must not wait for it."""
+        self._bars = TitleBar(), HintBar(), RequestBar()
+        self._bars[2].display = bool(page.versions)
         self._split: bool | None = None
         self._shows_files: bool | None = None
 
     def compose(self) -> ComposeResult:
-        yield self._bars[0]
+        yield from (self._bars[0], self._bars[2])
         yield Horizontal(self.files, self.diff)
         yield from (self.composer, self._bars[1], self.overlay)
 
@@ -80,7 +86,7 @@ class Window(App[None], inherit_bindings=False):
         self.run_worker(self._follow_events())
         self.run_worker(self._follow_files())
         self.set_interval(60, self._age)
-        self.call_after_refresh(self._tell, None)
+        self.call_after_refresh(self.tell, None)
 
     def _age(self) -> None:
         """Keep times such as "2m ago" true."""
@@ -121,19 +127,19 @@ class Window(App[None], inherit_bindings=False):
         result = command()
         if inspect.isawaitable(result):
             self.run_worker(self._finish(result))
-        self._tell(result)
+        self.tell(result)
 
     async def _finish(self, work: Awaitable[object]) -> None:
         try:
-            self._tell(await work)
+            self.tell(await work)
         except ReviewError as error:
             self.notice = _complaint(error)
             self.redraw()
 
-    def _tell(self, result: object) -> None:
+    def tell(self, result: object) -> None:
         if self.backend.warnings:
             result = f"Note: {self.backend.warnings.pop(0)}."
-        if isinstance(result, str):
+        if isinstance(result, str) and result:
             self.notice = notice = Notice(result)
             self.set_timer(_NOTICE_SECONDS + len(result) / 20, partial(self._forget, notice))
         self.redraw()
@@ -154,6 +160,9 @@ class Window(App[None], inherit_bindings=False):
             if self.doc.page is not noted:
                 noted = self.doc.page
                 with suppress(ReviewError):
+                    if noted.versions:
+                        self.standing = await self.backend.read(Service.status)
+                        self.redraw()
                     await self.backend.read(partial(note_shown, page=noted))
 
     async def _follow_files(self) -> None:
@@ -181,10 +190,19 @@ class Window(App[None], inherit_bindings=False):
             return
         self.trouble = None
         said = news(self.doc.page, page)
+        if page.review != self.doc.page.review:
+            self.standing = None
         self.doc.show(page, self.doc.look)
-        self._tell(None if self.notice and self.notice.is_error else said)
+        self.tell(None if self.notice and self.notice.is_error else said)
+
+    async def turn_to(self, review: str | None, wanted: Comparison) -> None:
+        """Show another review or, with None, the active one. If that fails, nothing changes."""
+        backend = self.backend
+        await backend.read(partial(backend.turn_to, review=review, wanted=wanted))
+        await self.reload()
 
     def redraw(self) -> None:
+        self._bars[2].display = bool(self.doc.page.versions)
         is_wide = self.size.width >= _FEWEST_COLUMNS_WITH_FILES
         shows_files = is_wide if self._shows_files is None else self._shows_files
         self.files.display = self.in_files or shows_files

@@ -6,12 +6,13 @@ from typing import TypeVar, cast
 
 from gitreview.display import words
 from gitreview.display.lexers import language_of
-from gitreview.display.words import VERDICTS, count, who
+from gitreview.display.team import submitted
+from gitreview.display.words import count, who
 from gitreview.model import suggestion
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewComment, NewReply
-from gitreview.model.views import Range, Submission, Thread
+from gitreview.model.views import Range, Thread
 from gitreview.service.composing import Begun, BegunEdit, BegunReply, BegunVerdict
 from gitreview.service.page import Place, begin_comment, mark_viewed
 from gitreview.service.service import Service
@@ -252,7 +253,7 @@ def submit(ui: Window) -> None:
 
     async def save(body: str, verdict: str) -> Awaitable[str]:
         result = await _finish(ui, begun, lambda: begun.finish(cast(Verdict, verdict), body))
-        return _show(ui, _receipt(result))
+        return _show(ui, submitted(result))
 
     changed = [section for section in doc.sections if section.file.is_changed]
     facts = ["Submit your round", count(page.drafts, "draft")]
@@ -306,21 +307,3 @@ async def _finish(ui: Window, begun: Begun, finish: Callable[[], T]) -> T:
     except Refused as refusal:
         begun.overrule(refusal)
         raise
-
-
-def _receipt(result: Submission) -> str:
-    round = result.round
-    parts = [f"Submitted: you {VERDICTS[round.verdict]}."]
-    if round.comments:
-        parts.append(f"{count(len(round.comments), 'draft')} published.")
-    if round.private:
-        parts.append("It is private: it stays in this clone.")
-    if result.held_back:
-        parts.append(
-            f"Drafts stay private until `git review publish {' '.join(result.held_back)}`."
-        )
-    if result.uncommitted and round.verdict == "approve":
-        parts.append(f"That includes {count(len(result.uncommitted), 'uncommitted file')}.")
-    if result.changed_since_diff:
-        parts.append("The code has changed since you looked.")
-    return " ".join(parts)

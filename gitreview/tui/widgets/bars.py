@@ -1,4 +1,4 @@
-"""The line above the panes, and the one below."""
+"""The lines above the panes, and the one below."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from textual.strip import Strip
 
 from gitreview.display.words import compared, count
 from gitreview.model.safety import safe
+from gitreview.tui.layout import requests
 from gitreview.tui.layout.text import Line, dotted, fit, say, strip, tail, width_of
 from gitreview.tui.widgets.pane import Hint, Pane
 
@@ -44,6 +45,23 @@ class TitleBar(Pane):
             del right[0]
         line = fit(line, width, right=[say(" "), *dotted(right, colours), say(" ")])
         return [strip(line, width, colours, colours.bar)]
+
+
+class RequestBar(Pane):
+    """Only a requested review has one."""
+
+    def state(self) -> object:
+        return self.colours, self.ui.standing
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        colours, status = self.colours, self.ui.standing
+        line = [say(" "), *(requests.in_brief(status, colours, width) if status else ())]
+        more = [say(" A", colours.blue, bold=True), say(" more ", colours.dim)]
+        return [strip(fit(line, width, right=more), width, colours, colours.bar)]
+
+    def on_click(self) -> None:
+        if self.ui.takes_clicks():
+            self.ui.press("A")
 
 
 class HintBar(Pane):

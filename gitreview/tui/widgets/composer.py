@@ -164,6 +164,14 @@ class Composer(Widget):
         self.field.move_cursor(form.cursor or self.field.document.end)
         self.screen.set_focus(self.field, scroll_visible=False)
 
+    def keep(self, form: Form) -> None:
+        """For text that a later step has yet to store."""
+        if form.is_worth_keeping:
+            self._unsaved[form.key] = form
+
+    def forget(self, form: Form) -> None:
+        self._unsaved.pop(form.key, None)
+
     def press(self, key: str) -> bool:
         """Whether the key was one of ours."""
         form = self.form
@@ -187,10 +195,8 @@ class Composer(Widget):
     def _set_aside(self, form: Form) -> str | None:
         form.text, form.cursor = self.field.text, self.field.cursor_location
         self._close()
-        if not form.is_worth_keeping:
-            return None
-        self._unsaved[form.key] = form
-        return "Not saved. Your text is kept: u brings it back."
+        self.keep(form)
+        return "Not saved. Your text is kept: u brings it back." if form.is_worth_keeping else None
 
     def _begin_saving(self, form: Form) -> object:
         form.text = self.field.text

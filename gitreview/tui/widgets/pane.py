@@ -9,6 +9,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from gitreview.model.views import Status
 from gitreview.tui.layout.document import Document, Position
 from gitreview.tui.layout.palette import Palette, ink
 
@@ -41,6 +42,7 @@ class Host(Protocol):
     """What a widget may ask of the window that it is in."""
 
     doc: Document
+    standing: Status | None
     in_files: bool
     search: Search | None
     notice: Notice | None

@@ -1,0 +1,99 @@
+import os
+
+from sandbox import AVERAGE, GUARDED
+from teamwork import begin, give, review
+from ui_driver import reading
+
+
+async def test_a_reviewer_opens_on_the_inbox_and_needs_no_checkout(repo, bob):
+    begin(repo)
+    repo.api.request("bob@example.com")
+    async with reading(bob) as ui:
+        await ui.sees("Inbox · 1 waits on you")
+        await ui.sees("fix  review requested   Guard the average · Ada")
+        await ui.press("enter")
+        await ui.sees("if items else 0")
+        await ui.sees("Guard the average · Ada → main")
+        await ui.press("A")
+        await ui.sees("An empty cart divided by zero.")
+        await ui.sees("bob@example.com has not answered")
+        await ui.press("escape", "S", "tab", *"Good.", "enter")
+        await ui.sees("Bob approved · Ada")
+        assert bob.git("branch", "--show-current") == "main"
+
+        await ui.press("P")
+        await ui.sees("Push the reviews to origin?")
+        await ui.press("y")
+        await ui.sees("Pushed 1 event")
+        bob.write("README.md", "Mine.\n")
+        await ui.press("K", "y")
+        await ui.sees("You have uncommitted changes")
+        bob.git("restore", "README.md")
+        await ui.press("K", "y")
+        await ui.sees("Branch 'fix' is checked out.")
+        await ui.press("B")
+        await ui.sees("Inbox · nothing waits on you")
+    assert GUARDED in bob.read("lib/cart.py")
+    assert [item.reason for item in repo.api.inbox().items] == ["ready_to_merge"]
+
+
+async def test_an_author_requests_and_merges_only_after_agreeing(repo, bob):
+    begin(repo)
+    async with reading(repo) as ui:
+        assert "inbox" not in ui.screen
+        await ui.press("R")
+        await ui.sees("Whom to ask")
+        await ui.press(*"bob@example.com", "enter", *"Guard it", "ctrl+j", *"Why.", "enter")
+        await ui.sees("This pushes branch 'fix' and all shared reviews to origin.")
+        await ui.press("n")
+        assert "fix" not in repo.git("ls-remote", "origin")
+        await ui.press("u", "enter")
+        await ui.sees("This pushes branch")
+        await ui.press("y")
+        await ui.sees("Asked bob@example.com to review 'fix'. Pushed to origin.")
+        assert (review(repo).request.title, review(repo).request.body) == ("Guard it", "Why.")
+
+        give(bob)
+        repo.write("more.txt", "More.\n").commit()
+        repo.api.fetch()
+        await ui.sees("Bob approved older code")
+        repo.git("reset", "--quiet", "--hard", "HEAD^")
+        await ui.loses("older code")
+        await ui.press("E")
+        await ui.sees("Merge 'fix' into main")
+        await ui.press(*"squash", "enter")
+        await ui.sees("This pushes 'main' and all shared reviews to origin")
+        assert review(repo).merged_as is None
+        await ui.press("y")
+        await ui.sees("Merged 'fix' into main as")
+        assert not ui.app.composer.unsaved
+    assert review(repo).merged_as == repo.git("rev-parse", "origin/main")
+
+
+async def test_a_remote_that_does_not_answer_holds_nothing_up(repo, origin, tmp_path):
+    os.mkfifo(gate := tmp_path / "gate")
+    asked = tmp_path / "asked"
+    slow = f'echo "$GIT_TERMINAL_PROMPT" > {asked}; read line < {gate}; false'
+    repo.git("config", "remote.origin.uploadpack", slow)
+    async with reading(repo) as ui:
+        await ui.until(lambda: asked.exists() and asked.read_text() == "0\n")
+        assert "Inbox" not in ui.screen
+        repo.replace("lib/cart.py", AVERAGE, GUARDED)
+        await ui.sees("if items else 0")
+        await ui.press("O", *"Alone.", "enter")
+        await ui.sees("Sent.")
+    gate.write_text("\n")
+
+
+async def test_offline_the_inbox_says_so_and_opens_an_unrequested_branch(repo, origin):
+    begin(repo)
+    thread = repo.api.comment("lib/cart.py", lines=12, body="Is zero right?")
+    repo.review("address", thread.id, "--agent", "claude", "-m", "It is.")
+    repo.git("switch", "--quiet", "main")
+    origin.path.rename(origin.path.with_name("gone"))
+    async with reading(repo) as ui:
+        await ui.sees("fix  replies")
+        await ui.sees("could not fetch from 'origin'")
+        await ui.press("enter")
+        await ui.sees("if items else 0")
+        await ui.sees("Is zero right?")
