@@ -12,6 +12,8 @@ def lay_out(
 ) -> None:
     """It reads the object folders that it is `borrowing`, and has no other settings than these."""
     (folder / "objects/info").mkdir(parents=True)
+    # Without this folder at the start, libgit2 never looks for the packs that git makes later.
+    (folder / "objects/pack").mkdir()
     (folder / "refs").mkdir()
     (folder / "HEAD").write_bytes(b"ref: refs/heads/none\n")
     sources = b"".join(os.fsencode(path) + b"\n" for path in borrowing)
