@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from tangle import tangle, write
 
 from old_database import DATABASE, SCHEMA, finding, old_file, old_pass, rows
+from tangle import tangle, write
 
 TABLES = ("review_info", "threads", "thread_comments")
 

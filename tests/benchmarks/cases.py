@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import population
-from population import FILES, Maker, path, source
-from sandbox import NOTES, Repo
+from population import FILES, INDEX, Maker, path, source
+from sandbox import NOTES
 
 LISTS = (50, 500, 5_000)
-INDEX = ".git/review/index.sqlite"
 
 
 class Case(NamedTuple):
@@ -65,15 +64,8 @@ def everyday(repo):
 
 
 def exchange(repo):
-    repo.api.status()
-    origin = repo.clone("origin.git", "--mirror", url=str(repo.path))
-    origin.git("config", "receive.autogc", "false")
-    # It has the same events, and would take long to index them again.
-    (origin.path / "review").mkdir()
-    shutil.copy(repo.path / INDEX, origin.path / "review")
-    repo.git("remote", "add", "origin", str(origin.path))
+    other, maker, numbers = population.add_origin(repo), Maker(repo), count()
     repo.api.push()
-    other, maker, numbers = Repo(origin.path), Maker(repo), count()
 
     def add_ten(clone):
         name = f"exchange-{next(numbers)}"

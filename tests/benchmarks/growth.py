@@ -4,11 +4,10 @@ import json
 from itertools import count
 from typing import NamedTuple
 
-import limits
-
 from gitreview import NewComment
 
 import clutter
+import limits
 from extension import Extension
 from sandbox import CART, Repo
 from timing import run

@@ -8,7 +8,6 @@ from gitreview.model.ids import derived_id
 import population
 import timing
 from population import Maker, path, source
-from sandbox import Repo
 
 REQUESTS = 200
 BOB = events.Author("Bob", "bob@example.com")
@@ -44,8 +43,7 @@ def ask(origin, base):
 
 def measure(repo, runs, clock):
     """Yields a name and a result for each row. `repo` has no remote yet."""
-    origin = Repo(repo.clone("origin.git", "--mirror", url=str(repo.path)).path)
-    repo.git("remote", "add", "origin", str(origin.path))
+    origin = population.add_origin(repo)
     maker, names, landing = Maker(repo), count(), count()
 
     def add_ten():

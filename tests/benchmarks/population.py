@@ -20,6 +20,7 @@ LINES = 200
 MOST_REVIEWS = 10_000
 BOT = events.Author("coderabbitai", login="coderabbitai", bot=True)
 ADA = events.Author("Ada", "ada@example.com")
+INDEX = ".git/review/index.sqlite"
 _BATCH = 20_000
 # Word frequencies follow Zipf's law, as in real comments.
 _WORDS = [derived_id("w", str(n))[2 : 5 + n % 6] for n in range(20_000)]
@@ -133,3 +134,14 @@ def copy(folder, size, kept):
     if not (kept / str(size)).exists():
         build(kept / f"{size}.new", size).path.rename(kept / str(size))
     return Repo(shutil.copytree(kept / str(size), folder))
+
+
+def add_origin(repo):
+    """A mirror, with a copy of the index: the same events would take long to index again."""
+    repo.api.status()
+    origin = repo.clone("origin.git", "--mirror", url=str(repo.path))
+    origin.git("config", "receive.autogc", "false")
+    (origin.path / "review").mkdir()
+    shutil.copy(repo.path / INDEX, origin.path / "review")
+    repo.git("remote", "add", "origin", str(origin.path))
+    return origin

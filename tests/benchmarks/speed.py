@@ -11,15 +11,14 @@ import tempfile
 from pathlib import Path
 
 import cases
+import growth
 import inboxes
 import limits
-from cases import Case
-from limits import JUDGED, LARGEST
-
-import growth
 import population
 import ui
 import warm
+from cases import Case
+from limits import JUDGED, LARGEST
 from population import path, source
 from sandbox import Repo, sealed_environment
 from timing import measure_in_turns
@@ -97,9 +96,8 @@ def figure(number):
 def cell(result):
     if result is None:
         return ""
-    return f"{figure(result.ratio)} F" + (
-        f", {result.megabytes:.0f} MB" if result.megabytes else ""
-    )
+    memory = f", {result.megabytes:.0f} MB" if result.megabytes else ""
+    return f"{figure(result.ratio)} F{memory}"
 
 
 def print_table(head, rows):

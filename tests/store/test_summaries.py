@@ -6,13 +6,14 @@ from contextlib import closing
 
 import msgspec
 import pytest
-from tangle import ADA, tangle, write
 
 from gitreview.model import events
 from gitreview.store import queries, sqlite
 from gitreview.store.index import spool
 from gitreview.store.index.database import Index
 from gitreview.workflow.session import Session
+
+from tangle import ADA, tangle, write
 
 INDEX = ".git/review/index.sqlite"
 STAMP = {"v": 1, "clock": 1, "ts": "2026-06-15T10:00:00.000Z", "author": ADA}
