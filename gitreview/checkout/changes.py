@@ -1,5 +1,6 @@
 """The review's changes as trees: as they are now, and as a round saw them."""
 
+import copy
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -51,6 +52,13 @@ class Changes:
     def base(self) -> Base:
         """Looked for only when needed, as a shallow clone may lack it."""
         return base_of(self._checkout.store, self._review, self.files.commit)
+
+    def measured_from(self, base: Base) -> "Changes":
+        other = copy.copy(self)
+        for name in ("base_tree", "fingerprint"):
+            vars(other).pop(name, None)
+        other.base = base
+        return other
 
     @cached_property
     def base_tree(self) -> str:

@@ -42,6 +42,12 @@ def who(by: Activity | Comment | Deed | Round) -> str:
     return f"{by.agent} (for {by.author})" if by.agent else by.author
 
 
+def edited(comment: Comment) -> str | None:
+    if comment.edited_by:
+        return f"edited by {comment.edited_by}"
+    return "edited" if comment.edited_at else None
+
+
 def when(timestamp: str, *, brief: bool = False) -> str:
     try:
         age = datetime.now(UTC) - datetime.fromisoformat(timestamp)

@@ -27,6 +27,8 @@ A coding agent runs these, with a JSON payload on standard input.
 
 Set them up with `git review hooks install`.
 `guard --for AGENT` answers codex, cursor, gemini, copilot or opencode.
+
+On a server, git runs `gitreview-hook pre-receive` to hold each push to the policy.
 """
 
 
@@ -35,6 +37,10 @@ def main() -> int:
     if name in ("-h", "--help"):
         sys.stdout.write(_USAGE)
         return 0
+    if name == "pre-receive":
+        from gitreview.hooks.receive import pre_receive
+
+        return pre_receive()
     agent = name.removeprefix("guard --for ")
     name, arguments = ("guard", [agent]) if agent != name and agent in _AGENTS else (name, [])
     if name not in _MODULES or (sys.stdin and sys.stdin.isatty()):

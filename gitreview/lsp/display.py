@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from gitreview.display.words import claim, place_of, who
+from gitreview.display.words import claim, edited, place_of, who
 from gitreview.model import suggestion
 from gitreview.model.errors import ReviewError
 from gitreview.model.safety import safe
@@ -74,7 +74,7 @@ def _paragraphs(thread: Thread) -> Iterator[str]:
         yield "It was left on:"
         yield suggestion.fence(thread.snapshot).replace("suggestion", "", 1)
     for comment in thread.comments:
-        yield f"**{_byline(comment)}**" + " (edited)" * bool(comment.edited_at)
+        yield f"**{_byline(comment)}**" + (f" ({safe(how)})" if (how := edited(comment)) else "")
         if comment.body:
             yield comment.body
 

@@ -253,6 +253,33 @@ class Submit(Event, frozen=True, kw_only=True, tag="submit"):
     tree: ObjectId | None = None
     patch: str | None = None
     manifest: ObjectId | None = None
+    against: str | None = None
+    """The branch or commit that `base` was found from. Empty for the default branch."""
+
+
+class Statement(Event, frozen=True, kw_only=True, tag="statement"):
+    """The gate believes the text if its signature is good, and no other field."""
+
+    text: str
+    signature: str = ""
+
+
+class Signed(NamedTuple):
+    """A statement that is ready to be written, with two things that its text says."""
+
+    subject: str
+    commit: str
+    text: str
+    signature: str = ""
+
+
+class Dismiss(Event, frozen=True, kw_only=True, tag="dismiss"):
+    """What people read of a dismissal. The gate goes by its statement."""
+
+    round: Id
+    person: str
+    lifts: tuple[Id, ...] = ()
+    body: str = ""
 
 
 class Withdraw(Event, frozen=True, kw_only=True, tag="withdraw"):
@@ -360,6 +387,8 @@ _DECODER = msgspec.json.Decoder(
     | Request
     | Retarget
     | Submit
+    | Statement
+    | Dismiss
     | Withdraw
     | Delivered
     | Purge

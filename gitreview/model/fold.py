@@ -7,10 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from gitreview.model.events import (
     CloseReview,
     DeleteReview,
     Delivered,
+    Dismiss,
     Entry,
     Link,
     RenameReview,
@@ -36,6 +39,7 @@ def fold(entries: Iterable[Entry], review: str) -> ReviewState:
     own = [entry for entry in headers if entry.event.review in ids]
     state = _header(own, ids)
     state.rounds = _rounds(own)
+    _dismiss(state, own)
     fold_request(state, own)
     state.updated = max([entry.event.ts for entry in ordered], default="")
     for thread in threads:
@@ -160,6 +164,16 @@ def _rounds(entries: Sequence[Entry]) -> list[RoundState]:
             if known and known.private == private:
                 del rounds[event.round]
     return list(rounds.values())
+
+
+def _dismiss(state: ReviewState, entries: Sequence[Entry]) -> None:
+    # A purge stores a dismissal again under the same id.
+    if made := {e.round: e for _, e, _ in entries if type(e) is Dismiss}:
+        state.dismissals = list(made.values())
+        lifted = {id for dismissal in state.dismissals for id in dismissal.lifts}
+        for round in state.rounds:
+            if round.event.round in lifted and round.event.verdict == "request_changes":
+                round.event = replace(round.event, verdict="dismissed")
 
 
 def _rank(event: Submit, private: bool) -> tuple[bool, int]:

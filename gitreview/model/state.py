@@ -10,6 +10,7 @@ from gitreview.model.events import (
     Author,
     CommitMark,
     Decision,
+    Dismiss,
     Entry,
     Fix,
     Merge,
@@ -179,6 +180,7 @@ class ReviewState(Struct):
     updated: str = ""
     """The time of its latest event."""
     rounds: list[RoundState] = []
+    dismissals: list[Dismiss] = []
     threads: list[ThreadState] = []
     departed: list[ThreadState] = []
     """Threads that began here and followed their work to another review."""

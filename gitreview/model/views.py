@@ -5,7 +5,7 @@ These are public: add fields, and never rename or remove one.
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from gitreview.model.events import OutcomeKind, Priority, Pull, Side, StoredVerdict
 from gitreview.model.state import Party, Phase, ReviewerState
@@ -54,6 +54,8 @@ class Comment(View, frozen=True):
     private: bool
     draft: bool
     on_github: bool
+    edited_by: str | None = None
+    """Who gave it its present text, if that was not its writer."""
 
 
 class Thread(View, frozen=True):
@@ -174,6 +176,16 @@ class CheckedOut(Review, frozen=True, kw_only=True):
     worktree: str
 
 
+class Dismissal(View, frozen=True):
+    id: str
+    author: str
+    email: str
+    dismissed: str
+    """Whose request for changes it lifts."""
+    body: str
+    created_at: str
+
+
 class Status(View, frozen=True):
     name: str
     """The active review's name, or the one that the first comment will give it."""
@@ -197,6 +209,9 @@ class Status(View, frozen=True):
     open_requests: int = 0
     held_up: bool = False
     """An open thread or a request for changes stands in the way of a merge."""
+    dismissals: list[Dismissal] = []
+    gate: "list[Finding] | None" = None
+    """What the policy of the request's target holds against it. None if there is no policy."""
 
 
 Reason = Literal["review_requested", "rereview", "replies", "changes_requested", "ready_to_merge"]
@@ -405,3 +420,51 @@ class Check(View, frozen=True):
     begun: bool
     """False if nobody has written anything in the review."""
     reasons: list[Finding]
+    policy: str | None = None
+    """The branch whose policy was applied."""
+
+
+class Lifted(View, frozen=True):
+    dismissed: str
+    by: str
+
+
+class Landing(View, frozen=True):
+    from_: str = field(name="from")
+    to: str
+    review: str | None
+    requester: str | None
+    approvers: list[str]
+    ok: bool
+    reasons: list[Finding]
+    dismissals: list[Lifted]
+
+
+class Verification(View, frozen=True):
+    ok: bool
+    landings: list[Landing]
+    """Oldest first."""
+    branch: str
+    trusted: str | None
+    """The commit whose policy is taken on trust."""
+    reasons: list[Finding]
+    """Why nothing could be verified."""
+
+
+class BranchRules(View, frozen=True):
+    branch: str
+    approvals: int
+    code_owners: bool
+    signed: bool
+    self_approval: bool
+
+
+class Policy(View, frozen=True):
+    source: str
+    """Where the files were read: `work tree`, or a branch."""
+    in_force: bool
+    """The default branch has the same files."""
+    branches: list[BranchRules]
+    people: list[str]
+    teams: dict[str, list[str]]
+    warnings: list[Finding]

@@ -17,11 +17,12 @@ from gitreview.model.errors import Refused
 from gitreview.model.events import CommitMark, Side, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.state import CommentState, ReviewState, ThreadState
+from gitreview.service import use_cases as use
 from gitreview.service.service import Service
 from gitreview.workflow.core import active, lookup, privacy, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
-from gitreview.workflow.rounds import diffing, submitting
+from gitreview.workflow.rounds import diffing
 from gitreview.workflow.threads import amending, answering, commenting
 
 Lines = tuple[int, int] | None
@@ -126,6 +127,12 @@ class BegunVerdict(Begun):
         self._tree = tree
 
     def finish(self, verdict: Verdict, body: str) -> views.Submission:
+        """It may wait for a key's touch. It asks nothing on the terminal, which may be in use."""
+        at, unlocked = self._audience.at, self._session.context
+        return use.verdicts.submit(self._as_shown, unlocked, verdict, body, at, may_prompt=False)
+
+    @contextmanager
+    def _as_shown(self) -> Iterator[tuple[Context, ReviewState]]:
         with self._in(self._audience, draft=False) as (ctx, review):
             with changes_of(ctx, review, _files(ctx, review, self._audience)) as changes:
                 is_as_shown = changes.tree == self._tree
@@ -136,7 +143,7 @@ class BegunVerdict(Begun):
                 hint = "Look at it first, or submit again to give your verdict on it as it is."
                 self._refuse("code_changed", "the code changed while you were writing", hint)
             diffing.note_shown(ctx, review.id, self._tree)
-            return submitting.submit(ctx, review, verdict, body, self._audience.at)
+            yield ctx, review
 
 
 def begin_comment(

@@ -178,7 +178,7 @@ def begin_comment(
 def note_shown(service: Service, page: Page) -> None:
     with service.session.reading() as ctx:
         if page.compared.shows_the_end:
-            diffing.note_shown(ctx, page.review, page.tree)
+            diffing.note_shown(ctx, page.review, page.tree, page.compared.own_base)
         if look := page.compared.look:
             looks = Looks(ctx.repo.git_dir, diffing.reader_key(ctx, page.review))
             looks.add(look, page.comparison.since_last)

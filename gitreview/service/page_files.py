@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
+from gitreview.checkout.base import Base
 from gitreview.checkout.capture import Captured
 from gitreview.checkout.files import CommitFiles
 from gitreview.checkout.looks import Look, Looks, look_at
@@ -131,6 +132,7 @@ class Compared(NamedTuple):
     since_look: str | None
     look: Look | None
     shows_the_end: bool
+    own_base: Base | None
 
 
 def compare(
@@ -159,6 +161,7 @@ def compare(
             basis=basis,
             base=both.base.commit,
             tree=both.whole.tree,
+            own_base=both.own_base,
             files=files,
             notes=diffing.notes(omissions),
             commit=both.commit,

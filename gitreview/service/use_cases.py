@@ -8,9 +8,10 @@ if TYPE_CHECKING:
     from gitreview.compat import coderabbit, fetching, posting, storing
     from gitreview.forge import sync
     from gitreview.workflow.core import provenance, remotes
+    from gitreview.workflow.gate import checking, policy_files, stating, verdicts, verifying
     from gitreview.workflow.reviews import lifecycle
-    from gitreview.workflow.rounds import arguments, checking, diffing, publishing, submitting
-    from gitreview.workflow.setup import doctor, enrolling
+    from gitreview.workflow.rounds import arguments, diffing, publishing
+    from gitreview.workflow.setup import doctor, enrolling, server
     from gitreview.workflow.team import (
         checking_out,
         exchanging,
@@ -34,9 +35,10 @@ _MODULES = {
     "compat": "coderabbit fetching posting storing",
     "forge": "sync",
     "workflow.core": "provenance remotes",
+    "workflow.gate": "checking policy_files stating verdicts verifying",
     "workflow.reviews": "lifecycle",
-    "workflow.rounds": "arguments checking diffing publishing submitting",
-    "workflow.setup": "doctor enrolling",
+    "workflow.rounds": "arguments diffing publishing",
+    "workflow.setup": "doctor enrolling server",
     "workflow.team": "checking_out exchanging inbox merging requesting standing",
     "workflow.threads": "activity amending answering commenting reading suggestions",
     "workflow.turns": "claiming waiting",

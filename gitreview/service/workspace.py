@@ -1,7 +1,8 @@
 """The public Python API. Each method is one command, and returns what its `--json` prints."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,11 +10,11 @@ from gitreview.model import views
 from gitreview.model.comparison import Comparison
 from gitreview.model.events import OutcomeKind, Priority, Verdict
 from gitreview.model.requests import MergeMethod, NewComment, NewReply
-from gitreview.model.state import Party
+from gitreview.model.state import Party, ReviewState
 from gitreview.service import use_cases as use
 from gitreview.store.progress import Progress
 from gitreview.workflow.core import active, reviewed
-from gitreview.workflow.core.context import Options
+from gitreview.workflow.core.context import Context, Options
 from gitreview.workflow.session import Session
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -251,9 +252,16 @@ class Workspace:
         self, verdict: Verdict = "comment", body: str = "", *, at: str | None = None
     ) -> views.Submission:
         """End the caller's round: publish their drafts, and record the verdict on this code."""
-        with self._session.writing() as ctx:
-            reviewed.choose_by_branch(ctx, at)
-            return use.submitting.submit(ctx, active.active(ctx), verdict, body, at)
+
+        @contextmanager
+        def locked() -> Iterator[tuple[Context, ReviewState]]:
+            with self._session.writing() as ctx:
+                reviewed.choose_by_branch(ctx, at)
+                yield ctx, active.active(ctx)
+
+        return use.verdicts.submit(
+            locked, self._session.context, verdict, body, at, may_prompt=True
+        )
 
     def publish(self, *threads: str) -> list[views.Thread]:
         """Share these threads' private text or, with none named, the whole review's."""
@@ -263,8 +271,15 @@ class Workspace:
         """Make these threads' suggested changes in the work tree, and mark them addressed."""
         return self._session.write(use.suggestions.apply, threads)
 
-    def check(self, *, require_approval: bool = False, at: str | None = None) -> views.Check:
-        return self._session.read(use.checking.check, require_approval, at)
+    def check(
+        self, *, require_approval: bool = False, at: str | None = None, target: str | None = None
+    ) -> views.Check:
+        """By the policy of the branch that the work is to be merged into, if that has one."""
+        return self._session.read(use.checking.check, require_approval, at, target)
+
+    def verify(self, range: str | None = None) -> views.Verification:
+        """Judge each landing on a protected branch, or in `OLD..NEW`."""
+        return self._session.read(use.verifying.verify, range)
 
     # Taking turns
 

@@ -15,9 +15,9 @@ _LOCK_SECONDS = 300
 
 
 class Folder:
-    def __init__(self, git_dir: Path) -> None:
+    def __init__(self, git_dir: Path, name: str = "review") -> None:
         self._git_dir = git_dir
-        self.path = git_dir / "review"
+        self.path = git_dir / name
 
     def create(self) -> None:
         with suppress(FileExistsError):

@@ -11,7 +11,7 @@ from gitreview.git.remote import is_partial
 from gitreview.git.repository import Repository
 from gitreview.model import limits, paths
 from gitreview.model.errors import RepositoryError
-from gitreview.model.events import Author, Event, Flaw, Purge, decode
+from gitreview.model.events import Author, Event, Flaw, Purge, Statement, decode
 
 # Commits that only combine events have no author of their own, and need no identity set up.
 MERGER = Author("git review", "git-review@localhost")
@@ -127,8 +127,11 @@ class Notes:
         return {id for purge in purges for id in purge.events}
 
     def purgeable(self, ids: Iterable[str]) -> set[str]:
-        """A purge cannot be purged, or the outcome would depend on which arrived first."""
-        return {id for id in ids if not isinstance(self.read(id), Purge)}
+        """A purge cannot be purged, or the outcome would depend on which arrived first.
+
+        Nor can a statement, which holds no prose and may be a veto.
+        """
+        return {id for id in ids if not isinstance(self.read(id), Purge | Statement)}
 
     def paths_of(self, commit: str | None, id: str) -> list[bytes]:
         """Where a tree files an event, at any depth of fan-out."""

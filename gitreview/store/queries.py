@@ -29,10 +29,10 @@ def has_thread(store: Store, thread: str) -> bool:
 
 
 def review_entries(store: Store, review: str) -> list[Entry]:
-    return store.entries(partial(_events_of, review))
+    return store.entries(partial(events_of, review))
 
 
-def _events_of(review: str, index: Index) -> list[Located]:
+def events_of(review: str, index: Index) -> list[Located]:
     reviews = index.reachable("link", [review])
     threads = index.reachable("alias", index.threads_in(reviews))
     return index.header_events(reviews) + index.thread_events(threads)
@@ -40,7 +40,7 @@ def _events_of(review: str, index: Index) -> list[Located]:
 
 def load_reviews(store: Store, ids: Iterable[str]) -> Iterator[tuple[str, ReviewState]]:
     """As `load_review` for each, at far less cost."""
-    wanted = ((id, store.query(partial(_events_of, id))) for id in ids)
+    wanted = ((id, store.query(partial(events_of, id))) for id in ids)
     return ((id, fold(entries, id)) for id, entries in store.read_each(wanted))
 
 

@@ -36,6 +36,8 @@ class Remembered(msgspec.Struct, omit_defaults=True):
     """For each review and participant, the blob at which each file was marked."""
     shown: dict[str, str] = {}
     """For each review and participant, the tree that their last `diff` showed."""
+    shown_from: dict[str, str] = {}
+    """The same for the review's base at that time."""
     reported: dict[str, list[str]] = {}
     """For each review and participant, what `wait` has told them of."""
 

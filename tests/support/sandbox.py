@@ -119,6 +119,9 @@ class Repo:
     def agent(self):
         return gitreview.open(self.path, agent="claude")
 
+    def on(self, review, **options):
+        return gitreview.open(self.path, review=review, **options)
+
     def write(self, name, content):
         file = self.path / name
         file.parent.mkdir(parents=True, exist_ok=True)

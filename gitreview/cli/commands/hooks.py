@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from gitreview.cli.opening import service
 from gitreview.cli.terminal import emit, paint, warn
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ Names = Annotated[
     typer.Argument(
         metavar="[HOOK]...",
         help="guard, prompt, start, stop, rules, notify or gate. For other agents than Claude "
-        "Code: guard, mcp or skill.",
+        "Code: guard, mcp or skill. On a server: pre-receive.",
     ),
 ]
 Agent = Annotated[
@@ -35,7 +36,7 @@ File = Annotated[
 
 
 def hooks() -> None:
-    """Set up a coding agent's hooks.
+    """Set up a coding agent's hooks, or a server's.
 
     They guard the repository, and tell the agent which threads await it.
 
@@ -54,11 +55,16 @@ def hooks_install(
     plugins also bring. Another agent gets the guard, the MCP server and the skill. All else in the
     files is kept, and running it again changes nothing.
 
+    In a bare repository, pre-receive installs git's hook that holds each push to the policy.
+
     Examples:
       git review hooks install
       git review hooks install guard rules --scope project
       git review hooks install --for codex
+      git review hooks install pre-receive
     """
+    if _set_on_server(names, bool(scope or file or agent != "claude"), is_wanted=True):
+        return
     from gitreview.service import agent_settings
     from gitreview.service.agents import launching, others
 
@@ -83,6 +89,8 @@ def hooks_uninstall(
       git review hooks uninstall stop
       git review hooks uninstall --for codex
     """
+    if _set_on_server(names, bool(scope or file or agent != "claude"), is_wanted=False):
+        return
     from gitreview.service import agent_settings
     from gitreview.service.agents import others
 
@@ -90,6 +98,21 @@ def hooks_uninstall(
         _report(agent_settings.uninstall(_chosen(scope, file), names or []))
     else:
         _report_for(agent, others.uninstall(_site(agent, scope, file), names or []))
+
+
+def _set_on_server(names: list[str] | None, has_options: bool, is_wanted: bool) -> bool:
+    """False if the hooks that are meant are an agent's."""
+    if not names or "pre-receive" not in names:
+        return False
+    if has_options or len(names) > 1:
+        raise typer.BadParameter("pre-receive is git's hook, and goes with no other name or option")
+    from gitreview.service import gate
+
+    file, has_changed = gate.set_hook(service(), is_wanted)
+    done = f"{'Installed' if is_wanted else 'Removed'} {file}."
+    text = done if has_changed else f"Nothing to change in {file}."
+    emit({"file": str(file), "installed": names * is_wanted}, lambda: [paint(text)])
+    return True
 
 
 def _site(agent: str, scope: str | None, file: Path | None) -> "Site":

@@ -131,14 +131,21 @@ def check(
         bool, typer.Option("--require-approval", help="Also want an approval of this very code.")
     ] = False,
     at: At = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="BRANCH", help="Fetch this branch, and judge by its policy."),
+    ] = None,
 ) -> None:
     """Exit with 1 while threads are open or changes are requested.
 
-    An approval stays valid through a clean rebase.
+    If the branch to merge into has a policy, the last commit must meet that too. In CI always give
+    `--target`, since the author chooses the request's own. An approval stays valid through a clean
+    rebase.
 
     Examples:
       git review fetch && git review check --review fix-cart --require-approval --at HEAD
+      git review fetch && git review check --at HEAD --target main
     """
-    result = service().check(require_approval=require_approval, at=at)
+    result = service().check(require_approval=require_approval, at=at, target=target)
     emit(result, lambda: summaries.check(result))
     raise typer.Exit(0 if result.ok else 1)

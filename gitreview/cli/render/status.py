@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from shlex import quote
 
-from gitreview.cli.render import summaries, team
+from gitreview.cli.render import gate, summaries, team
 from gitreview.cli.render.layout import joined
 from gitreview.cli.render.threads import indented
 from gitreview.cli.terminal import paint
@@ -33,6 +33,11 @@ def status(result: views.Status, is_person: bool) -> Iterator[str]:
         yield f"  {count(result.drafts, 'draft')} of yours"
     for round in result.verdicts:
         yield from indented(summaries.verdict(round, most=3))
+    for dismissal in result.dismissals:
+        yield from indented(gate.dismissal(dismissal))
+    if result.gate:
+        yield "The policy does not let it land yet:"
+        yield from gate.reasons(result.gate)
     yield ""
     yield "Next:"
     own = _as_a_team(result, review, is_person) if review and result.role else _alone(result)
@@ -89,7 +94,8 @@ def _of_author(result: views.Status, is_person: bool) -> Iterator[Step]:
         yield "list --waiting author", "read what needs fixing"
     if result.drafts:
         yield "submit", "publish your drafts"
-    if is_person and verdicts == {"approve"} and not result.held_up:
+    is_ready = verdicts == {"approve"} or result.gate == []
+    if is_person and is_ready and not result.held_up:
         yield "merge", "merge it"
     elif result.unrequested or result.waiting_on_author:
         yield "request", "ask for another look"

@@ -22,6 +22,7 @@ _ACTIONS = {
     "delete_review": "deleted the review",
     "request": "asked for a review:",
     "retarget": "changed the target to",
+    "dismiss": "dismissed the request for changes by",
     "withdraw": "took a round to another review",
     "add_thread": "commented",
     "reply": "replied",

@@ -148,6 +148,8 @@ def _deed(deed: views.Deed) -> str:
         return VERDICTS[deed.detail or "comment"]
     if deed.op == "close_review" and deed.detail:
         return f"merged it as {deed.detail[:7]}"
+    if deed.op == "dismiss":
+        return f"dismissed the request for changes by {safe(deed.detail or '')}"
     if deed.op in _ONCE:
         return _ONCE[deed.op]
     verb, noun = _COUNTED.get(deed.detail or deed.op, ("changed", "thread"))

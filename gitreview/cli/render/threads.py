@@ -9,7 +9,7 @@ from gitreview.cli.render.syntax import coloured, printable
 from gitreview.cli.terminal import paint
 from gitreview.display.cells import without_tabs
 from gitreview.display.differences import drawn, told_apart
-from gitreview.display.words import claim, count, when, who
+from gitreview.display.words import claim, count, edited, when, who
 from gitreview.model.safety import safe
 from gitreview.model.views import Comment, Listing, Thread
 
@@ -96,7 +96,7 @@ def _byline(thread: Thread, comment: Comment) -> str:
         paint(who(comment), "bold"),
         comment.outcome and comment.outcome.replace("_", " "),
         paint(when(comment.created_at), "dim"),
-        comment.edited_at and paint("edited", "dim"),
+        paint(edited(comment) or "", "yellow" if comment.edited_by else "dim"),
         paint(comment.id, "dim"),
         paint(privacy, "magenta") if privacy and not thread.private else None,
         paint("new since it was resolved", "red") if comment.id in thread.unseen else None,

@@ -116,7 +116,8 @@ class Index:
         yield
         for statement in _MAKE_INDEXES if is_first else ():
             self._db.execute(statement)
-        purged = "DELETE FROM events WHERE id IN (SELECT id FROM purged) AND op != 'purge'"
+        lasting = "op IN ('purge', 'statement')"
+        purged = f"DELETE FROM events WHERE id IN (SELECT id FROM purged) AND NOT {lasting}"
         if self._db.execute(purged).rowcount:
             self._db.execute("DELETE FROM summaries")
 

@@ -7,7 +7,7 @@ from rich.segment import Segment
 
 from gitreview.display import words
 from gitreview.display.lexers import language_of
-from gitreview.display.words import VERDICTS, count, when, who
+from gitreview.display.words import VERDICTS, count, edited, when, who
 from gitreview.model.views import Comment, Round, Thread
 from gitreview.service.page import Page
 from gitreview.tui.layout.excerpts import Excerpts
@@ -123,6 +123,6 @@ def _byline(thread: Thread, comment: Comment, colours: Palette) -> Line:
         say(privacy, colours.purple, bold=True) if privacy and not thread.private else None,
         say("new since it was resolved", colours.red) if comment.id in thread.unseen else None,
         say(when(comment.created_at, brief=True), colours.dim),
-        say("edited", colours.dim) if comment.edited_at else None,
+        say(how, colours.dim) if (how := edited(comment)) else None,
     ]
     return dotted(parts, colours)

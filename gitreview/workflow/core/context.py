@@ -44,6 +44,8 @@ class Options(NamedTuple):
     agent: str | None = None
     progress: Progress | None = None
     warn: Callable[[str], None] = _log
+    may_sign: bool = True
+    """False where a person types in a program that an agent started."""
 
 
 class Context(Checkout):
@@ -52,6 +54,7 @@ class Context(Checkout):
         self.memory = WorktreeMemory(repo.git_dir)
         self.chosen = options.review
         self.warn = options.warn
+        self.may_sign = options.may_sign
         self._agent = options.agent
 
     @cached_property

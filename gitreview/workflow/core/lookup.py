@@ -83,7 +83,9 @@ def anything(ctx: Context, given: str) -> tuple[str, str | None]:
         ids = ctx.store.query(partial(Index.threads_starting, prefix=prefix))
         found |= {id: (id, id) for id in ids}
     if given.startswith("s_") and given != "s_":
-        rounds = (getattr(e.event, "round", "") for e in queries.of_kinds(ctx.store, "submit"))
+        rounds = (
+            getattr(e.event, "round", "") for e in queries.of_kinds(ctx.store, "submit", "dismiss")
+        )
         found |= {id: (id, None) for id in rounds if id.startswith(given)}
     if given.startswith("q_") and given != "q_":
         asked = (getattr(e.event, "request", "") for e in queries.of_kinds(ctx.store, "request"))

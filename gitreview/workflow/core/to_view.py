@@ -9,7 +9,7 @@ from gitreview.checkout.files import CommitFiles, current_files
 from gitreview.checkout.placing import place
 from gitreview.model import suggestion, views
 from gitreview.model.errors import NotFound
-from gitreview.model.events import Anchor, Fix, Outcome
+from gitreview.model.events import Anchor, Dismiss, Fix, Outcome
 from gitreview.model.state import CommentState, RequestState, ReviewState, RoundState, ThreadState
 from gitreview.model.text import CONTEXT_LINES, LINE_CHARS, snapshot_of
 from gitreview.store import queries
@@ -262,4 +262,16 @@ def comment(state: CommentState) -> views.Comment:
         private=state.private,
         draft=state.draft,
         on_github=state.remote is not None and state.remote.system == "github",
+        edited_by=_other_editor(state),
     )
+
+
+def _other_editor(state: CommentState) -> str | None:
+    if (by := state.editor) is None or by.participant == state.author.participant:
+        return None
+    return f"{by.agent} (for {by.name})" if by.agent else by.name
+
+
+def dismissal(event: Dismiss) -> views.Dismissal:
+    by = event.author
+    return views.Dismissal(event.round, by.name, by.email, event.person, event.body, event.ts)

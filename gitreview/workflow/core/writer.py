@@ -5,7 +5,17 @@ from typing import Literal, TypedDict
 
 from gitreview.model import limits
 from gitreview.model.errors import InvalidInput, ReviewError
-from gitreview.model.events import Author, CloseReview, Event, SetBase, SetPrivacy, StartReview, now
+from gitreview.model.events import (
+    Author,
+    CloseReview,
+    Event,
+    SetBase,
+    SetPrivacy,
+    Signed,
+    StartReview,
+    Statement,
+    now,
+)
 from gitreview.model.state import ReviewState, ThreadState
 from gitreview.store import queries
 from gitreview.workflow.core import privacy
@@ -60,6 +70,10 @@ class Writer:
 
     def add(self, event: Event, private: bool) -> None:
         self._events[private].append(event)
+
+    def state(self, review: str, signed: Signed) -> None:
+        event = Statement(**self.stamp(review), text=signed.text, signature=signed.signature)
+        self.add(event, private=False)
 
     def establish(self, review: ReviewState, private: bool) -> None:
         """See that the store about to get an event knows the review by name."""

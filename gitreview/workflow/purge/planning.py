@@ -103,10 +103,14 @@ def _of_stored(ctx: Context, given: str) -> Plan | None:
 def _of_round(ctx: Context, id: str) -> Plan:
     rounds = [
         (entry, entry.event)
-        for entry in queries.of_kinds(ctx.store, "submit", "delivered")
+        for entry in queries.of_kinds(ctx.store, "submit", "dismiss", "delivered")
         if id in (getattr(entry.event, "round", None), getattr(entry.event, "subject", None))
     ]
-    said = [(entry, e) for entry, e in rounds if isinstance(e, events.Submit) and e.body]
+    said = [
+        (entry, e)
+        for entry, e in rounds
+        if isinstance(e, events.Submit | events.Dismiss) and e.body
+    ]
     origins = _origins(event for _, event in rounds)
     changes: list[tuple[Entry, Event | None]] = [(old, replace(e, body="")) for old, e in said]
     texts = {event.body for _, event in said}

@@ -22,6 +22,7 @@ _OPERATIONS = (
     "edit",
     "submit",
     "request",
+    "dismiss",
 )
 
 

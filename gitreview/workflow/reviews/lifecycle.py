@@ -34,6 +34,7 @@ def status(ctx: Context) -> views.Status:
         waiting_on_author=turns.count("author"),
         waiting_on_reviewer=turns.count("reviewer"),
         drafts=sum(c.draft and ctx.may_see(c) for thread in threads for c in thread.comments),
+        dismissals=[to_view.dismissal(each) for each in review.dismissals],
         verdicts=[to_view.round(round) for round in review.verdicts()],
         unpushed={remote: exchange.unpushed(ctx.store, remote) for remote in known},
         open_requests=len(queries.open_requests(ctx.store)),
@@ -141,7 +142,7 @@ def delete(ctx: Context, name: str) -> views.Review:
         raise Refused(
             "not_yours",
             f"review '{review.name}' holds others' comments, which an agent may not delete",
-            "Close it instead, with `git review close`.",
+            "Leave that to the user.",
         )
     for private in (False, True):
         threads = [t for t in review.threads if t.private == private or (private and t.has_draft)]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from gitreview.checkout.base import Base
 from gitreview.checkout.changes import changes_of
 from gitreview.checkout.looks import Looks, look_at
 from gitreview.checkout.typed_paths import from_root
@@ -52,7 +53,7 @@ def diff(ctx: Context, wanted: Comparison, all: bool, *, is_read: bool = True) -
     states = [t for t in reading.threads_of(ctx, review) if all or t.needs_attention]
     threads = to_view.threads(ctx, states, now, both.whole.files.commit)
     if both.shows_the_end:
-        note_shown(ctx, review.id, both.whole.tree)
+        note_shown(ctx, review.id, both.whole.tree, both.own_base)
     return views.Diff(
         name=review.name,
         base=both.base.commit,
@@ -122,11 +123,14 @@ def mark(ctx: Context, review: str, blobs: Mapping[str, str | None]) -> None:
         state.viewed[reader] = {path: blob for path, blob in marks.items() if blob is not None}
 
 
-def note_shown(ctx: Context, review: str, tree: str) -> None:
+def note_shown(ctx: Context, review: str, tree: str, base: Base | None = None) -> None:
     """Remember what was shown, so that `submit` can tell if its verdict is on other code."""
-    if ctx.memory.read().shown.get(reader := reader_key(ctx, review)) != tree:
+    known, reader = ctx.memory.read(), reader_key(ctx, review)
+    fork = base.commit if base else known.shown_from.get(reader)
+    if (known.shown.get(reader), known.shown_from.get(reader)) != (tree, fork):
         with suppress(ReviewError, OSError), ctx.store.writing(), ctx.memory.editing() as state:
             state.shown[reader] = tree
+            state.shown_from |= {reader: fork} if fork else {}
 
 
 def last_round(ctx: Context, review: ReviewState) -> RoundState | None:

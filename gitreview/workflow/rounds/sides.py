@@ -69,10 +69,10 @@ class Sides:
         """The review's changes, of which one commit is only a part."""
         if wanted.commit is not None:
             self.whole = Changes(ctx, review, self.trees, reviewed.files(ctx, wanted.at))
-        self._own_base: Base | None = None
+        self.own_base: Base | None = None
         # A shallow clone may lack it, which matters only if it is a side.
         with suppress(NotFound):
-            self._own_base = self.whole.base
+            self.own_base = self.whole.base
         if wanted.base is not None:
             self.whole.base = self._fork_from(wanted.base)
         elif wanted.start is not None:
@@ -150,7 +150,7 @@ class Sides:
     def _marked(self, pairs: list[Pair], asked_for: Collection[str]) -> list[Pair]:
         """By the attributes from before the review, so that a change cannot hide itself."""
         regular = {e.path for pair in pairs for e in pair.entries if e.mode.startswith("100")}
-        marks = attributes.marks_in(self._ctx.repo, (self._own_base or self.base).commit, regular)
+        marks = attributes.marks_in(self._ctx.repo, (self.own_base or self.base).commit, regular)
         found, unmarked = [], attributes.Marks()
         for pair in pairs:
             said = [

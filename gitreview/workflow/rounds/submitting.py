@@ -7,10 +7,17 @@ from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import WorkFiles
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput
-from gitreview.model.events import Submit, Verdict
+from gitreview.model.events import Signed, Submit, Verdict
 from gitreview.model.ids import random_id
 from gitreview.model.state import CommentState, ReviewState, RoundState
-from gitreview.workflow.core import active, privacy, reviewed, to_view, uncommitted_work
+from gitreview.workflow.core import (
+    active,
+    kept_versions,
+    privacy,
+    reviewed,
+    to_view,
+    uncommitted_work,
+)
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, optional_body
 from gitreview.workflow.rounds import publishing
@@ -19,7 +26,12 @@ from gitreview.workflow.threads import reading
 
 
 def submit(
-    ctx: Context, review: ReviewState, verdict: Verdict, body: str | None, at: str | None
+    ctx: Context,
+    review: ReviewState,
+    verdict: Verdict,
+    body: str | None,
+    at: str | None,
+    signed: Signed | None = None,
 ) -> views.Submission:
     if verdict not in get_args(Verdict):
         raise InvalidInput(
@@ -56,7 +68,7 @@ def submit(
         # Filed in the pull request's review, a round is one that `pr push` may send.
         event = Submit(
             **writer.stamp(review.pull_review or review.id),
-            round=random_id("s"),
+            round=signed.subject if signed else random_id("s"),
             verdict=verdict,
             body=text,
             comments=tuple(id for ids in released.values() for id in ids),
@@ -65,8 +77,13 @@ def submit(
             tree=changes.tree,
             patch=changes.fingerprint,
             manifest=manifest,
+            against=review.request.target if review.request else review.base or "",
         )
     writer.add(event, private)
+    if signed and not private:
+        writer.state(review.id, signed)
+        if all(signed.commit != version.head for version in review.versions):
+            kept_versions.keep(ctx, signed.commit)
     writer.commit("Submit a round")
 
     active.stay_on(ctx, review)
@@ -78,6 +95,7 @@ def submit(
     shown = ctx.memory.read().shown.get(key)
     with suppress(OSError), ctx.memory.editing() as state:
         state.shown.pop(key, None)
+        state.shown_from.pop(key, None)
     return views.Submission(
         round=to_view.round(RoundState(event, private)),
         threads=to_view.reloaded(ctx, released, changes.files),

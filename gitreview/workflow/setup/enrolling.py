@@ -1,20 +1,15 @@
 """Enrol a remote, so that plain `git fetch` and `git push` carry reviews."""
 
-import re
 import shlex
 import sys
-from pathlib import Path
 
 from gitreview.git.repository import Repository
 from gitreview.model import views
-from gitreview.model.errors import Refused
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.remotes import choose
+from gitreview.workflow.setup.hook_scripts import KEPT_SUFFIX, HookScript
 
 _MARK = "# Written by `git review init --push`."
-_KEPT_SUFFIX = ".before-review"
-# How a script that serves several hooks finds out which one it is.
-_OWN_NAME = re.compile(rb"basename|\$\{0##|case\s+\"?\$0|argv\[0\]")
 _HOOK = """\
 #!/bin/sh
 {mark} `git review deinit` puts back what was here.
@@ -59,11 +54,8 @@ def deinit(ctx: Context, given: str | None) -> views.Enrolment:
                 repo.configure("--fixed-value", "--unset-all", key, refspec)
         if repo.setting(f"remote.{remote}.pushreviews"):
             repo.configure("--unset-all", f"remote.{remote}.pushReviews")
-    if not pushed_to(repo) and has_hook(repo):
-        hook, kept = _hook_files(repo)
-        hook.unlink()
-        if _exists(kept):
-            kept.rename(hook)
+    if not pushed_to(repo):
+        _hook(repo).remove()
     return enrolment(ctx)
 
 
@@ -76,45 +68,15 @@ def pushed_to(repo: Repository) -> list[str]:
 
 
 def has_hook(repo: Repository) -> bool:
-    hook = _hook_files(repo)[0]
-    return hook.is_file() and _MARK.encode() in hook.read_bytes()
+    return _hook(repo).is_ours
 
 
-def _hook_files(repo: Repository) -> tuple[Path, Path]:
-    folder = repo.hooks_dir()
-    return folder / "pre-push", folder / f"pre-push{_KEPT_SUFFIX}"
-
-
-def _exists(file: Path) -> bool:
-    return file.is_symlink() or file.exists()
+def _hook(repo: Repository) -> HookScript:
+    return HookScript(repo, "pre-push", _MARK)
 
 
 def _install_hook(ctx: Context) -> None:
-    hook, kept = _hook_files(ctx.repo)
+    ref, python = map(shlex.quote, (ctx.store.log.ref, sys.executable))
     by_hand = 'Add `gitreview push "$1" || true` to your own pre-push hook instead.'
-    if ctx.repo.setting("core.hookspath") and not hook.is_relative_to(ctx.repo.common_dir):
-        raise Refused(
-            "foreign_hooks",
-            f"core.hooksPath puts hooks in {hook.parent}, which is not this clone's alone",
-            by_hand,
-        )
-    is_foreign = _exists(hook) and not has_hook(ctx.repo)
-    if is_foreign and _exists(kept):
-        raise Refused("foreign_hooks", f"both {hook} and {kept.name} are other programs'", by_hand)
-    if is_foreign and hook.is_file() and _OWN_NAME.search(hook.read_bytes()):
-        raise Refused(
-            "foreign_hooks", f"{hook} goes by its own name, so it cannot be moved", by_hand
-        )
-    script = _HOOK.format(
-        mark=_MARK,
-        kept=_KEPT_SUFFIX,
-        ref=shlex.quote(ctx.store.log.ref),
-        python=shlex.quote(sys.executable),
-    )
-    hook.parent.mkdir(exist_ok=True)
-    aside = hook.with_name("pre-push.new")
-    aside.write_text(script, encoding="utf-8", newline="\n")
-    aside.chmod(0o755)
-    if is_foreign:
-        hook.rename(kept)
-    aside.replace(hook)
+    script = _HOOK.format(mark=_MARK, kept=KEPT_SUFFIX, ref=ref, python=python)
+    _hook(ctx.repo).install(script, by_hand)

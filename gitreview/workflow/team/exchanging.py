@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -12,12 +11,11 @@ from gitreview.model.errors import RemoteError
 from gitreview.model.fold import in_order
 from gitreview.store import exchange, queries
 from gitreview.store.index.database import Index
-from gitreview.workflow.core import remotes
+from gitreview.workflow.core import kept_versions, remotes
 from gitreview.workflow.core.context import Context
 
-_UNSENT = "unsent-versions"
 _MOST_TOLD = 1_000
-_TOLD = events.Request | events.Submit | events.CloseReview | events.ReopenReview
+_TOLD = events.Request | events.Submit | events.Dismiss | events.CloseReview | events.ReopenReview
 _TOLD_OF_THREADS = events.AddThread | events.Reply | events.Decision
 
 
@@ -53,7 +51,7 @@ def fetch_if_possible(ctx: Context, remote: str | None, also: Iterable[str] = ()
 
 def push(ctx: Context, remote: str, dry_run: bool = False) -> views.Exchange:
     """The reviews, after the version refs of commits that the remote has been given."""
-    if not dry_run and (unsent := _unsent(ctx)):
+    if not dry_run and (unsent := kept_versions.unsent(ctx)):
         _push_versions(ctx, remote, unsent)
     return exchange.push(ctx.store, remote, dry_run=dry_run)
 
@@ -71,12 +69,6 @@ def has_unpushed_requests(ctx: Context, remote: str) -> bool:
     return any(op not in ("close_review", "retarget") for _, op, *_ in rows)
 
 
-def keep_version(ctx: Context, commit: str) -> None:
-    """Inside `store.writing()`. Its ref goes with the first push after the commit itself."""
-    versions.keep(ctx.repo, commit)
-    _note_unsent(ctx, _unsent(ctx) | {commit})
-
-
 def _push_versions(ctx: Context, remote: str, unsent: set[str]) -> None:
     repo = ctx.repo
     # A push of reviews must publish no code.
@@ -87,17 +79,7 @@ def _push_versions(ctx: Context, remote: str, unsent: set[str]) -> None:
         )
     if going:
         with ctx.store.writing():
-            _note_unsent(ctx, _unsent(ctx) - going)
-
-
-def _unsent(ctx: Context) -> set[str]:
-    with suppress(FileNotFoundError):
-        return set((ctx.store.folder.path / _UNSENT).read_text().split())
-    return set()
-
-
-def _note_unsent(ctx: Context, commits: set[str]) -> None:
-    ctx.store.folder.replace(_UNSENT, "\n".join(sorted(commits)).encode())
+            kept_versions.note_unsent(ctx, kept_versions.unsent(ctx) - going)
 
 
 def _news(ctx: Context, before: str | None) -> list[views.Deed]:
@@ -120,4 +102,6 @@ def _news(ctx: Context, before: str | None) -> list[views.Deed]:
 def _detail(event: events.Event) -> str | None:
     if isinstance(event, events.CloseReview):
         return event.merged.commit if event.merged else None
+    if isinstance(event, events.Dismiss):
+        return event.person
     return getattr(event, "verdict", None) or getattr(event, "outcome", None)

@@ -1,17 +1,21 @@
-"""What waits on the caller, in every review. It is read from summaries, and folds nothing."""
+"""What waits on the caller, in every review. It is read from summaries."""
 
+from contextlib import suppress
 from functools import cached_property
 
 from gitreview.checkout import stacks
 from gitreview.git.branches import log, switching
 from gitreview.model import paths, views
+from gitreview.model.errors import NotFound
 from gitreview.model.state import RequestState
 from gitreview.model.turns import BRANCH_AUTHOR, Turn, mentions_of, speaker
 from gitreview.store import queries
 from gitreview.store.queries import Summary
-from gitreview.workflow.core import remotes
+from gitreview.workflow.core import remotes, reviewed
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.team import exchanging, landed
+from gitreview.workflow.gate import policies
+from gitreview.workflow.gate.rules.syntax import BadPolicy
+from gitreview.workflow.team import exchanging, landed, standing
 
 
 def inbox(ctx: Context, everyone: bool, fetch: bool) -> views.Inbox:
@@ -32,7 +36,10 @@ def inbox(ctx: Context, everyone: bool, fetch: bool) -> views.Inbox:
         reason = reader.reason(review, request, bool(turns))
         is_mine = reason is not None
         if everyone and request and not reason:
-            reason = _reason_of_author(review, request, False) or _reason_of_anyone(request)
+            reason = _by_policy(
+                ctx, review, request, _reason_of_author(review, request, False), False
+            )
+            reason = reason or _reason_of_anyone(request)
         if reason:
             asked = review.request
             branch = asked.branch if asked else review.branch
@@ -94,7 +101,8 @@ class _Reader:
         if request is None:
             return "replies" if has_turns else None
         if request.author.person == self._person:
-            return _reason_of_author(review, request, has_turns)
+            reason = _reason_of_author(review, request, has_turns)
+            return _by_policy(self._ctx, review, request, reason, has_turns)
         me = next((each for each in request.reviewers if each.person == self._person), None)
         is_asked = not request.asked or self._person in request.asked
         has_answered = me is not None and me.state != "pending"
@@ -115,6 +123,28 @@ def _reason_of_author(
     if "approved" in states and not review.is_held_up:
         return "ready_to_merge"
     return "replies" if has_turns else None
+
+
+def _by_policy(
+    ctx: Context,
+    review: Summary,
+    request: RequestState,
+    reason: views.Reason | None,
+    has_turns: bool,
+) -> views.Reason | None:
+    """Where the target has a policy, that says what is ready. Only then is a review folded."""
+    with suppress(BadPolicy, NotFound):
+        repo = ctx.repo
+        target = policies.protection(repo, request.target, policies.tip_of(repo, request.target))
+        is_approved = any(each.state in ("approved", "stale") for each in request.reviewers)
+        if target and (is_approved or target.rules.self_approval):
+            state = queries.load_header(ctx.store, review.id)
+            decision = standing.by_policy(ctx, state, reviewed.head_of(ctx, state))
+            if decision and not decision.reasons:
+                return "ready_to_merge"
+            if reason == "ready_to_merge":
+                return "replies" if has_turns else None
+    return reason
 
 
 def _reason_of_anyone(request: RequestState) -> views.Reason:

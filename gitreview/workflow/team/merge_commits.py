@@ -30,7 +30,9 @@ def make(
         raise Refused(
             "nothing_to_merge",
             f"'{request.target}' has every change of '{request.branch}' already",
-            f"End the review with `git review close {review.id}`.",
+            "Tell the user."
+            if ctx.caller.agent
+            else f"End it with `git review close {review.id}`.",
         )
     own = log.commits(repo, "--no-merges", head, f"^{base}", f"^{onto}")
     approvers = (approval.author for approval in standing.approvals_of(ctx, review, head))

@@ -13,9 +13,10 @@ from gitreview.model.errors import InvalidInput, NotFound, Refused, RemoteError
 from gitreview.model.events import Merge
 from gitreview.model.requests import MergeMethod
 from gitreview.model.state import RequestState, ReviewState
-from gitreview.workflow.core import active, remotes, reviewed
+from gitreview.workflow.core import active, kept_versions, remotes, reviewed
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.rounds import checking
+from gitreview.workflow.gate import checking, policies
+from gitreview.workflow.rounds import checking as without_policy
 from gitreview.workflow.team import exchanging, landed, merge_commits
 
 
@@ -23,6 +24,9 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
     if method not in (None, *get_args(MergeMethod)):
         hint = "Use squash, rebase or no-ff."
         raise InvalidInput("bad_options", f"'{method}' is no way to merge", hint)
+    if not ctx.may_sign:
+        message = "nothing is merged from a program that an agent started"
+        raise Refused("not_for_agents", message, "Run `git review merge` in your own terminal.")
     _ = ctx.author
     repo, ctx.chosen = ctx.repo, name or ctx.chosen
     source = remotes.home(repo)
@@ -76,19 +80,29 @@ def _land(
     remote: str | None,
 ) -> Merge:
     onto, head = _target_tip(ctx, request.target, remote), _branch_tip(ctx, review, remote)
-    if reasons := checking.check(ctx, True, head).reasons:
-        message = "; ".join(reason.message for reason in reasons)
-        hints = " ".join(dict.fromkeys(reason.hint for reason in reasons[-3:]))
-        raise Refused(reasons[0].code, f"'{review.name}' cannot be merged: {message}", hints)
-    commit = merge_commits.make(ctx, review, onto, head, method)
+    if target := policies.protection(ctx.repo, request.target, onto):
+        commit = merge_commits.make(ctx, review, onto, head, method)
+        _refuse(ctx, review, checking.of_commit(ctx, target, review, commit, head))
+    else:
+        _refuse(ctx, review, without_policy.check(ctx, True, head).reasons)
+        commit = merge_commits.make(ctx, review, onto, head, method)
+        if request.target == ctx.repo.default_branch:
+            policies.check_readable(ctx.repo, commit)
     with ctx.store.writing():
-        exchanging.keep_version(ctx, head)
+        kept_versions.keep(ctx, head)
     if remote:
         _push(ctx, remote, request.target, onto, commit)
     else:
         local = ctx.repo.head.branches.get(request.target)
         switching.fast_forward(ctx.repo, request.target, local, commit)
     return Merge(commit, onto, head)
+
+
+def _refuse(ctx: Context, review: ReviewState, found: list[views.Finding]) -> None:
+    if reasons := checking.for_caller(ctx, found):
+        message = "; ".join(reason.message for reason in reasons)
+        hints = " ".join(dict.fromkeys(reason.hint for reason in reasons[-3:]))
+        raise Refused(reasons[0].code, f"'{review.name}' cannot be merged: {message}", hints)
 
 
 def _target_tip(ctx: Context, target: str, remote: str | None) -> str:
@@ -121,6 +135,9 @@ def _branch_tip(ctx: Context, review: ReviewState, remote: str | None) -> str:
 
 
 def _push(ctx: Context, remote: str, target: str, onto: str, commit: str) -> None:
+    if policies.protection(ctx.repo, target, onto):
+        # The remote's hook must find the statements there, and so must `verify`.
+        exchanging.push(ctx, remote)
     try:
         transfer.push(ctx.repo, remote, commit, target)
     except RemoteError as error:

@@ -10,12 +10,19 @@ from gitreview.model.turns import mentions_of
 from gitreview.store import queries
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import checked_name
+from gitreview.workflow.gate import policies
+from gitreview.workflow.gate.policies import Protected
+from gitreview.workflow.gate.rules.policy import Policy
 
 _EMAIL = re.compile(r"(?:[^<>]*<)?([^\s<>@]+@[^\s<>@]+)>?")
 
 
-def emails_of(ctx: Context, given: Sequence[str]) -> list[str]:
+def emails_of(ctx: Context, given: Sequence[str], policy: Policy | None) -> list[str]:
     names = [checked_name(n, "reviewer's name") for each in given for n in _split(each)]
+    if policy:
+        # A team or a login, with or without its @.
+        meant = {n: policy.named(f"@{n.removeprefix('@')}") or {n} for n in names}
+        names = [each for name in names for each in sorted(meant[name])]
     emails = {name: match[1].lower() for name in names if (match := _EMAIL.fullmatch(name))}
     if others := [name for name in names if name not in emails]:
         # Someone who reviews may have no commit.
@@ -24,6 +31,13 @@ def emails_of(ctx: Context, given: Sequence[str]) -> list[str]:
         known |= {entry.event.author for entry in entries}
         emails |= {name: _only_fit(name, known) for name in others}
     return list(dict.fromkeys(emails[name] for name in names))
+
+
+def owners_of(ctx: Context, target: Protected, base: str, head: str) -> list[str]:
+    owners = policies.owners_in(ctx.repo, target.tip)
+    changed = {e.path for pair in ctx.repo.objects.differences(base, head) for e in pair if e}
+    names = {name for path in changed for name in owners.of(path.decode(errors="replace"))}
+    return sorted(set[str]().union(*map(target.policy.named, names)))
 
 
 def _split(text: str) -> list[str]:

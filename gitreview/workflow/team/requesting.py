@@ -12,13 +12,15 @@ from gitreview.checkout.files import CommitFiles
 from gitreview.git.branches import log, switching, transfer
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, NotFound, Refused, RemoteError
-from gitreview.model.events import Request
+from gitreview.model.events import Request, Signed
 from gitreview.model.ids import random_id
 from gitreview.model.state import RequestState, ReviewState
 from gitreview.store import queries
-from gitreview.workflow.core import active, privacy, remotes, reviewed, to_view
+from gitreview.workflow.core import active, kept_versions, privacy, remotes, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, optional_body
+from gitreview.workflow.gate import policies
+from gitreview.workflow.gate.policies import Protected
 from gitreview.workflow.team import exchanging, people
 
 _LISTED_COMMITS = 100
@@ -38,18 +40,21 @@ def request(
     remote = remote_of(ctx) if push else None
     text = optional_body(message, "description")
     if remote:
-        named = filter(None, [ctx.repo.head.branch, ctx.repo.default_branch, target])
-        exchanging.fetch(ctx, remote, also=named)
+        branches = filter(None, [ctx.repo.head.branch, ctx.repo.default_branch, target])
+        exchanging.fetch(ctx, remote, also=branches)
     review = _review(ctx)
-    wanted = _wanted(ctx, review, people.emails_of(ctx, who), text, target)
+    wanted = _wanted(ctx, review, text, target)
+    protected = policies.bound_for(ctx, wanted)
+    named = people.emails_of(ctx, who, protected.policy if protected else None)
     is_local = ctx.repo.head.branches.get(wanted.branch) == wanted.head
     with changes_of(ctx, replace(review, request=wanted), CommitFiles(ctx, wanted.head)) as changes:
         base, patch = changes.base.commit, changes.fingerprint
-    wanted = _described(ctx, wanted, base)
+    wanted = _described(ctx, _asking(ctx, wanted, named, protected, base), base)
+    signed = _signed(ctx, review, protected, base, wanted.head) if protected and base else None
     if remote and is_local:
         _push_branch(ctx, remote, wanted)
     with ctx.store.writing():
-        review = _write(ctx, _review(ctx), wanted, base, patch)
+        review = _write(ctx, _review(ctx), wanted, base, patch, signed)
     if remote:
         exchanging.push(ctx, remote)
     uncommitted = (
@@ -89,21 +94,15 @@ def _review(ctx: Context) -> ReviewState:
     return review
 
 
-def _wanted(
-    ctx: Context, review: ReviewState, who: list[str], text: str, target: str | None
-) -> RequestState:
+def _wanted(ctx: Context, review: ReviewState, text: str, target: str | None) -> RequestState:
     """The request as it is to be: what is not given anew is kept."""
     earlier, (branch, head) = review.request, _branch_and_head(ctx, review)
     author = earlier.author if earlier else ctx.author
-    if who == [author.person]:
-        hint = "Name someone else, or nobody to leave it open to anyone."
-        raise InvalidInput("bad_reviewer", "the author cannot be the only reviewer", hint)
     to = _target(ctx, review, branch, head, target)
     _check_target(branch, to)
     title, _, body = text.partition("\n")
     if earlier and not text:
         title, body = earlier.title, earlier.body
-    asked = [each for each in who if each != author.person] or (earlier.asked if earlier else ())
     return RequestState(
         author=author,
         title=title.strip(),
@@ -112,7 +111,7 @@ def _wanted(
         branch=branch,
         parent=to.parent,
         after=to.after,
-        asked=tuple(asked),
+        asked=earlier.asked if earlier else (),
         reviewers=[],
         head=head,
         # Where a parent was rewritten since, only this says where the branch's own work begins.
@@ -128,6 +127,36 @@ def _check_target(branch: str, to: _Target) -> None:
             f"'{branch}' is the branch that the work would be merged into",
             "Put the work on a branch with `git switch -c NAME`, or give another `--target`.",
         )
+
+
+def _asking(
+    ctx: Context, wanted: RequestState, who: list[str], target: Protected | None, base: str | None
+) -> RequestState:
+    """Those who were named, else those who were asked before and the files' owners."""
+    if who == [wanted.author.person]:
+        hint = "Name someone else, or nobody to leave it open to anyone."
+        raise InvalidInput("bad_reviewer", "the author cannot be the only reviewer", hint)
+    asked = who or list(wanted.asked)
+    if target and base and not who and (target.rules.code_owners or not asked):
+        asked += people.owners_of(ctx, target, base, wanted.head)
+    others = tuple(dict.fromkeys(each for each in asked if each != wanted.author.person))
+    if target and 0 < len(others) < target.rules.approvals:
+        needed = f"'{target.branch}' needs {target.rules.approvals} approvals"
+        ctx.warn(
+            f"{needed}, and fewer people are asked; `git review request WHO...` names them all"
+        )
+    return replace(wanted, asked=others)
+
+
+def _signed(
+    ctx: Context, review: ReviewState, target: Protected, base: str, head: str
+) -> Signed | None:
+    # Loaded late: whoever has no policy does not pay for it.
+    from gitreview.workflow.gate import signing
+
+    id = random_id("q")
+    terms = signing.terms_of(ctx, "request", review.id, id, target, base=base, commit=head)
+    return signing.sign(ctx, terms)
 
 
 def _branch_and_head(ctx: Context, review: ReviewState) -> tuple[str, str]:
@@ -224,7 +253,12 @@ def _push_branch(ctx: Context, remote: str, wanted: RequestState) -> None:
 
 
 def _write(
-    ctx: Context, review: ReviewState, wanted: RequestState, base: str | None, patch: str | None
+    ctx: Context,
+    review: ReviewState,
+    wanted: RequestState,
+    base: str | None,
+    patch: str | None,
+    signed: Signed | None,
 ) -> ReviewState:
     writer = Writer(ctx)
     writer.establish(review, private=False)
@@ -232,7 +266,7 @@ def _write(
     is_rebased = base and any(ctx.repo.is_ancestor(base, tip) for tip in tips)
     event = Request(
         **writer.stamp(review.id),
-        request=random_id("q"),
+        request=signed.subject if signed else random_id("q"),
         title=wanted.title,
         body=wanted.body,
         reviewers=wanted.asked,
@@ -245,7 +279,9 @@ def _write(
         after=None if is_rebased else wanted.after,
     )
     writer.add(event, private=False)
-    exchanging.keep_version(ctx, wanted.head)
+    if signed:
+        writer.state(review.id, signed)
+    kept_versions.keep(ctx, wanted.head)
     writer.commit("Request a review")
     active.stay_on(ctx, review)
     return review

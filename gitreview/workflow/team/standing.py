@@ -1,6 +1,7 @@
 """How a requested review stands for the caller, and which approvals still hold."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -14,6 +15,11 @@ from gitreview.model.state import ReviewState
 from gitreview.store import queries
 from gitreview.workflow.core import active, reviewed
 from gitreview.workflow.core.context import Context
+from gitreview.workflow.gate import policies
+from gitreview.workflow.rounds.checking import still_holds
+
+if TYPE_CHECKING:
+    from gitreview.workflow.gate.rules.deciding import Decision
 
 
 def approvals_of(ctx: Context, review: ReviewState, head: str) -> list[Submit]:
@@ -22,7 +28,19 @@ def approvals_of(ctx: Context, review: ReviewState, head: str) -> list[Submit]:
     if all(approval.tree == ctx.repo.objects.tree_id(head) for approval in approvals):
         return approvals
     with changes_of(ctx, review, CommitFiles(ctx, head)) as changes:
-        return list(filter(changes.is_unchanged_since, approvals))
+        return [each for each in approvals if still_holds(ctx, review, changes, each)]
+
+
+def by_policy(ctx: Context, review: ReviewState, head: str) -> "Decision | None":
+    """What the policy of a request's target makes of it. None if there is no policy."""
+    target = review.request and policies.bound_for(ctx, replace(review.request, parent=None))
+    if not target:
+        return None
+    # Loaded late: whoever has no policy does not pay for it.
+    from gitreview.workflow.gate import checking
+
+    decision = checking.judge_branch(ctx, checking.gate_of(ctx), target, review, head)
+    return decision._replace(reasons=checking.for_caller(ctx, decision.reasons))
 
 
 def with_request(ctx: Context, status: views.Status) -> views.Status:
@@ -50,6 +68,10 @@ def _against_the_branch(ctx: Context, review: ReviewState, status: views.Status)
     is_own = here and (not is_behind or (status.role == "author" and newest == request.head))
     head = here if here and is_own and not repo.is_ancestor(here, newest) else newest
     holding = {approval.round for approval in approvals_of(ctx, review, head)}
+    if decision := by_policy(ctx, review, head):
+        status = replace(status, gate=decision.reasons, held_up=bool(decision.reasons))
+        # After its parent is squashed, a child has the code that was approved but not the base.
+        holding -= decision.stale
     verdicts = [
         replace(round, stale=round.verdict == "approve" and round.id not in holding)
         for round in status.verdicts

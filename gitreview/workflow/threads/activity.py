@@ -19,6 +19,9 @@ def log(ctx: Context, thread: str | None) -> list[views.Activity]:
 
     def is_shown(entry: Entry) -> bool:
         id = thread_of(entry.event)
+        if isinstance(entry.event, events.Statement):
+            # It only proves the round or request beside it.
+            return False
         if only and id != only.id:
             return False
         if not entry.private or id is None:
@@ -29,7 +32,7 @@ def log(ctx: Context, thread: str | None) -> list[views.Activity]:
         return id in threads and threads[id].private
 
     def text(event: Event) -> str | None:
-        is_live = isinstance(event, events.Submit | events.Request)
+        is_live = isinstance(event, events.Submit | events.Request | events.Dismiss)
         is_live |= getattr(event, "comment", None) in comments
         return (getattr(event, "body", None) or None) if is_live else None
 
@@ -69,6 +72,8 @@ def _detail(event: Event) -> str | None:
             return event.target
         case events.CloseReview(merged=merged) if merged:
             return merged.commit
+        case events.Dismiss():
+            return event.person
         case events.SetBase():
             return event.base
         case events.SetPrivacy():

@@ -1,0 +1,1 @@
+"""What the gate decides by, and the decision itself. Nothing here does input or output."""
