@@ -8,8 +8,8 @@ demo: .venv/installed
 	@PYTHONPATH=tests/support $(BIN)/python tests/scripts/demo.py
 
 # If GitHub's schema cannot be fetched, the tests that need it are skipped, or fail in CI.
-test: SELECTION = not soak
-test-soak: SELECTION = soak
+test: SELECTION = not soak and not gitea
+test-soak: SELECTION = soak and not gitea
 test test-soak: .venv/installed
 	-PYTHONPATH=tests/support $(BIN)/python -m fake_github.specs
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m '$(SELECTION)' $(ARGS)
@@ -20,6 +20,18 @@ test-editors: .venv/installed
 	.ci/editors
 	cd plugins/vscode && npm run lint
 	$(BIN)/python -m pytest tests/editors --reruns 1 -rR
+
+# Starts a real Gitea on loopback, one for each worker.
+GITEA_VERSION = 1.25.5
+.PHONY: test-gitea
+test-gitea: .venv/installed .tools/gitea/installed-$(GITEA_VERSION)
+	PYTHONPATH=tests/support $(BIN)/python -m fake_github.specs
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m gitea tests/forge tests/promises $(ARGS)
+
+.tools/gitea/installed-$(GITEA_VERSION):
+	rm -rf .tools/gitea
+	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/gitea --channel conda-forge gitea=$(GITEA_VERSION)
+	@touch $@
 
 vsix:
 	cd plugins/vscode && npm ci --no-audit --no-fund --ignore-scripts && npm run package

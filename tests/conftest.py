@@ -25,7 +25,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest_plugins = ["github_fixtures"]
+pytest_plugins = ["forge_fixtures", "github_fixtures"]
 OUTER = dict(os.environ)
 MEMORY = Path("/dev/shm")
 

@@ -102,10 +102,11 @@ def _identity(thread: ThreadState, review: ReviewState) -> tuple[int | None, str
     """GitHub's number for it, and its finding. What comes with an approval is no finding."""
     opening, kind = thread.opening, thread.opening.fact("type")
     number = origins.github_number(opening.origin or thread.comments[0].remote)
+    is_settled = thread.resolver and thread.resolver.bot and not thread.outcome
+    if kind == keys.SUMMARY and is_settled and review.pull:
+        return number, None
     if number is None or review.pull is None:
         return None, thread.id
-    if kind == keys.SUMMARY and thread.resolver and thread.resolver.bot and not thread.outcome:
-        return number, None
     pull, place = review.pull, origins.finding_place(opening)
     return number, keys.on_github(pull.repository, pull.number, number, kind, place, opening.body)
 

@@ -33,7 +33,7 @@ _ABOVE = {
     "Protected branches": {"gate": "policy dismiss verify"},
     "Reviews": {"reviews": "reviews start switch close"},
     "Git remotes": {"remotes": "init deinit push fetch doctor"},
-    "GitHub": {"github": "pr"},
+    "Pull requests": {"pulls": "pr"},
     "History": {"history": "db", "formats": "import export"},
     "Agents": {"agents": "wait next unclaim mcp", "hooks": "hooks"},
     "Editors": {"editors": "lsp"},
@@ -47,7 +47,10 @@ _BELOW = {
         "compat": "fetch poll post pending-fetch pending-update",
         "history": "store",
     },
-    "pr": {"github": "pull push sync checkout parse", "compat": "diff post-comment claude-md"},
+    "pr": {
+        "pulls": "create pull push sync checkout parse",
+        "compat": "diff post-comment claude-md",
+    },
     "db": {
         "history": "report search stats patterns dismissed find-similar query sync rebuild",
     },

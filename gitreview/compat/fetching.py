@@ -10,8 +10,8 @@ from typing import Any
 from gitreview.analytics import keys, precedents
 from gitreview.compat import coderabbit, handoff
 from gitreview.compat.items import ARRAYS
-from gitreview.forge import body_findings, skipping, wording
-from gitreview.forge.bridge import Bridge, open_bridge
+from gitreview.forge import body_findings, forges, skipping, wording
+from gitreview.forge.bridge import Bridge, bridge_to
 from gitreview.forge.github import wire
 from gitreview.forge.github.locate import connect
 from gitreview.forge.protocol import Forge, Notify
@@ -31,7 +31,9 @@ Document = dict[str, Any]
 def fetch(session: Session, given: str | None, notify: Notify) -> tuple[Document, list[str]]:
     """The document, which is also written to its file, and any warnings."""
     given, kind, number = _split_fragment(given)
-    with open_bridge(session, given, notify) as bridge:
+    with bridge_to(
+        session, lambda ctx: forges.find_on_github(ctx, given, notify), notify
+    ) as bridge:
         bridge.pull()
         items = [*_thread_items(bridge, kind, number), *_body_items(bridge)]
         _mark_fixed(bridge, items)

@@ -28,8 +28,9 @@ class BodyFinding(NamedTuple):
 
 
 def configured_bots() -> dict[str, str]:
-    """The user's `review.github.bot` settings, each `LOGIN` or `LOGIN=SOURCE`."""
-    pairs = (value.lower().partition("=") for value in preferences.settings("review.github.bot"))
+    """The user's settings, each `LOGIN` or `LOGIN=SOURCE`."""
+    values = (*preferences.settings("review.github.bot"), *preferences.settings("review.bot"))
+    pairs = (value.lower().partition("=") for value in values)
     return {login.strip().removesuffix("[bot]"): name.strip() or "bot" for login, _, name in pairs}
 
 

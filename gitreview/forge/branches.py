@@ -1,5 +1,6 @@
 """A pull request's branch in this clone."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 from gitreview.forge.protocol import Forge
@@ -17,6 +18,11 @@ def fetch_head(repo: Repository, forge: Forge) -> Result:
     return network.fetch_commits(
         repo, _base_source(repo, forge), f"+{forge.head_ref}:{fetched_ref(forge)}"
     )
+
+
+def fetch_commits(repo: Repository, forge: Forge, commits: Collection[str]) -> None:
+    """A forge keeps what was commented on, and may give it by its id."""
+    network.fetch_commits(repo, _base_source(repo, forge), *sorted(commits))
 
 
 def _base_source(repo: Repository, forge: Forge) -> str:

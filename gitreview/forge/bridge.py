@@ -39,6 +39,8 @@ class Bridge:
         self.notify = notify
         self.code = PullCode(ctx, forge)
         self.bots = body_findings.configured_bots()
+        self.is_for_active_review = ctx.chosen is not None
+        """Link the two, whichever branch is checked out."""
         self.warnings: list[str] = []
         ctx.warn = self.warn
         self.history = History(ctx)
@@ -49,7 +51,7 @@ class Bridge:
         self._starts = sorted(
             queries.candidates(ctx.store, "origin", [f"{forge.pull.host} {self._origin.id}"])
         )
-        self.review = next(iter(self._starts), pull_review_id(forge.pull))
+        self.review = next(iter(self._starts), pull_review_id(forge.pull, forge.system))
         self._ledger: tuple[object, Ledger] | None = None
         if forge.pull.repository.lower() != forge.asked.repository.lower():
             self.warn(f"{forge.asked.repository} is now called {forge.pull.repository}")
@@ -119,7 +121,11 @@ class Bridge:
         branch = self.ctx.repo.head.branch
         return Report(
             pull=PullInfo(
-                **asdict(pull), url=request.url, title=request.title, state=request.state
+                **asdict(pull),
+                url=request.url,
+                title=request.title,
+                state=request.state,
+                forge=self.forge.name,
             ),
             review=review.name,
             branch=active.name_of(branch) if branch and is_active else None,
@@ -134,7 +140,9 @@ class Bridge:
 
     def _download_code(self) -> None:
         ledger, head = self.ledger, self.forge.request.head
-        new = [t for t in self.snapshot.threads if t.comments and not ledger.thread_at(t.key)]
+        new = [
+            t for t in self.snapshot.threads if t.comments and ledger.id_of(t) not in ledger.threads
+        ]
         unknown = (item for item in self.body_findings if (item.key, False) not in ledger.known)
         commits = {item.container.commit or head for item in unknown if item.finding.path}
         is_new_head = ledger.request is None or ledger.request.head != head
@@ -154,7 +162,7 @@ class Bridge:
         # Clones that first pulled before and after a rename have derived different ids.
         others = [id for id in self._starts if id != self.review and id not in known.ids]
         base = known.base
-        if ctx.chosen is not None or branches.is_checked_out(ctx.repo, self.forge):
+        if self.is_for_active_review or branches.is_checked_out(ctx.repo, self.forge):
             own = active.active(ctx)
             has_private_name = own.private and not own.shared and own.name != own.branch
             if known.merged and own.id not in known.ids:

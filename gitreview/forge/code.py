@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from functools import cached_property
+
+from msgspec.structs import replace
 
 from gitreview.checkout.capture import Capture
 from gitreview.checkout.files import CommitFiles
@@ -27,6 +28,7 @@ class PullCode:
         self._forge = forge
         self._commits: dict[str, CommitFiles] = {}
         self._fetched: str | None = None
+        self._changes: dict[str, dict[str, ChangedFile]] = {}
 
     def download(self, commits: Collection[str]) -> None:
         """Try, once for each head, to get commits that we lack. Without them, hunks must do."""
@@ -46,10 +48,18 @@ class PullCode:
         return self._files(self._forge.request.head)
 
     def prefetch(self, threads: Collection[Thread]) -> None:
-        """In a partial clone, get the commented files in one go."""
+        """Get what the threads are on: commits that were pushed over, a partial clone's files."""
         repo = self._ctx.repo
+        bare = [t for t in threads if t.original_line and not t.comments[0].hunk]
+        commits = {t.base if t.side == "old" else t.comments[0].commit for t in bare}
+        if lacking := [id for id in filter(None, commits) if not repo.objects.has(id)]:
+            branches.fetch_commits(repo, self._forge, lacking)
         if network.is_partial(repo):
-            at = ((thread.comments[0].commit, thread.path.encode()) for thread in threads)
+            at = (
+                (thread.comments[0].commit, thread.path.encode())
+                for thread in threads
+                if thread.path
+            )
             network.fetch_missing(repo, set(filter(None, (repo.objects.blob_at(*x) for x in at))))
 
     def anchor_in(
@@ -70,7 +80,9 @@ class PullCode:
         anchors = (self.anchor_in(commit, name, span) for span in (*spans, None))
         return next(filter(None, anchors), Anchor(paths.from_bytes(name.encode())))
 
-    def anchor_of(self, thread: Thread) -> Anchor:
+    def anchor_of(self, thread: Thread) -> Anchor | None:
+        if not thread.path:
+            return None
         commit, path = thread.comments[0].commit, paths.from_bytes(thread.path.encode())
         whole = Anchor(path, commit=commit)
         lines = _span(thread, thread.original_start_line, thread.original_line)
@@ -78,7 +90,14 @@ class PullCode:
             return self.anchor_in(commit, thread.path, None) or whole
         hunk = thread.comments[0].hunk
         if thread.side == "old":
+            old = self.anchor_in(thread.base, thread.old_path or thread.path, lines)
+            if old and old.lines:
+                return replace(old, path=path, side="old", blob=None, commit=None)
             return _from_hunk(path, hunk, lines, "old", None) or whole
+        if thread.is_commit_doubtful and (shown := _from_hunk(path, hunk, lines, "new", None)):
+            commits = commit, self._forge.request.head
+            anchors = filter(None, (self.anchor_in(each, thread.path, lines) for each in commits))
+            return next((a for a in anchors if _end_alike(a, shown)), shown)
         now = _span(thread, thread.start_line, thread.line)
         return (
             (self.anchor_in(commit, thread.path, lines) if lines else None)
@@ -87,11 +106,13 @@ class PullCode:
             or whole
         )
 
-    @cached_property
+    @property
     def _changed(self) -> dict[str, ChangedFile]:
-        files = self._forge.files()
-        renamed = {file.old_path: file for file in files if file.old_path}
-        return renamed | {file.path: file for file in files}
+        if (head := self._forge.request.head) not in self._changes:
+            files = self._forge.files()
+            renamed = {file.old_path: file for file in files if file.old_path}
+            self._changes[head] = renamed | {file.path: file for file in files}
+        return self._changes[head]
 
     def position(self, anchor: Anchor | None, *, needs_same_text: bool) -> Position | None:
         """The nearest place in the forge's diff. None: the pull request does not touch the file."""
@@ -124,6 +145,13 @@ class PullCode:
         probe = fix.anchor or anchor
         is_there = place(self._ctx, files, [probe])[probe].state in ("exact", "moved")
         return is_there == (fix.anchor is not None)
+
+
+def _end_alike(*anchors: Anchor) -> bool:
+    """In their lines and those before, as far back as all of them go."""
+    texts = (f"{a.before}\n{a.snapshot}" if a.before else a.snapshot for a in anchors)
+    rows = zip(*(reversed(text.split("\n")) for text in texts), strict=False)
+    return all(len(set(row)) == 1 for row in rows)
 
 
 def _span(thread: Thread, start: int | None, end: int | None) -> tuple[int, int] | None:

@@ -1,6 +1,7 @@
 """Read the patches that a forge gives: which lines each side of a hunk has."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitreview.model.events import Side
@@ -18,12 +19,34 @@ class Run(NamedTuple):
         return self.first <= start <= end < self.first + len(self.lines)
 
 
-def runs(patch: str, side: Side) -> list[Run]:
-    found: list[Run] = []
-    signs = (" ", "", "-" if side == "old" else "+")
+class Row(NamedTuple):
+    """A line of a hunk. On a side that lacks it, the number is that of the next line."""
+
+    sign: str
+    old: int
+    new: int
+    text: str
+    hunk: int
+
+    def number(self, side: Side) -> int | None:
+        if side == "old":
+            return None if self.sign == "+" else self.old
+        return None if self.sign == "-" else self.new
+
+
+def rows(patch: str) -> Iterator[Row]:
+    hunk = old = new = 0
     for line in patch.removesuffix("\n").split("\n"):
         if header := _HEADER.match(line):
-            found.append(Run(int(header[1 if side == "old" else 2]), []))
-        elif found and line[:1] in signs:
-            found[-1].lines.append(line[1:].removesuffix("\r"))
-    return [run for run in found if run.lines]
+            hunk, old, new = hunk + 1, int(header[1]), int(header[2])
+        elif hunk and (sign := line[:1]) in (" ", "", "-", "+"):
+            yield Row(sign, old, new, line[1:].removesuffix("\r"), hunk)
+            old, new = old + (sign != "+"), new + (sign != "-")
+
+
+def runs(patch: str, side: Side) -> list[Run]:
+    found: dict[int, Run] = {}
+    for row in rows(patch):
+        if (number := row.number(side)) is not None:
+            found.setdefault(row.hunk, Run(number, [])).lines.append(row.text)
+    return list(found.values())

@@ -43,15 +43,17 @@ def if_changed(
         head=request.head,
         base=request.base,
     )
-    if last and _facts(last) == _facts(event):
+    key = f"request/{request.id}"
+    # By its id, which outlives a purge of its text.
+    if last and last.origin and last.request == _id(event, ledger.origin(key, last.origin.version)):
         return None
-    origin = ledger.origin(f"request/{request.id}", ledger.request_version + 1)
-    parts = origin.system, origin.host, origin.id, str(origin.version), *_facts(event)
-    return replace(event, origin=origin, request=derived_id("q", "origin", *parts))
+    origin = ledger.origin(key, ledger.request_version + 1)
+    return replace(event, origin=origin, request=_id(event, origin))
 
 
-def _facts(event: events.Request) -> tuple[str, ...]:
-    """Not the base, which moves with every commit to the target."""
+def _id(event: events.Request, origin: events.Origin) -> str:
+    """From all that it says but the base, which moves with every commit to the target."""
+    place = origin.system, origin.host, origin.id, str(origin.version)
     emails = (f"{login} {email}" for login, email in sorted((event.emails or {}).items()))
     texts = event.title, event.body, event.author.name, event.target, event.branch, event.head
-    return *texts, *event.reviewers, *emails
+    return derived_id("q", "origin", *place, *texts, *event.reviewers, *emails)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from gitreview.forge import body_findings, bots, wording
+from gitreview.forge import body_findings, bots, receipts, wording
 from gitreview.forge.body_findings import BodyFinding
 from gitreview.forge.code import PullCode
 from gitreview.forge.ledger import KnownComment, Ledger
@@ -83,7 +83,7 @@ class Importer:
         if (
             known is None
             or known.version
-            or container.version
+            or container.edited
             or (known.comment, False) in self._ledger.deleted
             or not self._is_from_a_clone(container)
         ):
@@ -122,7 +122,7 @@ class Importer:
         )
 
     def _thread(self, thread: Thread) -> None:
-        id = self._ledger.thread_id(thread.key)
+        id = self._ledger.id_of(thread)
         seen = []
         for comment in thread.comments:
             private = comment.is_pending
@@ -171,11 +171,7 @@ class Importer:
     def _edit(self, known: KnownComment, key: str, text: Text, body: str, private: bool) -> None:
         ours = known.comment in self._ledger.written and self._ledger.comments.get(known.comment)
         body = wording.own_part(body, ours[1]) if ours else wording.unmarked(body)
-        if body == known.text or text.version < known.version:
-            return
-        # Times are whole seconds, so a second edit within one shows only in the text.
-        is_unknown = known.text in (None, events.PURGED)
-        if text.version == known.version and (is_unknown or not text.version):
+        if body == known.text or not self._is_edited(known, text, private):
             return
         event = events.Edit(
             **self._stamp(self._author(text), text.edited),
@@ -186,6 +182,19 @@ class Importer:
         )
         self._writer.add(event, private)
         self.counts["edits"] += 1
+
+    def _is_edited(self, known: KnownComment, text: Text, private: bool) -> bool:
+        """Whether a text that differs from ours was changed on the forge since we last knew it."""
+        if text.touched:
+            # Its time says nothing, and must not bring back what was purged or since edited here.
+            if known.text is not None and known.text != events.PURGED:
+                return (known.comment, private) not in self._ledger.deleted
+            sent = self._ledger.deliveries.get(known.comment)
+            shown = sent.fact("shown") if sent and known.text is None else None
+            return shown not in (None, receipts.as_shown(text))
+        # Times are whole seconds, so a second edit within one shows only in the text.
+        is_unknown = known.text in (None, events.PURGED) or not text.version
+        return text.version > known.version or (text.version == known.version and not is_unknown)
 
     def _observe(self, id: str, key: str, resolved: bool, by: Author, seen: Sequence[str]) -> None:
         changes, was_resolved = self._ledger.observed(id)
@@ -201,7 +210,8 @@ class Importer:
 
     def _round(self, review: Review) -> None:
         key, verdict, at = review.key, review.verdict, review.created
-        origin = self._ledger.origin(key, 2 * review.version + (verdict == "dismissed"))
+        version = review.version if review.edited else 0
+        origin = self._ledger.origin(key, 2 * version + (verdict == "dismissed"))
         if self._ledger.round_versions.get(key, -1) >= origin.version:
             return
         body = wording.unmarked(review.body)
@@ -213,6 +223,8 @@ class Importer:
             self._is_from_a_clone(review) or (review.is_mine and wording.ids_in(review.body))
         ):
             return  # It only carried threads that were named.
+        elif review.is_mine and not review.body and self._is_being_sent(review):
+            return
         elif body or verdict != "comment":
             repo, head = self._ctx.repo, review.commit
             tree = repo.objects.tree_id(head) if verdict != "comment" else None
@@ -230,9 +242,18 @@ class Importer:
         self._writer.add(replace(event, origin=origin), private=False)
         self.counts["rounds"] += 1
 
+    def _is_being_sent(self, review: Review) -> bool:
+        """Where a verdict and its summary are two writes, a push may have stopped between them."""
+        unsent = (state.event for state in self._ledger.review.rounds if state.remote is None)
+        return review.touched is not None and any(
+            (round.review, round.verdict, round.author.person)
+            == (self._review, review.verdict, self._writer.author.person)
+            for round in unsent
+        )
+
     def _body_finding(self, item: BodyFinding) -> None:
         container, finding = item.container, item.finding
-        origin = self._ledger.origin(item.key, container.version)
+        origin = self._ledger.origin(item.key, container.version if container.edited else 0)
         id = self._ledger.thread_id(item.key)
         if known := self._ledger.known.get((item.key, False)):
             self._edit(known, item.key, container, finding.body, private=False)

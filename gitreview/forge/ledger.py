@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitreview.forge.snapshot import Thread
 from gitreview.model import events
 from gitreview.model.events import Author, Entry, Origin
 from gitreview.model.fold import fold, in_order
@@ -69,6 +70,13 @@ class Ledger:
         id = imported_id("t", self.origin(key))
         return self._aliases.get(id, id)
 
+    def id_of(self, thread: Thread) -> str:
+        """A forge with no ids for threads calls one anew when its first comment is deleted."""
+        if (id := self.thread_id(thread.key)) in self.threads:
+            return id
+        known = (self.known.get((comment.key, False)) for comment in thread.comments)
+        return next((each.thread for each in known if each), id)
+
     def thread_at(self, key: str) -> ThreadState | None:
         return self.threads.get(self.thread_id(key))
 
@@ -94,7 +102,7 @@ class Ledger:
             self._reopened[thread] = event
         elif isinstance(event, events.Outcome) and not entry.private:
             self.outcomes[thread] = event
-        if isinstance(event, events.Delivered) and self._is_ours(event.remote):
+        if isinstance(event, events.Delivered) and self.is_ours(event.remote):
             self.deliveries[event.subject] = event
             self.first_sent.setdefault(event.subject, event)
             if login := event.fact("login"):
@@ -108,7 +116,7 @@ class Ledger:
             is_spoken = isinstance(event, events.AddThread | events.Reply | events.Decision)
             if is_spoken and not entry.private and (comment := getattr(event, "comment", None)):
                 self.written[comment] = thread
-        elif self._is_ours(origin):
+        elif self.is_ours(origin):
             self._take_import(event, origin, thread, entry.private)
 
     def _take_import(self, event: events.Event, origin: Origin, thread: str, private: bool) -> None:
@@ -142,5 +150,5 @@ class Ledger:
             new = latest._replace(comment=comment, is_listed=old.is_listed or new.is_listed)
         self.known[origin.id, private] = new
 
-    def _is_ours(self, origin: Origin) -> bool:
+    def is_ours(self, origin: Origin) -> bool:
         return (origin.system, origin.host) == self._place

@@ -60,9 +60,7 @@ class Outbox:
     def __init__(self, bridge: Bridge, named: Collection[str]) -> None:
         self._ledger = ledger = bridge.ledger
         self._me = bridge.ctx.author
-        self.remote = {
-            ledger.thread_id(t.key): t for t in bridge.snapshot.threads if t.public_comments
-        }
+        self.remote = {ledger.id_of(t): t for t in bridge.snapshot.threads if t.public_comments}
         self._threads = [thread for thread in ledger.review.threads if not thread.private]
         posts = [post for thread in self._threads for post in self._unsent_in(thread)]
         held = {
@@ -78,9 +76,12 @@ class Outbox:
         opened = {post.thread.id for batch in self.batches for post in batch.openings}
         rest = [post for id, post in self._unsent.items() if id not in batched]
         self.replies = [p for p in rest if p.thread.id in self.remote or p.thread.id in opened]
-        self.answers = [p for p in rest if _is_threadless(p.thread)]
+        self.answers = [p for p in rest if self._is_threadless(p.thread)]
         self.corrections = self._corrections()
-        self.resolutions = self._resolutions(opened)
+        changes = self._resolutions(opened)
+        self.resolutions = [change for change in changes if bridge.forge.can_send(change.item.kind)]
+        self.beyond_forge = len(changes) - len(self.resolutions)
+        """How many changes of status stay here, as the forge has no call for them."""
         self.kept_local = [
             thread.id
             for thread in self._threads
@@ -202,7 +203,7 @@ class Outbox:
                 if deletion and deletion.origin is None and self._is_mine(deletion.author):
                     text = wording.unmarked(remote.body)
                     changes.append(
-                        Change(Item("delete", known.comment, id, thread.path, text), remote)
+                        Change(Item("delete", known.comment, id, thread.path or None, text), remote)
                     )
                 elif (found := ledger.comments.get(known.comment)) and self._is_mine(
                     found[1].editor
@@ -218,7 +219,7 @@ class Outbox:
         digest = sent.fact("digest") if sent and is_current else None
         if text == wording.unmarked(remote.body) or digest == receipts.digest(post.comment.body):
             return []
-        item = Item("edit", post.comment.id, post.thread.id, thread.path, text)
+        item = Item("edit", post.comment.id, post.thread.id, thread.path or None, text)
         return [Change(item, remote, post.comment)]
 
     def _resolutions(self, opened: Collection[str]) -> list[Change]:
@@ -231,11 +232,12 @@ class Outbox:
             and self._is_mine(self._ledger.decider(t))
         ]
 
-
-def _is_threadless(thread: ThreadState) -> bool:
-    """It is on the forge, but inside a review's body or a conversation comment."""
-    remote = thread.comments[0].remote
-    return remote is not None and not remote.id.startswith("comment/")
+    def _is_threadless(self, thread: ThreadState) -> bool:
+        """It is on this forge, but inside a review's body or a conversation comment."""
+        remote = thread.comments[0].remote
+        return bool(
+            remote and self._ledger.is_ours(remote) and not remote.id.startswith("comment/")
+        )
 
 
 def _file(thread: ThreadState) -> str | None:

@@ -1,7 +1,7 @@
 """What the sync engine asks of a forge. `forges.find` gives one."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from gitreview.forge.results import Kind
 from gitreview.forge.snapshot import ChangedFile, Comment, Remark, Request, Review, Snapshot, Thread
@@ -15,6 +15,25 @@ Notify = Callable[[str], None]
 
 class Rejected(RemoteError):
     """The forge understood the request and declined it."""
+
+
+class Missing(Rejected):
+    """There is no such thing, or the token may not see it."""
+
+
+class OwnDraft(Rejected):
+    """The caller has begun a review on the forge, which a write would publish or disturb."""
+
+    def __init__(self, forge: str) -> None:
+        message = f"you have a pending review on {forge}: submit or discard it there"
+        super().__init__("pending_review", message, "Then push again.")
+
+
+class VerdictRefused(Rejected):
+    """The review can still be submitted as a comment."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("verdict_refused", reason, "Send it as a comment.")
 
 
 class Uncertain(RemoteError):
@@ -35,7 +54,6 @@ class Forge(Protocol):
     name: str
     system: str
     """Its name in stored origins."""
-    can_send: Collection[Kind]
     asked: Pull
     pull: Pull
     """As `asked`, under the repository's present name."""
@@ -50,7 +68,7 @@ class Forge(Protocol):
         """The names of the remotes for a repository. Last comes None, if it is only pushed to."""
 
     def snapshot(self) -> Snapshot: ...
-    def threads(self) -> list[Thread]: ...
+    def can_send(self, kind: Kind) -> bool: ...
     def files(self) -> Sequence[ChangedFile]: ...
     def remark(self, body: str) -> Remark: ...
     def edit(self, comment: Comment, body: str) -> Comment: ...
@@ -60,8 +78,43 @@ class Forge(Protocol):
         """Returns the new comment's key."""
 
     def begin_review(self, body: str, threads: Sequence[tuple[Position, str]]) -> Review:
-        """Make a pending review of the head. Only a read tells which threads it took."""
+        """Begin a review of the head. On a forge with no pending ones, its parts show at once."""
+
+    def taken(self, review: Review) -> list[Comment]:
+        """The comments that the review has so far. A forge may drop one without a word."""
 
     def add_to_review(self, review: Review, at: Position | Thread, body: str) -> None: ...
-    def submit(self, review: Review, verdict: Verdict, body: str | None) -> Review: ...
     def discard(self, review: Review) -> None: ...
+    def submit(self, review: Review, verdict: Verdict, body: str) -> Review | None:
+        """None: it has no words and no verdict, and the forge keeps nothing but its comments."""
+
+
+class NewPull(NamedTuple):
+    repository: str
+    source: str
+    """The repository that holds the branch: the same one, or a fork of it."""
+    branch: str
+    target: str
+    title: str
+    body: str
+
+
+F = TypeVar("F", bound=Forge, covariant=True)
+
+
+class Host(Protocol[F]):
+    """A forge's server, signed in to."""
+
+    name: str
+    host: str
+
+    def pull(self, repository: str, number: int) -> F: ...
+    def parent_of(self, repository: str) -> str | None: ...
+    def open_pulls(self, repository: str, branch: str, sources: Collection[str]) -> list[int]:
+        """The open pull requests from a branch of this name in any of `sources`."""
+
+    def job(self) -> tuple[str, str]:
+        """The repository and the ref that a CI job is running for. Either may be empty."""
+
+    def create(self, new: NewPull) -> int:
+        """Returns its number."""

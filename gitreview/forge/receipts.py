@@ -2,7 +2,7 @@
 
 from gitreview.forge import wording
 from gitreview.forge.ledger import Ledger
-from gitreview.forge.snapshot import Comment, Remark, Review, Snapshot, Thread
+from gitreview.forge.snapshot import Comment, Remark, Review, Snapshot, Text, Thread
 from gitreview.model.events import Delivered
 from gitreview.model.ids import derived_id
 from gitreview.workflow.core.writer import Writer
@@ -10,6 +10,11 @@ from gitreview.workflow.core.writer import Writer
 
 def digest(body: str) -> str:
     return derived_id("d", body)
+
+
+def as_shown(text: Text) -> str | None:
+    """A digest by which an edit is told, on a forge whose times do not tell one."""
+    return digest(wording.unmarked(text.body)) if text.touched else None
 
 
 class Receipts:
@@ -68,7 +73,8 @@ class Receipts:
         ):
             return
         version, sent = (earlier.remote.version, earlier.fact("digest")) if earlier else (0, None)
-        self.add(subject, key, version, listed="yes", digest=sent, login=comment.login)
+        facts = {"digest": sent, "shown": as_shown(comment), "login": comment.login}
+        self.add(subject, key, version, listed="yes", **facts)
         thread = ledger.written[subject]
         if opens and ledger.thread_id(opens.key) != thread:
             self.add(thread, opens.key)

@@ -14,6 +14,8 @@ class PullInfo(View, frozen=True):
     url: str
     title: str
     state: str
+    forge: str = "GitHub"
+    """Its name: GitHub, Gitea, Forgejo or GitLab."""
 
 
 class Received(View, frozen=True):
@@ -50,6 +52,24 @@ class Skip(View, frozen=True):
     """None if only a stored pass has the earlier finding."""
     earlier: str
     """Which finding that was, who dismissed it and how alike they are, in words."""
+
+
+class Opening(View, frozen=True):
+    """What `pr create` opens."""
+
+    host: str
+    repository: str
+    source: str
+    """The repository that holds the branch."""
+    branch: str
+    target: str
+    title: str
+    body: str
+    review: str
+    created: bool
+    """False on a dry run, and if the branch had an open pull request already."""
+    pull: PullInfo | None
+    warnings: list[str]
 
 
 class Report(View, frozen=True):

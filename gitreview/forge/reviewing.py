@@ -11,8 +11,8 @@ from gitreview.checkout.files import current_files
 from gitreview.forge import wording
 from gitreview.forge.bridge import Bridge
 from gitreview.forge.outbox import Batch, Outbox, Post
-from gitreview.forge.protocol import Position, Rejected
-from gitreview.forge.snapshot import Remark, Review, Snapshot, Thread, pending_comments
+from gitreview.forge.protocol import Position, Rejected, VerdictRefused
+from gitreview.forge.snapshot import Comment, Remark, Review, Snapshot, Text, pending_comments
 from gitreview.model import suggestion
 from gitreview.model.errors import ReviewError
 from gitreview.model.events import Submit, Verdict
@@ -22,7 +22,11 @@ def is_users_own_draft(bridge: Bridge) -> bool:
     """Whether the caller has a pending review with anything in it that we did not put there."""
     pending = bridge.snapshot.pending
     comments = pending_comments(bridge.snapshot.threads)
-    return pending is not None and not all(wording.ids_in(x.body) for x in (pending, *comments))
+    if pending is None:
+        return False
+    # A reply that a forge failed on halfway is left in a review with no text.
+    texts: list[Text] = [*comments] if comments and not pending.body else [pending, *comments]
+    return not all(wording.ids_in(text.body) for text in texts)
 
 
 def is_beginning_of(batch: Batch, pending: Review, snapshot: Snapshot) -> bool:
@@ -40,11 +44,11 @@ def send_review(bridge: Bridge, outbox: Outbox, batch: Batch, pending: Review | 
         for post in batch.openings
     ]
     on_lines = [(post, at) for post, at in placed if at and at.lines and not batch.was_dropped]
-    present = _pending_ids(bridge.snapshot.threads) if pending else set()
+    present = _ids(pending_comments(bridge.snapshot.threads)) if pending else set()
     if pending is None:
         threads = [(at, _body(post, at)) for post, at in on_lines]
         pending = forge.begin_review(wording.marked("", batch.id), threads)
-        present = _pending_ids(forge.threads()) if on_lines else set()
+        present = _ids(forge.taken(pending)) if on_lines else set()
 
     on_files = [(post, Position(at.path)) for post, at in placed if at]
     for attempt in (on_lines, on_files):
@@ -53,22 +57,34 @@ def send_review(bridge: Bridge, outbox: Outbox, batch: Batch, pending: Review | 
                 # The forge may refuse, answer with no thread, or drop it later: only a read tells.
                 with suppress(Rejected):
                     forge.add_to_review(pending, at, _body(post, at))
-            present = _pending_ids(forge.threads())
+            present = _ids(forge.taken(pending))
     for post in batch.replies:
         if post.comment.id not in present:
             body = wording.marked(post.text(), post.comment.id)
             forge.add_to_review(pending, outbox.remote[post.thread.id], body)
 
-    verdict, text = _verdict(bridge, batch.round)
+    round = batch.round
+    verdict, text = _verdict(round, verdict_obstacle(bridge, round) if round else None)
     ids = [batch.id]
+    sections: list[str] = []
     for post in (post for post in batch.openings if post.comment.id not in present):
         section = wording.of_comment(post.comment, post.thread.anchor)
-        if len(text) + len(section) + 20 * len(ids) <= wording.LONGEST:
-            text = f"{text}\n\n---\n\n{section}" if text else section
+        if sum(map(len, (text, section, *sections))) + 30 * len(ids) <= wording.LONGEST:
+            sections.append(section)
             ids.append(post.comment.id)
         else:
             record(bridge, forge.remark(wording.marked(section, post.comment.id)))
-    record(bridge, forge.submit(pending, verdict, wording.marked(text, *ids)))
+
+    def whole(summary: str) -> str:
+        return wording.marked("\n\n---\n\n".join(filter(None, (summary, *sections))), *ids)
+
+    try:
+        sent = forge.submit(pending, verdict, whole(text))
+    except VerdictRefused as refusal:
+        sent = forge.submit(pending, "comment", whole(_verdict(round, refusal.message)[1]))
+        bridge.warn(f"your verdict went as a comment, as {refusal.message}")
+    if sent:
+        record(bridge, sent)
 
 
 def record(bridge: Bridge, container: Review | Remark) -> None:
@@ -80,8 +96,8 @@ def _suggests(post: Post) -> bool:
     return suggestion.parse(post.comment.body) is not None
 
 
-def _pending_ids(threads: list[Thread]) -> set[str]:
-    return {id for comment in pending_comments(threads) for id in wording.ids_in(comment.body)}
+def _ids(comments: list[Comment]) -> set[str]:
+    return {id for comment in comments for id in wording.ids_in(comment.body)}
 
 
 def _body(post: Post, at: Position) -> str:
@@ -109,11 +125,11 @@ def verdict_obstacle(bridge: Bridge, round: Submit) -> str | None:
     return "the pull request's head is not the code that was approved"
 
 
-def _verdict(bridge: Bridge, round: Submit | None) -> tuple[Verdict, str]:
+def _verdict(round: Submit | None, reason: str | None) -> tuple[Verdict, str]:
     if round is None or round.verdict == "dismissed":
         return "comment", ""
     text = wording.cut(round.body)
-    if reason := verdict_obstacle(bridge, round):
+    if reason:
         verdict = "Approved" if round.verdict == "approve" else "Changes requested"
         note = f"_{verdict} at {(round.head or '')[:7]}. This is a comment, as {reason}._"
         return "comment", wording.signed(f"{text}\n\n{note}".lstrip(), round.author)

@@ -13,13 +13,12 @@ from msgspec.structs import replace
 from gitreview.forge import reviewing, wording
 from gitreview.forge.bridge import Bridge
 from gitreview.forge.outbox import Batch, Change, Outbox, Post
-from gitreview.forge.protocol import Rejected, Uncertain
-from gitreview.forge.receipts import digest
+from gitreview.forge.protocol import OwnDraft, Rejected, Uncertain
+from gitreview.forge.receipts import as_shown, digest
 from gitreview.forge.results import Item
 from gitreview.forge.snapshot import Review
 
 _ATTEMPTS = 3
-# Reads may lag behind a write that was applied.
 _SETTLE_SECONDS = 1.0
 
 Step = tuple[list[Item], Callable[[], None]]
@@ -27,6 +26,11 @@ Step = tuple[list[Item], Callable[[], None]]
 
 class Blocked(Exception):
     """A step cannot be taken, for the reason given."""
+
+
+def let_reads_catch_up() -> None:
+    """They may lag behind a write that was applied."""
+    time.sleep(_SETTLE_SECONDS)
 
 
 def _key(item: Item) -> tuple[str, str]:
@@ -42,7 +46,7 @@ class Sender:
         self._done: set[tuple[str, str]] = set()
         self._reasons: dict[tuple[str, str], str] = {}
         self._discarded: set[str] = set()
-        self._tries: Counter[tuple[str, str]] = Counter()
+        self._tries: Counter[tuple[tuple[str, str], ...]] = Counter()
 
     def run(self) -> tuple[list[Item], list[Item]]:
         """What was sent, and what is left. A failure that stops everything is raised."""
@@ -78,18 +82,16 @@ class Sender:
             keys = [_key(item) for item in items]
             self._bridge.notify(f"Sending {len(self._done) + 1} of {len(self._approved)}")
             try:
-                if items[0].kind not in self._bridge.forge.can_send:
-                    raise Blocked(f"{self._bridge.forge.name} has no way to take it")
                 step()
             except (Blocked, Rejected) as error:
                 self._reasons |= dict.fromkeys(keys, str(error))
                 wrote |= isinstance(error, Rejected)
             except Uncertain as error:
-                self._tries[keys[0]] += 1
+                self._tries[*keys] += 1
                 # A review takes up to two writes for each of its parts.
-                if self._tries[keys[0]] >= _ATTEMPTS + 2 * (len(keys) - 1):
+                if self._tries[*keys] >= _ATTEMPTS + 2 * (len(keys) - 1):
                     self._reasons |= dict.fromkeys(keys, str(error))
-                time.sleep(_SETTLE_SECONDS)
+                let_reads_catch_up()
                 return True
             else:
                 self._done.update(keys)
@@ -124,9 +126,7 @@ class Sender:
         """The pending review that an earlier run began for this batch. Any other of ours goes."""
         bridge = self._bridge
         if reviewing.is_users_own_draft(bridge):
-            raise Blocked(
-                f"you have a pending review on {bridge.forge.name}: submit or discard it there"
-            )
+            raise Blocked(OwnDraft(bridge.forge.name).message)
         pending = bridge.snapshot.pending
         if pending is None or pending.id in self._discarded:
             return None
@@ -160,10 +160,11 @@ class Sender:
         new = self._bridge.forge.edit(
             change.comment, wording.marked(text, *marker) if marker else text
         )
+        facts = {"digest": digest(change.local.body), "listed": "yes", "shown": as_shown(new)}
+        # An edit that was pulled within the same second was given the next version.
+        version = max(new.version, self._bridge.ledger.known[new.key, False].version)
         with self._bridge.recording() as receipts:
-            receipts.add(
-                change.item.id, new.key, new.version, digest=digest(change.local.body), listed="yes"
-            )
+            receipts.add(change.item.id, new.key, version, **facts)
 
     def _set_status(self, outbox: Outbox, item: Item) -> None:
         remote, resolved = outbox.remote[item.id], item.kind == "resolve"

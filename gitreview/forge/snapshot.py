@@ -24,6 +24,8 @@ class Text(Struct, kw_only=True):
     is_pending: bool = False
     created: Moment
     edited: Moment | None = None
+    touched: Moment | None = None
+    """In place of `edited`, on a forge that also counts such changes as being resolved."""
     commit: ObjectId | None = None
 
     @property
@@ -33,7 +35,8 @@ class Text(Struct, kw_only=True):
 
     @property
     def version(self) -> int:
-        return max(0, int(self.edited.timestamp())) if self.edited else 0
+        seconds = max(0, int(at.timestamp())) if (at := self.edited or self.touched) else 0
+        return 0 if self.touched and seconds <= self.created.timestamp() else seconds
 
 
 class Remark(Text, kw_only=True):
@@ -58,6 +61,12 @@ class Thread(Struct, kw_only=True):
 
     id: str
     path: str
+    """Empty for a thread on the whole pull request."""
+    old_path: str | None = None
+    base: ObjectId | None = None
+    """The commit in which lines of the old side count, where comments have no hunk."""
+    is_commit_doubtful: bool = False
+    """The forge does not check that the lines count in that commit. The hunk decides."""
     is_on_file: bool = False
     side: Side = "new"
     start_side: Side | None = None
@@ -99,7 +108,7 @@ class Request(Struct, kw_only=True):
     head_branch: str
     head: ObjectId
     head_repository: str | None = None
-    changed_files: int
+    changed_files: int = 0
 
 
 class ChangedFile(Struct, kw_only=True):

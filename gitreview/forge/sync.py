@@ -38,6 +38,12 @@ def push(
             if batch.round and (reason := reviewing.verdict_obstacle(bridge, batch.round)):
                 bridge.warn(f"your verdict goes as a comment, as {reason}")
         _warn_of_stale_parts(bridge)
+        if outbox.beyond_forge:
+            bridge.warn(
+                f"this {bridge.forge.name} lets no program resolve or reopen a thread, so that "
+                f"stays in your clone ({outbox.beyond_forge} in all); "
+                f"do it at {bridge.forge.request.url}"
+            )
         plan = replace(
             bridge.report(), sent=outbox.items(), kept_local=outbox.kept_local, dry_run=True
         )

@@ -30,6 +30,15 @@ def for_url(section: str, url: str) -> dict[str, str]:
     return dict(record.removeprefix(f"{section}.").partition("\n")[::2] for record in records)
 
 
+def credential(url: str) -> dict[str, str]:
+    """What git's credential helpers hold for a URL. Nobody is asked for a password."""
+    silent = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never"}
+    command = ("-c", "credential.interactive=false", "credential", "fill")
+    done = Git(Path(), os.environ).attempt(*command, stdin=f"url={url}\n".encode(), env=silent)
+    lines = [] if done.returncode else os.fsdecode(done.stdout).splitlines()
+    return dict(line.partition("=")[::2] for line in lines)
+
+
 def editor() -> str | None:
     return _ask("var", "GIT_EDITOR")
 

@@ -7,6 +7,7 @@ import hashlib
 import os
 
 from gitreview.model.events import Origin, Pull
+from gitreview.model.origins import GITHUB
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _LENGTH = 10
@@ -28,8 +29,10 @@ def review_id(name: str, generation: int) -> str:
     return derived_id("r", "name", name, str(generation))
 
 
-def pull_review_id(pull: Pull) -> str:
-    return derived_id("r", "pull", pull.host, pull.repository.lower(), str(pull.number))
+def pull_review_id(pull: Pull, system: str) -> str:
+    # The first release takes any host for GitHub's, and must not come to another forge's review.
+    kind = "pull" if system == GITHUB else f"{system} pull"
+    return derived_id("r", kind, pull.host, pull.repository.lower(), str(pull.number))
 
 
 def imported_id(prefix: str, origin: Origin) -> str:

@@ -1,10 +1,11 @@
-"""What a stored pass, which knows no origins, calls something that came from GitHub."""
+"""The forges that origins name, and what a stored pass calls something that came from GitHub."""
 
 import re
 
 from gitreview.model.events import AddThread, Origin
 
-GITHUB = "github"
+GITHUB, GITEA, GITLAB = "github", "gitea", "gitlab"
+FORGES = {GITHUB: "GitHub", GITEA: "Gitea or Forgejo", GITLAB: "GitLab"}
 _NUMBERED = re.compile(r"(?:comment|review|remark)/([0-9]{1,18})(?:/(?!part/)|\Z)")
 
 

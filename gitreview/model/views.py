@@ -280,6 +280,8 @@ class Purged(View, frozen=True):
     """Other threads that lost the purged lines from the code that they quote."""
     still_quoted: list[str] = []
     """Threads and rounds that hold the text in their words, their key or another file's code."""
+    on_forge: str | None = None
+    """The name of the forge that has the text too."""
 
 
 class Deed(View, frozen=True):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from gitreview.forge.results import Item as Item
+from gitreview.forge.results import Opening as Opening
 from gitreview.forge.results import Report as Report
 from gitreview.service import use_cases as use
 
@@ -29,6 +30,10 @@ def push(
 
 def checkout(service: "Service", given: str | None, notify: "Notify") -> tuple[Report, bool]:
     return use.sync.checkout(service.session, given, notify)
+
+
+def create(service: "Service", confirm: Callable[[Opening], bool], notify: "Notify") -> Opening:
+    return use.creating.create(service.session, confirm, notify)
 
 
 def parse(login: str, body: str, *, inline: bool) -> tuple[str, "Parsed"]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gitreview.analytics import database, location, questions, recording, report, search, sql
     from gitreview.compat import coderabbit, fetching, posting, storing
-    from gitreview.forge import sync
+    from gitreview.forge import creating, sync
     from gitreview.workflow.core import provenance, remotes
     from gitreview.workflow.gate import checking, policy_files, stating, verdicts, verifying
     from gitreview.workflow.reviews import lifecycle
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "analytics": "database location questions recording report search sql",
     "compat": "coderabbit fetching posting storing",
-    "forge": "sync",
+    "forge": "creating sync",
     "workflow.core": "provenance remotes",
     "workflow.gate": "checking policy_files stating verdicts verifying",
     "workflow.reviews": "lifecycle",

@@ -1,6 +1,5 @@
-"""What the sync engine relies on in every forge. A new forge adds its server to `SERVERS`."""
+"""What the sync engine relies on in every forge."""
 
-import os
 from contextlib import ExitStack
 
 import pytest
@@ -10,29 +9,10 @@ from gitreview.forge.protocol import Position, Rejected, Uncertain
 from gitreview.forge.snapshot import pending_comments
 from gitreview.workflow.session import Session
 
+from forge_fixtures import every_forge, only
+
 LINES = Position("lib/cart.py", (11, 12))
-
-
-class GitHubServer:
-    """Ada's pull request from `fix`, which changes line 12 of the cart and adds `notes.txt`."""
-
-    def __init__(self, request):
-        self._hub = request.getfixturevalue("hub")
-        request.getfixturevalue("pr")
-
-    def sign_in(self, login):
-        os.environ.update(self._hub.env(login))
-
-    def lose_the_next_answer(self):
-        self._hub.drop(write=1)
-
-
-SERVERS = {"github": GitHubServer}
-
-
-@pytest.fixture(params=SERVERS)
-def server(request):
-    return SERVERS[request.param](request)
+NOTHING = ([], [], [], True)
 
 
 @pytest.fixture
@@ -47,31 +27,44 @@ def connect(server, repo):
         yield as_user
 
 
+def marked(text):
+    return f"{text}\n\n<!-- gitreview: c_{len(text)} -->"
+
+
 def posted_thread(forge, body):
-    forge.submit(forge.begin_review("summary", [(LINES, body)]), "comment", "summary")
+    review = forge.begin_review("begun", [])
+    forge.add_to_review(review, LINES, marked(body))
+    forge.submit(review, "comment", "summary")
     return forge.snapshot().threads[-1]
 
 
-def test_the_branchs_request_and_its_code_are_found(connect, repo, origin):
+@every_forge
+def test_the_branchs_request_and_its_code_are_found(connect, repo):
     forge = connect("ada")
     request = forge.request
     assert (request.state, request.is_mine, connect("bob").request.is_mine) == ("open", True, False)
-    assert (request.head_branch, request.base_branch) == ("fix", "main")
-    assert request.head == repo.tip("fix") == origin.tip(forge.head_ref)
+    assert (request.head_branch, request.base_branch, request.login) == ("fix", "main", "ada")
+    assert request.head == repo.tip("fix")
+    assert repo.git("ls-remote", "origin", forge.head_ref).startswith(request.head)
     assert forge.remotes_of(Session(repo.path).repo, request.head_repository) == ["origin"]
     patches = {file.path: file.patch for file in forge.files()}
     assert sorted(patches) == ["lib/cart.py", "notes.txt"]
     assert "\n+two\n" in patches["notes.txt"]
 
 
-def test_a_review_is_its_writers_alone_until_it_is_submitted(connect, repo):
+@every_forge
+def test_a_review_is_read_back_as_it_was_posted(connect, server, repo):
+    server.ask("bob")
     bob, ada = connect("bob"), connect("ada")
-    review = bob.begin_review("begun", [(LINES, "lines")])
-    bob.add_to_review(review, Position("lib/cart.py", (12, 12), "old"), "old line")
-    bob.add_to_review(review, Position("notes.txt"), "file")
-    assert bob.snapshot().pending.id == review.id
-    assert len(pending_comments(bob.threads())) == 3
-    assert ada.snapshot() == ([], [], [], True)
+    review = bob.begin_review("begun", [])
+    bob.add_to_review(review, LINES, marked("lines"))
+    bob.add_to_review(review, Position("lib/cart.py", (12, 12), "old"), marked("old line"))
+    bob.add_to_review(review, Position("notes.txt"), marked("file"))
+    assert len(bob.taken(review)) == 3
+    if server.has_pending_reviews:
+        assert bob.snapshot().pending.id == review.id
+        assert len(pending_comments(bob.snapshot().threads)) == 3
+        assert ada.snapshot() == NOTHING
 
     key = bob.submit(review, "request_changes", "summary").key
     seen = ada.snapshot()
@@ -79,57 +72,63 @@ def test_a_review_is_its_writers_alone_until_it_is_submitted(connect, repo):
         (key, "request_changes", "summary", "bob", repo.tip("fix"))
     ]
     lines, old, file = seen.threads
-    assert (lines.path, lines.side, lines.start_line, lines.line) == ("lib/cart.py", "new", 11, 12)
+    assert (lines.path, lines.side) == ("lib/cart.py", "new")
+    assert (lines.original_start_line, lines.original_line) == (11, 12)
     assert (old.side, old.original_line, file.is_on_file) == ("old", 12, True)
-    assert [(c.body, c.is_mine, c.is_bot) for c in lines.comments] == [("lines", False, False)]
+    assert [(c.body, c.is_mine, bool(c.is_bot)) for c in lines.comments] == [
+        (marked("lines"), False, False)
+    ]
 
 
+@only("github", "gitea")
 def test_a_discarded_review_leaves_nothing(connect):
     forge = connect("bob")
-    forge.discard(forge.begin_review("begun", [(LINES, "lines")]))
-    assert forge.snapshot() == ([], [], [], True)
+    forge.discard(forge.begin_review("begun", [(LINES, marked("lines"))]))
+    assert forge.snapshot() == NOTHING
 
 
+@every_forge
 def test_a_line_outside_the_diff_does_not_cost_the_review(connect):
     forge = connect("bob")
-    review = forge.begin_review("begun", [(Position("lib/cart.py", (1, 1)), "outside")])
-    assert forge.snapshot().pending.id == review.id
+    review = forge.begin_review("begun", [(Position("lib/cart.py", (1, 1)), marked("outside"))])
+    assert forge.submit(review, "comment", "summary").body == "summary"
 
 
+@every_forge
 def test_each_write_shows_in_the_next_snapshot_under_its_key(connect):
-    forge, text = connect("bob"), "Done.\n\n<!-- gitreview: c_1 -->"
+    forge, text = connect("bob"), marked("Done, too.")
     thread = posted_thread(forge, "first")
     key, remark = forge.reply(thread, text), forge.remark(text)
-    edited = forge.edit(thread.comments[0], "reworded")
+    edited = forge.edit(thread.comments[0], marked("reworded"))
     seen = forge.snapshot()
     first, reply = seen.threads[0].comments
     assert (reply.key, reply.body, reply.is_mine) == (key, text, True)
     assert [(each.key, each.body) for each in seen.remarks] == [(remark.key, text)]
-    assert (first.key, first.body) == (thread.comments[0].key, "reworded")
-    assert first.version == edited.version > 0
+    assert (first.key, first.body) == (thread.comments[0].key, marked("reworded"))
+    assert (first.version, seen.threads[0].original_start_line) == (edited.version, 11)
     forge.delete(reply)
-    assert forge.threads()[0].comments == [first]
+    assert forge.snapshot().threads[0].comments == [first]
 
 
-def test_a_thread_is_resolved_and_reopened_where_the_forge_says_it_can(connect):
+@every_forge
+def test_a_thread_is_resolved_and_reopened_where_the_forge_says_it_can(connect, server):
     forge = connect("bob")
     thread = posted_thread(forge, "first")
     for kind, resolver in (("resolve", "bob"), ("unresolve", None)):
-        if kind in forge.can_send:
+        assert forge.can_send(kind) == server.can_resolve
+        if server.can_resolve:
             forge.set_resolved(thread, bool(resolver))
-            (now,) = forge.threads()
-            assert (now.key, now.is_resolved, now.resolver) == (
-                thread.key,
-                bool(resolver),
-                resolver,
-            )
+            (now,) = forge.snapshot().threads
+            assert (now.key, now.resolver) == (thread.key, resolver)
+            assert now.is_resolved == bool(resolver)
 
 
+@every_forge
 def test_a_refusal_is_told_from_a_lost_answer(connect, server):
     forge = connect("ada")
     with pytest.raises(Rejected):
-        forge.submit(forge.begin_review("begun", []), "approve", "My own work.")
-    server.lose_the_next_answer()
+        forge.submit(forge.begin_review("begun", []), "request_changes", "My own work.")
+    server.wire.drop(write=1)
     with pytest.raises(Uncertain):
         forge.remark("once")
     assert [remark.body for remark in forge.snapshot().remarks] == ["once"]

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from team import tip_text
 
 
@@ -38,6 +40,7 @@ def test_an_approval_holds_for_the_head_that_it_was_given_on(repo, pr):
     assert standing(repo) == {"bob": "stale", "carol": "approved"}
 
 
+@pytest.mark.soak
 def test_a_login_gets_its_email_from_its_owners_pull(repo, hub, pr, reviewer):
     pr.requested = [hub.user("bob")]
     pr.add_review("bob", "CHANGES_REQUESTED", "No.")
@@ -68,6 +71,7 @@ def test_a_team_that_the_token_cannot_see_does_not_stop_a_pull(repo, hub, pr):
     assert standing(repo) == {"bob": "pending"}
 
 
+@pytest.mark.soak
 def test_a_forks_code_is_read_without_a_checkout(repo, shop, pr, origin):
     bare = origin.clone("fork.git", "--bare")
     carol = bare.clone("carol")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from forge_fixtures import only
 from forked import succeed
 from hook_support import decision
 from sandbox import AVERAGE, GUARDED, NOTES
@@ -210,3 +211,33 @@ def test_the_releases_agent_hooks_run_todays_program(release, repo, installed_by
         assert [thread.id in done.stdout for done in fire(event)] == [True]
     if installed_by == "settings":
         assert len(repo.json("hooks", "uninstall")["removed"]) == 4
+
+
+@pytest.mark.soak
+@only("gitea", "gitlab")
+def test_the_first_release_takes_nothing_of_another_forge_to_github(
+    release, server, repo, hub, point_at_github
+):
+    old = program(release)
+    server.comment("bob", "notes.txt", 1, "Why?")
+    server.review("bob", "approve", "Fine.")
+    repo.review("pr", "pull")
+    for thread in repo.api.threads(all=True).threads:
+        repo.api.reply(thread.id, "For the other forge.")
+    repo.api.submit("comment", "For the other forge.")
+    listing = old(repo, "list", "--all")
+    assert includes(today(repo, "list", "--all"), listing)
+    assert listing["threads"][0]["comments"][0]["onGithub"] is False
+
+    # GitHub has a pull request of the same name, number and branch.
+    bare = repo.clone("mirror.git", "--bare")
+    hub.repository(server.repository.replace("/web", ""), bare.path).open_pull("fix")
+    url = f"https://github.com/{server.repository.replace('/web', '')}"
+    point_at_github(repo, bare, url, remote="upstream")
+    for named in ((), ("1",), (f"{url}/pull/1", "--review", "fix")):
+        repo.review("switch", "fix")
+        assert old(repo, "pr", "push", "--yes", *named)["sent"] == []
+    assert hub.writes == []
+    repo.review("switch", "fix")
+    repo.review("pr", "push", "--yes")
+    assert "For the other forge." in "".join(server.texts())

@@ -6,7 +6,7 @@ from gitreview.cli.render.layout import first_line, joined
 from gitreview.cli.terminal import paint
 from gitreview.display.words import count
 from gitreview.model.safety import safe
-from gitreview.service.pulls import Item, Report
+from gitreview.service.pulls import Item, Opening, Report
 
 _COUNTS = {
     "replied_only": "Replied only",
@@ -34,7 +34,7 @@ def report(result: Report) -> Iterator[str]:
         (got.rounds, "review"),
     )
     news = ", ".join(count(number, noun) for number, noun in amounts if number)
-    yield f"Pulled {news}." if news else "Nothing new on GitHub."
+    yield f"Pulled {news}." if news else f"Nothing new on {pull.forge}."
     if news:
         chosen = "" if result.branch else f" --review {safe(result.review)}"
         yield f"Read them with {paint(f'git review list{chosen}', 'cyan')}"
@@ -62,6 +62,18 @@ def preview(plan: Report) -> Iterator[str]:
     for item in plan.sent:
         yield f"  {_heading(item)}"
         yield from (f"      {safe(line)}".rstrip() for line in item.text.splitlines())
+
+
+def opening(plan: Opening) -> Iterator[str]:
+    if plan.pull:
+        done = "Opened" if plan.created else "The branch has a pull request already:"
+        yield f"{done} {paint(plan.pull.url, 'cyan')}"
+        return
+    branch = plan.branch if plan.source == plan.repository else f"{plan.source}:{plan.branch}"
+    place = paint(f"{plan.host}/{plan.repository}", "bold")
+    yield f"To be opened in {place}, from {safe(branch)} into {safe(plan.target)}:"
+    yield f"  {paint(plan.title, 'bold')}"
+    yield from (f"      {safe(line)}".rstrip() for line in plan.body.splitlines())
 
 
 def _heading(item: Item) -> str:

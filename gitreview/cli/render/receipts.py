@@ -95,8 +95,8 @@ def purged(result: Purged) -> Iterator[str]:
         yield "  - what a server keeps until it collects garbage"
     else:
         yield "  - a push or a copy that this clone has no record of"
-    if result.on_github:
-        yield "  - the text on GitHub and in its emails: delete it there, with its edit history"
-        yield "  - a copy that another clone pulled from GitHub: run this again after a fetch"
+    if forge := result.on_forge:
+        yield f"  - the text on {forge} and in its emails: delete it there, with its edit history"
+        yield f"  - a copy that another clone pulled from {forge}: run this again after a fetch"
     yield "  - exported and hand-off files, backups, shell history and agents' transcripts"
     yield "If it was a secret and may have been seen, change it."

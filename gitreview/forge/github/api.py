@@ -1,13 +1,13 @@
 """GitHub as a `Forge`: the calls that we make about one pull request."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, TypeVar, get_args
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
 from gitreview.forge import wording
 from gitreview.forge.github import remotes, wire
 from gitreview.forge.github.client import Client, Overloaded
-from gitreview.forge.protocol import Position, Rejected
+from gitreview.forge.protocol import Missing, Position, Rejected
 from gitreview.forge.results import Kind
 from gitreview.forge.snapshot import (
     Comment,
@@ -56,20 +56,14 @@ def open_pulls(client: Client, repository: str, branch: str) -> Iterator[tuple[i
             yield _at(client, node, int, "number"), owner if is_fork else names["o"]
 
 
-def parent_of(client: Client, repository: str) -> str | None:
-    try:
-        data = _call(client, _PARENT, _owner_and_name(repository))
-        return _at(client, data, str, "repository", "parent", "nameWithOwner")
-    except Rejected as error:
-        if error.code != "github_not_found":
-            raise
-        return None
+def parent_of(client: Client, repository: str) -> str:
+    data = _call(client, _PARENT, _owner_and_name(repository))
+    return _at(client, data, str, "repository", "parent", "nameWithOwner")
 
 
 class GitHubPull:
     name = "GitHub"
     system = origins.GITHUB
-    can_send: Collection[Kind] = get_args(Kind)
 
     def __init__(self, client: Client, repository: str, number: int) -> None:
         self.client, self.address = client, client.address
@@ -80,6 +74,9 @@ class GitHubPull:
         self.path = f"/repos/{self.pull.repository}/pulls/{number}"
         self._is_fresh = True
         self._gaps = 0
+
+    def can_send(self, kind: Kind) -> bool:
+        return True
 
     def remotes_of(self, repo: Repository, repository: str) -> list[str | None]:
         earlier = [self.asked.repository] if repository == self.pull.repository else []
@@ -176,6 +173,9 @@ class GitHubPull:
             inputs |= _thread_input(at, body) | {"subjectType": "LINE" if at.lines else "FILE"}
             self._mutate("addPullRequestReviewThread", "thread { id }", **inputs)
 
+    def taken(self, review: Review) -> list[Comment]:
+        return pending_comments(self.threads())
+
     def submit(self, review: Review, verdict: str, body: str | None) -> Review:
         inputs = {"event": verdict.upper()} | ({"body": body} if body else {})
         return self._mutate_review(
@@ -242,7 +242,7 @@ def _at(client: Client, data: Any, kind: type[T], *path: str) -> T:
         data = data.get(key) if isinstance(data, dict) else None
         if data is None:
             hint = "Check the name and number, and what the token may do."
-            raise Rejected("github_not_found", f"GitHub gave no {key}", hint)
+            raise Missing("github_not_found", f"GitHub gave no {key}", hint)
     return client.decode(data, kind)
 
 

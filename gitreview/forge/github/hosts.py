@@ -9,6 +9,7 @@ import subprocess
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gitreview.forge.hosting import sites
 from gitreview.git import preferences
 from gitreview.model.errors import RemoteError
 
@@ -57,6 +58,13 @@ def configured() -> list[str]:
     return list(filter(None, (_gh_host(), workflow_server(), *settings)))
 
 
+def is_named(address: str) -> bool:
+    """Whether the user has said that this host is GitHub's."""
+    if address in configured() or _override("GITHUB_API_URL", address):
+        return True
+    return (sites.kind_of(address) or sites.default_kind()) == "github"
+
+
 def _override(variable: str, address: str) -> str:
     return os.environ.get(variable, "") if workflow_server() in ("", address) else ""
 
@@ -93,14 +101,13 @@ def _server_token(address: str, is_server: Callable[[], bool]) -> str:
     if address == workflow_server() and os.environ.get("GITHUB_ACTIONS") == "true":
         # Whatever token a workflow has, the server that runs it has given it.
         found = found or _from_environment(*_CLOUD_TOKENS)
-    is_named = address in configured() or _override("GITHUB_API_URL", address)
-    if found and is_named:
+    if found and is_named(address):
         return found
     if login := _from_gh(address):
         return found or login
     # Another port may be another program.
     found = found or (_from_gh(host) if host != address else "")
-    if found and not (is_named or is_server()):
+    if found and not (is_named(address) or is_server()):
         raise RemoteError(
             "no_token",
             f"{address} does not answer as a GitHub Enterprise Server, so it got no token",

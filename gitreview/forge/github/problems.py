@@ -5,13 +5,12 @@ and only from the start.
 """
 
 import re
-import time
 from typing import Any, NamedTuple
 
 import httpx
-import msgspec
 
-_SECONDARY_SECONDS = 60
+from gitreview.forge.hosting.client import field, seconds_to_wait
+
 _THROTTLED = {"RATE_LIMITED", "RATE_LIMIT", "graphql_rate_limit", "abuse"}
 _THROTTLED_TEXT = re.compile(
     r"You have (exceeded a secondary rate limit|triggered an abuse detection)"
@@ -25,18 +24,6 @@ _PASSING = {
     "SERVICE_UNAVAILABLE",
     "TIMEOUT",
 }
-
-
-def loaded(response: httpx.Response) -> Any:
-    try:
-        return msgspec.json.decode(response.content)
-    except (ValueError, msgspec.DecodeError, RecursionError):
-        return None
-
-
-def field(response: httpx.Response, name: str) -> Any:
-    data = loaded(response)
-    return data.get(name) if isinstance(data, dict) else None
 
 
 def _wording(error: dict[str, Any]) -> object:
@@ -92,8 +79,5 @@ class Problem(NamedTuple):
             or any(map(_THROTTLED_TEXT.match, self.texts))
         ):
             return None
-        if retry_after.isdecimal():
-            return float(retry_after)
-        if is_spent and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
-            return max(0.0, float(reset) - time.time()) + 1
-        return float(_SECONDARY_SECONDS * 2**earlier)
+        reset = headers.get("x-ratelimit-reset", "") if is_spent else ""
+        return seconds_to_wait(self.response, reset, earlier)

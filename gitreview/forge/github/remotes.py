@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from gitreview.forge.github import hosts
+from gitreview.forge.hosting import sites
+from gitreview.forge.hosting.remotes import Remote as Remote
+from gitreview.forge.hosting.remotes import ranked_urls
 from gitreview.git import remote as network
 from gitreview.git.repository import Repository
 
@@ -17,34 +19,24 @@ _REMOTE_URL = re.compile(
 )
 
 
-class Remote(NamedTuple):
-    name: str | None
-    """None if git only pushes there, so that it cannot be fetched from by a name."""
-    address: str
-    repository: str
-
-
 def on_github(repo: Repository) -> list[Remote]:
     """The remotes that may be on GitHub, the likeliest home of pull requests first."""
-
-    def rank(name: str) -> tuple[bool, bool, bool]:
-        is_ghs_default = repo.setting(f"remote.{name}.gh-resolved") == "base"
-        return not is_ghs_default, name != "upstream", name != "origin"
-
-    urls: dict[str, str | None] = {}
-    for name in sorted(repo.remotes, key=rank):
-        urls |= {url: name for url in network.urls(repo, name) if url not in urls}
-    urls |= {url: None for url in network.push_urls(repo) if url not in urls}
     named = hosts.configured()
     found = [
         Remote(name, address, match["repository"])
-        for url, name in urls.items()
+        for url, name in ranked_urls(repo).items()
         if (match := _REMOTE_URL.fullmatch(url))
         for address in _addresses(repo, match, named)
-        if "." in address or ":" in address or address in named
+        if "." in address or ":" in address or address in named or sites.kind_of(address)
     ]
     names = set(map(hosts.name_of, named))
-    known = [r for r in found if hosts.is_cloud(r.address) or hosts.name_of(r.address) in names]
+    kinds = {address: sites.kind_of(address) for address in {r.address for r in found}}
+    found = [r for r in found if kinds[r.address] in (None, "github")]
+    known = [r for r in found if kinds[r.address] or hosts.name_of(r.address) in names]
+    if sites.default_kind() not in (None, "github"):
+        # A job on Gitea's Actions names its server in GitHub's variables.
+        known = [r for r in known if kinds[r.address] or r.address != hosts.workflow_server()]
+        found = []
     return list(dict.fromkeys(known or found))
 
 

@@ -10,7 +10,7 @@ from gitreview.model.errors import NotFound, Refused
 from gitreview.model.events import PURGED, Edit, Entry, Event, Origin, Stored
 from gitreview.model.fold import fold_threads
 from gitreview.model.ids import imported_id
-from gitreview.model.origins import finding_place, github_number
+from gitreview.model.origins import FORGES, GITHUB, finding_place, github_number
 from gitreview.store import queries
 from gitreview.store.index.database import Index
 from gitreview.workflow.core import lookup
@@ -32,7 +32,8 @@ class Plan(NamedTuple):
     texts: set[str]
     on_github: set[int]
     """GitHub's numbers for the thread's comments."""
-    is_on_github: bool
+    forge: str | None
+    """The system of the forge that has the text too."""
     subjects: set[str]
     """The comments, or the round, that the caller agreed to lose."""
     origins: list[Origin]
@@ -95,7 +96,17 @@ def _of_stored(ctx: Context, given: str) -> Plan | None:
     ]
     texts = {text for i in items for text in (i.body, i.reply, i.skip_reason) if text} - {PURGED}
     made = Plan(
-        given, "stored", None, [], [], texts, {*redaction.numbers}, True, {given}, [], (redaction,)
+        given,
+        "stored",
+        None,
+        [],
+        [],
+        texts,
+        {*redaction.numbers},
+        GITHUB,
+        {given},
+        [],
+        (redaction,),
     )
     return _with_stored_copies(ctx, made) if items else None
 
@@ -114,7 +125,8 @@ def _of_round(ctx: Context, id: str) -> Plan:
     origins = _origins(event for _, event in rounds)
     changes: list[tuple[Entry, Event | None]] = [(old, replace(e, body="")) for old, e in said]
     texts = {event.body for _, event in said}
-    return Plan(id, "round", None, changes, [], texts, set(), bool(origins), {id}, origins)
+    forge = next((origin.system for origin in origins), None)
+    return Plan(id, "round", None, changes, [], texts, set(), forge, {id}, origins)
 
 
 def _of_request(ctx: Context, id: str) -> Plan:
@@ -131,7 +143,8 @@ def _of_request(ctx: Context, id: str) -> Plan:
         if event.review in reviews and {event.title, event.body} & texts:
             title, body = (PURGED if text in texts else text for text in (event.title, event.body))
             changes.append((entry, replace(event, title=title, body=body)))
-    return Plan(id, "request", None, changes, [], texts, set(), bool(named.origin), {id}, [])
+    forge = named.origin.system if named.origin else None
+    return Plan(id, "request", None, changes, [], texts, set(), forge, {id}, [])
 
 
 def _of_thread(ctx: Context, id: str, thread: str) -> Plan:
@@ -154,7 +167,7 @@ def _of_thread(ctx: Context, id: str, thread: str) -> Plan:
         e for e in _unerased(ctx) if e.thread in threads and (is_whole or e.comment in names)
     ]
     named = [e for _, e, _ in entries if id == thread or _subject(e) in names]
-    origins = [o for o in _origins(e.event for e in entries) if o.system == "github"]
+    origins = [o for o in _origins(e.event for e in entries) if o.system in FORGES]
     spoken = [event for _, event, _ in chosen if getattr(event, "body", "")]
     is_first = [isinstance(event, events.AddThread) for event in spoken if type(event) is not Edit]
     redaction = _redaction(
@@ -168,7 +181,7 @@ def _of_thread(ctx: Context, id: str, thread: str) -> Plan:
         hidden=[entry for entry in said if not isinstance(entry.event, events.Edit)],
         texts={_text(e) for e in (*(entry.event for entry in said), *dropped)} - {""},
         on_github=set(redaction.numbers),
-        is_on_github=any(is_whole or origin in _origins(named) for origin in origins),
+        forge=next((o.system for o in origins if is_whole or o in _origins(named)), None),
         subjects={e.comment for e in named if isinstance(e, Spoken) and e.comment},
         origins=_origins(named),
         redactions=(redaction,) if redaction.numbers else (),
@@ -262,12 +275,13 @@ def _with_auto_skips(ctx: Context, made: Plan) -> Plan:
             if entry.event.fact("auto") and any(text in _text(entry.event) for text in made.texts)
         ]
         if quoting:
-            sent = {_subject(e) for _, e, _ in entries if isinstance(e, events.Delivered)}
+            sent = {e.subject: e.remote for _, e, _ in entries if isinstance(e, events.Delivered)}
+            remotes = filter(None, (sent.get(_subject(e.event) or "") for e in quoting))
             redaction = _redaction(thread, entries, body=False, answer=True)
             made = made._replace(
                 changes=[*made.changes, *((e, _scrubbed(e.event, False)) for e in quoting)],
                 on_github=made.on_github.union(redaction.numbers),
-                is_on_github=made.is_on_github or any(_subject(e.event) in sent for e in quoting),
+                forge=made.forge or next((remote.system for remote in remotes), None),
                 redactions=(*made.redactions, redaction),
             )
     return made

@@ -7,6 +7,7 @@ state, and an import knows the comment and does not bring it back.
 import msgspec
 
 from gitreview.model import events, views
+from gitreview.model.origins import FORGES, GITHUB
 from gitreview.store import erasure, exchange
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
@@ -42,7 +43,8 @@ def erase(ctx: Context, made: Plan, rewrite: str | None) -> views.Purged:
         erased=not (traces.is_here or made.still_quoted),
         remotes=traces.remotes,
         rewritten=rewrite,
-        on_github=made.is_on_github,
+        on_github=made.forge == GITHUB,
+        on_forge=FORGES.get(made.forge or ""),
         cleaned=list(made.cleaned),
         still_quoted=list(made.still_quoted),
     )

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import AddThread, Outcome, Reply, Resolve
+from gitreview.model.origins import FORGES
 from gitreview.model.state import CommentState, ReviewState, ThreadState
 from gitreview.store import queries
 from gitreview.workflow.core import active, lookup, privacy, to_view
@@ -26,10 +27,11 @@ def publish(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
         threads = lookup.threads(ctx, ids)
         reviews = {id: queries.load_header(ctx.store, id) for id in {t.review for t in threads}}
         for thread in threads:
-            if thread.private and thread.comments[0].remote:
+            if thread.private and (remote := thread.comments[0].remote):
+                forge = FORGES.get(remote.system, "the forge")
                 raise Refused(
                     "pending_on_github",
-                    f"thread {thread.id} is part of your pending review on GitHub",
+                    f"thread {thread.id} is part of your pending review on {forge}",
                     "Submit the review there, then run `git review pr pull`.",
                 )
             if thread.private and not may_publish(thread.comments[0]):
@@ -63,7 +65,7 @@ def share(
 
     Nothing of a private thread can go without its first comment.
     """
-    # GitHub's pending drafts are submitted there, and arrive as shared comments when they are.
+    # A forge's pending drafts are submitted there, and arrive as shared comments when they are.
     going = [c for c in thread.comments if c.private and c.remote is None and chosen(c)]
     if not going or thread.deleted or (thread.private and going[0] is not thread.comments[0]):
         return []

@@ -103,6 +103,23 @@ class Operations:
             raise not_found()
         return post
 
+    def pulls_create(self):
+        owner, _, branch = self.given["head"].rpartition(":")
+        forks = (r for r in self.hub.repositories.values() if r.parent is self.repository)
+        fork = next((each for each in forks if each.owner == owner), None)
+        for other in self.repository.pulls.values():
+            if (other.head, other.head_repository, other.state) == (
+                branch,
+                fork or self.repository,
+                "OPEN",
+            ):
+                raise Refusal("A pull request already exists")
+        details = {"title": self.given["title"], "body": self.given.get("body", "")}
+        pull = self.repository.open_pull(
+            branch, self.given["base"], self.viewer, fork=fork, **details
+        )
+        return Response(201, views.pull(pull))
+
     def update(self, kind, number):
         post = self.find(kind, number)
         rules.edit(post, self.viewer, self.given["body"])

@@ -1,14 +1,19 @@
 """Reach a host as git would: by its proxy, and trusting its certificates."""
 
 import os
+import socket
+import threading
 import urllib.request
+from contextlib import suppress
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 
 from gitreview.git import preferences
 from gitreview.model.errors import RepositoryError
+
+CONNECT_SECONDS = 10
 
 
 class Route(NamedTuple):
@@ -19,11 +24,29 @@ class Route(NamedTuple):
     """What its proxy may raise that httpx does not translate."""
 
 
-def route_to(address: str, api_url: str) -> Route:
+class SocksTimer:
+    """A request's `trace`. httpcore waits for a SOCKS proxy's greeting with no time limit."""
+
+    _timer: threading.Timer | None = None
+
+    def __call__(self, event: str, info: dict[str, Any]) -> None:
+        if event == "socks.setup_socks5_connection.started":
+            connection = info["stream"].get_extra_info("socket")
+            self._timer = threading.Timer(CONNECT_SECONDS, _hang_up, [connection])
+            self._timer.daemon = True
+            self._timer.start()
+        elif self._timer:
+            self._timer.cancel()
+
+
+def _hang_up(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
+
+
+def route_to(site: str, api_url: str) -> Route:
     """People write a section such as `[http "https://github.com"]` for the site, not its API."""
-    settings = preferences.for_url("http", api_url) | preferences.for_url(
-        "http", f"https://{address}/"
-    )
+    settings = preferences.for_url("http", api_url) | preferences.for_url("http", f"{site}/")
     source, proxy = _proxy(settings, api_url)
     remark = f" (by the proxy in {source})" if proxy else ""
     try:

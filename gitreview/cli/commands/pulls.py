@@ -1,6 +1,7 @@
-"""Sync with a pull request on GitHub."""
+"""Sync with a pull request on a forge."""
 
 import sys
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 import typer
@@ -27,7 +28,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Only show what wo
 
 
 def pr() -> None:
-    """Sync with a pull request on GitHub.
+    """Sync with a pull request on GitHub, Gitea, Forgejo or GitLab.
 
     Examples:
       git review pr pull
@@ -53,7 +54,7 @@ def pr_push(
 ) -> None:
     """Send your answers and rounds, after showing them.
 
-    It pulls first. It sends what you and your agents wrote on GitHub's threads, the rounds you
+    It pulls first. It sends what you and your agents wrote in its threads, the rounds you
     submitted on this pull request, and the threads that you name. Exits with 1 if any is left.
 
     Examples:
@@ -64,18 +65,7 @@ def pr_push(
     def confirm(plan: pulls.Report) -> bool:
         if yes or dry_run or not plan.sent:
             return not dry_run
-        if not (sys.stdin.isatty() and sys.stderr.isatty()):
-            raise Refused(
-                "confirmation_needed",
-                f"{len(plan.sent)} to send, and no terminal to ask on",
-                "See them with `--dry-run`, and send them with `--yes`.",
-            )
-        notify("")
-        sys.stderr.writelines(f"{line}\n" for line in render.preview(plan))
-        for message in plan.warnings:
-            warn(message)
-        if not typer.confirm("Send?", err=True):
-            raise Refused("declined", "nothing was sent", "It all stays here for a later push.")
+        _ask(f"{len(plan.sent)} to send", render.preview(plan), plan.warnings)
         return True
 
     _report(pulls.push(service(), pr, threads or (), confirm, notify))
@@ -107,6 +97,29 @@ def pr_checkout(pr: PullRequest = None) -> None:
     raise typer.Exit(0 if is_current else 1)
 
 
+def pr_create(yes: Yes = False, dry_run: DryRun = False) -> None:
+    """Open a pull request from the review's request, after showing it.
+
+    It takes the title, text and target that `git review request` recorded, and links the pull
+    request to the review. If the branch has an open one already, that one is linked.
+
+    Examples:
+      git review pr create
+      git review pr create --dry-run
+    """
+
+    def confirm(plan: pulls.Opening) -> bool:
+        if not (yes or dry_run):
+            _ask("a pull request to open", render.opening(plan))
+        return not dry_run
+
+    opening = pulls.create(service(), confirm, notify)
+    notify("")
+    emit(opening, lambda: render.opening(opening))
+    for message in () if settings.json else opening.warnings:
+        warn(message)
+
+
 def pr_parse(
     file: Annotated[str, typer.Argument(metavar="FILE", help="One comment's body; - is stdin.")],
     author: Annotated[str, typer.Option(metavar="LOGIN", help="The bot that wrote it.")],
@@ -125,6 +138,21 @@ def pr_parse(
         sys.stderr.writelines(f"    {safe(line)}\n" for line in short.raw.splitlines())
     fields = ("type", "path", "line", "end_line", "severity", "category", "title")
     print_json([{name: getattr(found, name) for name in fields} for found in parsed.findings])
+
+
+def _ask(what: str, preview: Iterable[str], warnings: Sequence[str] = ()) -> None:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise Refused(
+            "confirmation_needed",
+            f"{what}, and no terminal to ask on",
+            "See what would be sent with `--dry-run`, and send it with `--yes`.",
+        )
+    notify("")
+    sys.stderr.writelines(f"{line}\n" for line in preview)
+    for message in warnings:
+        warn(message)
+    if not typer.confirm("Send?", err=True):
+        raise Refused("declined", "nothing was sent", "It all stays here for a later push.")
 
 
 def _report(report: pulls.Report) -> None:

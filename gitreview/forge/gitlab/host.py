@@ -1,0 +1,51 @@
+"""A GitLab as a `Host`."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+
+from gitreview.forge.gitlab import markup, wire
+from gitreview.forge.gitlab.api import GitLabPull
+from gitreview.forge.gitlab.client import Client
+from gitreview.forge.hosting.sites import Site
+from gitreview.forge.hosting.tokens import Token
+from gitreview.forge.protocol import Missing, NewPull, Notify
+
+
+class GitLab:
+    def __init__(self, site: Site, token: Token, notify: Notify) -> None:
+        self.client = Client(site, token, notify)
+        self.name, self.host = self.client.name, site.host
+
+    def pull(self, repository: str, number: int) -> GitLabPull:
+        return GitLabPull(self.client, repository, number)
+
+    def open_pulls(self, repository: str, branch: str, sources: Collection[str]) -> list[int]:
+        path = f"/projects/{self.client.project(repository).id}/merge_requests"
+        query = {"source_branch": branch, "state": "opened"}
+        found, _ = self.client.every(path, list[wire.MergeRequest], **query)
+        ours = set()
+        for source in sources if found else ():
+            with suppress(Missing):
+                ours.add(self.client.project(source).id)
+        return [each.iid for each in found if each.source_project_id in ours]
+
+    def parent_of(self, repository: str) -> str | None:
+        parent = self.client.project(repository).forked_from_project
+        return parent.path_with_namespace if parent else None
+
+    def job(self) -> tuple[str, str]:
+        names = "CI_MERGE_REQUEST_PROJECT_PATH", "CI_MERGE_REQUEST_REF_PATH"
+        return os.environ.get(names[0], ""), os.environ.get(names[1], "")
+
+    def create(self, new: NewPull) -> int:
+        fields = {
+            "source_branch": new.branch,
+            "target_branch": new.target,
+            "target_project_id": self.client.project(new.repository).id,
+            "title": new.title,
+            # Quick actions run in a description too.
+            "description": markup.for_gitlab(new.body),
+        }
+        path = f"/projects/{self.client.project(new.source).id}/merge_requests"
+        return self.client.write("POST", path, fields, wire.MergeRequest).iid

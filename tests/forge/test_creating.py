@@ -1,0 +1,73 @@
+"""`pr create`."""
+
+import json
+
+import pytest
+
+from forge_fixtures import every_forge, only
+
+MESSAGE = "Guard the average\n\nIt divided by zero."
+OPENED = [("fix", "main", "Guard the average", "It divided by zero.")]
+
+
+def error(repo, *args):
+    return json.loads(repo.run("gitreview", "pr", "create", "--json", *args).stderr)["error"][
+        "code"
+    ]
+
+
+@every_forge
+def test_it_is_shown_then_opened_once_and_linked(hosted, repo):
+    repo.api.request("bob@example.com", message=MESSAGE)
+    repo.api.comment("notes.txt", lines=1, body="Local.")
+    shown = repo.review("pr", "create", "--dry-run")
+    assert f"{hosted.repository}, from fix into main:\n  Guard the average\n      It div" in shown
+    assert (error(repo), hosted.wire.writes) == ("confirmation_needed", [])
+
+    assert repo.json("pr", "create", "--yes")["created"]
+    assert "has a pull request already" in repo.review("pr", "create")
+    assert (hosted.pulls(), len(hosted.wire.writes)) == (OPENED, 1)
+    (review,) = repo.api.reviews()
+    assert (review.name, review.pull.number, review.request.version) == ("fix", 1, 1)
+    assert [each.email for each in review.request.reviewers] == ["bob@example.com"]
+
+
+@every_forge
+@pytest.mark.soak
+def test_a_lost_answer_opens_one(hosted, repo):
+    repo.api.request(message=MESSAGE)
+    repo.git("switch", "main")
+    hosted.wire.drop(write=1)
+    assert repo.json("pr", "create", "--yes", "--review", "fix")["pull"]["number"] == 1
+    assert (hosted.pulls(), len(hosted.wire.writes)) == (OPENED, 1)
+    assert [(review.name, review.pull.number) for review in repo.api.reviews()] == [("fix", 1)]
+
+
+@only("gitlab")
+@pytest.mark.soak
+def test_what_is_missing_is_named_and_a_description_runs_nothing(hosted, repo):
+    repo.git("switch", "-c", "more")
+    repo.write("more.txt", "x\n").commit()
+    assert error(repo, "--yes") == "no_request"
+    repo.review("request", "--no-push", "-m", "More\n\n/merge")
+    assert error(repo, "--yes") == "no_pull_request"
+    repo.review("request")
+    repo.review("pr", "create", "--yes")
+    assert (hosted.lab.quick_actions, repo.api.reviews()[0].request.body) == ([], "/merge")
+
+
+@only("github", "gitlab")
+@pytest.mark.soak
+def test_from_a_fork_into_upstream(forge, hosted, repo, origin):
+    bare, url = origin.clone("fork.git", "--bare"), hosted.remote.replace("octo", "ada")
+    name = hosted.repository.replace("octo", "ada")
+    (hosted.shop.fork if forge == "github" else hosted.lab.project)(name, bare.path)
+    repo.git("push", "origin", ":fix")
+    repo.git("remote", "rename", "origin", "upstream")
+    repo.git("remote", "add", "origin", url)
+    repo.git("config", f"url.{bare.path.as_uri()}.insteadOf", url)
+    repo.git("push", "--set-upstream", "origin", "fix")
+    repo.api.request(message=MESSAGE)
+    opened = repo.json("pr", "create", "--yes")
+    assert (opened["source"], opened["pull"]["repository"]) == (name, hosted.repository)
+    assert (hosted.pulls(), repo.api.reviews()[0].request.branch) == (OPENED, "fix")
