@@ -88,6 +88,12 @@ test-other-agents: .venv/installed
 		--prefix .tools/$(name) $($(name)_PACKAGE) &&) true
 	$(BIN)/python -m pytest tests/other_agents -k '$(subst $() , or ,$(AGENTS))' $(ARGS)
 
+# Lints and type-checks the browser's scripts, and drives Chromium, which must be on PATH.
+.PHONY: test-web
+test-web: .venv/installed
+	cd tests/web/browser && npm ci --silent --no-audit --no-fund --ignore-scripts && npm run lint
+	$(BIN)/python -m pytest tests/web/browser --reruns 1 -rR $(ARGS)
+
 screenshot: .venv/installed
 	PYTHONPATH=tests/support $(BIN)/python tests/scripts/screenshot.py docs/ui.png
 

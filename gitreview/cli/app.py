@@ -19,7 +19,7 @@ _ABOVE = {
     "Every day": {
         "reviews": "status",
         "rounds": "diff",
-        "editors": "ui",
+        "editors": "ui web",
         "threads": "comment",
         "reading": "list",
     },

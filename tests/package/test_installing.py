@@ -3,10 +3,12 @@ import shutil
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 
 from manual_reader import follow_the_readmes_loop
 from sandbox import Repo
+from serving import Server
 from soak import soak_except
 
 ROOT = Path(__file__).parents[2]
@@ -52,6 +54,14 @@ def test_the_readmes_loop_runs_once_it_is_installed(repo, origin, source, tmp_pa
     for file in repo.json("hooks", "install", "--for", "opencode")["files"]:
         text = Path(file).read_text()
         assert str(prefix / "bin") in text or "gitreview next" in text
+    own = {file.relative_to(ROOT) for file in (ROOT / "gitreview/web").glob("*/*.*")}
+    assert all((marker.parents[1] / file).is_file() for file in own if file.suffix != ".pyc")
+    server = Server(repo)
+    try:
+        with httpx.Client(follow_redirects=True, trust_env=False) as browser:
+            assert "/static/main.js" in browser.get(server.address).text
+    finally:
+        server.stop()
     assert (prefix / "share/man/man1/git-review.1").is_file()
 
 

@@ -4,12 +4,14 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, ReviewError
 from gitreview.model.state import Party
 from gitreview.store import claims
+from gitreview.store.folder import Folder
+from gitreview.store.waiters import Presence, Waiter
 from gitreview.workflow.core import remotes, to_view
 from gitreview.workflow.session import Session
 from gitreview.workflow.team import exchanging, inbox
@@ -37,14 +39,19 @@ def wait(
     cancelled = cancelled or threading.Event()
     watcher, lookout = session.watch(), _Lookout(party)
 
-    def is_over() -> bool:
-        return time.monotonic() >= deadline or cancelled.is_set()
-
     if remote and timeout == 0:
         _fetch(session, remote)
     news = lookout.look(session)
     is_far = remote and news.timed_out and timeout != 0
-    with _fetching(session, remote) if remote and is_far else nullcontext():
+    presence = Presence(Folder(session.repo.common_dir))
+
+    def is_over() -> bool:
+        if time.monotonic() >= deadline or cancelled.is_set():
+            return True
+        presence.renew(lookout.waiter)
+        return False
+
+    with closing(presence), _fetching(session, remote) if remote and is_far else nullcontext():
         while news.timed_out and not is_over():
             if (
                 watcher.wait(lambda: is_over() or time.time() > lookout.next_expiry)
@@ -74,6 +81,7 @@ class _Lookout:
     def __init__(self, party: Party) -> None:
         self._party = party
         self._told: set[str] = set()
+        self.waiter = Waiter(None, "")
         self.next_expiry = math.inf
         """When a claim ends, and may leave a thread to the caller."""
 
@@ -81,6 +89,7 @@ class _Lookout:
         """A claimed thread ends no wait, not even its holder's, since `next` would not give it."""
         with session.reading() as ctx:
             review = reading.review_to_read(ctx)
+            self.waiter = Waiter(ctx.caller.agent, review.id)
             free = claiming.awaiting(ctx, review, self._party, with_own_claims=False)
             threads = to_view.threads(ctx, free)
             rounds, has_closed = take(ctx, review, self._told)

@@ -1,0 +1,1 @@
+"""What `git review web` needs beyond a page and the commands."""

@@ -1,0 +1,1 @@
+"""`git review web`: reviews in the browser, served on loopback."""

@@ -1,0 +1,1 @@
+"""Turn reviews into HTML. Everything that anyone wrote is escaped here or by a template."""

@@ -1,0 +1,81 @@
+"""The templates, and the words and small helpers that all of them may use."""
+
+import hashlib
+import re
+import shlex
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from gitreview.display import team, words
+from gitreview.model.safety import safe
+from gitreview.model.views import Thread
+from gitreview.web import addresses
+from gitreview.web.drawing import code, prose
+
+_WEB = Path(__file__).parents[1]
+_HUES = 5
+
+
+def filled(template: str, **values: object) -> str:
+    return _ENVIRONMENT.get_template(template).render(values)
+
+
+def sentence(message: str) -> str:
+    return message[:1].upper() + message[1:] + "." * (not message.endswith((".", "?", "!")))
+
+
+def digest(thread: Thread) -> str:
+    """Of all that a thread says, so that a page can tell which wording it showed."""
+    said = repr([(comment.id, comment.body) for comment in thread.comments])
+    return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:12]
+
+
+def _gist(body: str) -> str:
+    first = body.lstrip().partition("\n")[0][:200]
+    plain = re.sub(r"\*\*|`|~~+|^#+ ", "", first)
+    return "A suggested change" if plain.strip() == "suggestion" else plain
+
+
+def _with_commands(text: str) -> Markup:
+    """Our own messages put what is to be typed between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(safe(text)))))
+
+
+def _spelt_out(value: object) -> object:
+    """A name or a path could otherwise reorder the text around it."""
+    return safe(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(_WEB / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_spelt_out,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.globals.update(
+    words=words,
+    team=team,
+    count=words.count,
+    addresses=addresses,
+    icon=code.icon,
+    excerpt=code.excerpt,
+    prose=prose.comment,
+    modules=sorted(file.name for file in (_WEB / "static").glob("*.js")),
+)
+_ENVIRONMENT.filters.update(
+    sentence=sentence,
+    digest=digest,
+    gist=_gist,
+    typed=lambda text: Markup("\n").join(map(safe, text.split("\n"))),
+    with_commands=_with_commands,
+    shell=shlex.quote,
+    # HTML does not keep every character of an attribute.
+    encoded=lambda path: quote(path or ""),
+    hue=lambda email: sum(map(ord, email.lower())) % _HUES,
+)
