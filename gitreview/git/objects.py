@@ -18,6 +18,8 @@ SUBMODULE_MODE = "160000"
 _KINDS = {TREE_MODE: "tree", SUBMODULE_MODE: "commit"}
 # The kinds of file whose mode has no other bits.
 _MODES = {0o04: TREE_MODE, 0o12: "120000", 0o16: SUBMODULE_MODE}
+# How a folder's record begins. Some old programs wrote the zero.
+_FOLDER = (b"40000 ", b"040000 ")
 # Enough for the two top levels of the notes, with room for the leaves that pass through.
 _TREES_KEPT = 600
 
@@ -50,6 +52,7 @@ class Objects:
         self._folder = folder
         self._database = database
         self._id_bytes = format.digits // 2
+        self._rows = re.compile(rb"(?s)([0-7]{1,7} ([^\0]+)\0.{%d})" % self._id_bytes).findall
         self._headers: dict[str, tuple[str, int]] = {}
         self._trees: dict[str, _Tree] = {}
 
@@ -109,34 +112,38 @@ class Objects:
 
     def changed_files(self, old: str | None, new: str | None) -> dict[bytes, str]:
         """Path and blob id of the files in `new` that `old` lacks or holds otherwise."""
+        start = -self._id_bytes
         return {
-            now.path: now.id
-            for was, now in self.differences(old, new)
-            if now and now.mode != SUBMODULE_MODE and not (was and was.id == now.id)
+            path: now[start:].hex()
+            for path, was, now in self._differing(old, new)
+            if now and not now.startswith(b"16") and was[start:] != now[start:]
         }
 
     def differences(self, old: str | None, new: str | None) -> Iterator[Change]:
         """The files and submodules that differ, in any order. An absent tree counts as empty."""
+        for path, *records in self._differing(old, new):
+            was, now = (TreeEntry(path, *self._split(each)) if each else None for each in records)
+            if was != now:
+                yield was, now
+
+    def _differing(self, old: str | None, new: str | None) -> Iterator[tuple[bytes, bytes, bytes]]:
+        """Each such path with its two records, of which one may be empty."""
         pending = [(b"", old, new)]
         while pending:
             prefix, old, new = pending.pop()
             before, after = self._records(old), self._records(new)
-            names = [name for name, record in after.items() if before.get(name) != record]
-            for name in (*names, *(name for name in before if name not in after)):
-                was, old = self._file_or_folder(prefix + name, before.get(name))
-                now, new = self._file_or_folder(prefix + name, after.get(name))
-                if old != new:
+            for name in after | before:
+                if (was := before.get(name, b"")) == (now := after.get(name, b"")):
+                    continue
+                if was.startswith(_FOLDER) or now.startswith(_FOLDER):
+                    old, new = self._folder_id(was), self._folder_id(now)
                     pending.append((prefix + name + b"/", old, new))
-                if was != now:
-                    yield was, now
+                    was, now = b"" if old else was, b"" if new else now
+                if was or now:
+                    yield prefix + name, was, now
 
-    def _file_or_folder(
-        self, path: bytes, record: bytes | None
-    ) -> tuple[TreeEntry | None, str | None]:
-        if record is None:
-            return None, None
-        mode, id = self._split(record)
-        return (None, id) if mode == TREE_MODE else (TreeEntry(path, mode, id), None)
+    def _folder_id(self, record: bytes) -> str | None:
+        return record[-self._id_bytes :].hex() if record.startswith(_FOLDER) else None
 
     def write_blob(self, data: bytes) -> str:
         return self._database.write("blob", data)
@@ -170,10 +177,10 @@ class Objects:
                 below.setdefault(name, {})[rest] = new
             elif new:
                 records[name] = _record(name, *new)
-            elif not self._file_or_folder(name, records.get(name))[1]:
+            elif not self._folder_id(records.get(name, b"")):
                 records.pop(name, None)
         for name, inside in below.items():
-            old = self._file_or_folder(name, records.get(name))[1]
+            old = self._folder_id(records.get(name, b""))
             if id := self._write_tree(old, inside, written):
                 records[name] = _record(name, TREE_MODE, id)
             elif old:
@@ -181,9 +188,7 @@ class Objects:
         if not records:
             return None
         # Git sorts a folder as if its name ended in a slash.
-        order = sorted(
-            records, key=lambda n: n + b"/" if records[n].startswith((b"4", b"04")) else n
-        )
+        order = sorted(records, key=lambda n: n + b"/" if records[n].startswith(_FOLDER) else n)
         written.append(self._database.write("tree", b"".join(map(records.__getitem__, order))))
         return written[-1]
 
@@ -214,10 +219,9 @@ class Objects:
             kind, data = self._database.read(id) or ("", b"")
         if kind != "tree" and id != self.empty_tree:
             return None
-        rows = re.findall(rb"(?s)([0-7]{1,7} ([^\0]+)\0.{%d})" % self._id_bytes, data)
-        if sum(len(record) for record, _ in rows) != len(data):
-            return None
-        return _Tree(id, {name: record for record, name in rows})
+        records, names = zip(*rows, strict=True) if (rows := self._rows(data)) else ((), ())
+        is_whole = sum(map(len, records)) == len(data)
+        return _Tree(id, dict(zip(names, records, strict=True))) if is_whole else None
 
 
 def _record(name: bytes, mode: str, id: str) -> bytes:
