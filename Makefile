@@ -14,6 +14,18 @@ test test-soak: .venv/installed
 	-PYTHONPATH=tests/support $(BIN)/python -m fake_github.specs
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m '$(SELECTION)' $(ARGS)
 
+# What depends on object ids again in SHA-256 repositories, and what depends on refs with reftable too.
+WITH_SHA256 = tests/store tests/gate tests/workflow/team tests/workflow/reading \
+	tests/workflow/test_rounds.py tests/workflow/test_purging.py tests/checkout/test_whole_change.py
+WITH_REFTABLE = tests/store/test_exchange.py tests/store/test_writing.py \
+	tests/store/test_repository_kinds.py tests/workflow/reading/test_comparing.py \
+	tests/gate/test_receiving.py tests/gate/test_landings.py
+IN_SHA256 = TEST_OBJECT_FORMAT=sha256 $(BIN)/python -m pytest --numprocesses auto --dist worksteal -m 'not soak'
+.PHONY: test-sha256 bench-sha256
+test-sha256: .venv/installed
+	$(IN_SHA256) $(WITH_SHA256) $(ARGS)
+	PATH="$${NEWER_GIT:+$$NEWER_GIT:}$$PATH" TEST_REF_FORMAT=reftable $(IN_SHA256) $(WITH_REFTABLE) $(ARGS)
+
 # Installs real editors and drives them. A browser can drop input under load, so a failure is
 # tried once more, and reported as a rerun.
 test-editors: .venv/installed
@@ -99,6 +111,9 @@ screenshot: .venv/installed
 
 bench: .venv/installed
 	PYTHONPATH=tests/support $(BIN)/python tests/benchmarks/speed.py $(ARGS)
+
+bench-sha256: .venv/installed
+	PYTHONPATH=tests/support $(BIN)/python tests/benchmarks/object_formats.py $(ARGS)
 
 bench-guard: .venv/installed
 	$(BIN)/python tests/benchmarks/guard.py

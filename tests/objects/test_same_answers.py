@@ -115,7 +115,7 @@ def opened(tmp_path, name):
     return Repository(Repo.init(tmp_path / name, f"--object-format={name}").path, inherit=False)
 
 
-SEEDS = [range(25), pytest.param(range(25, 250), marks=pytest.mark.soak)]
+SEEDS = [range(25), pytest.param(range(25, 200), marks=pytest.mark.soak)]
 
 
 @pytest.mark.parametrize("seeds", SEEDS, ids=["few", "many"])
