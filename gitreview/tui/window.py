@@ -74,6 +74,7 @@ class Window(App[None], inherit_bindings=False):
         """Of a requested review. It is read after the page, which must not wait for it."""
         self._bars = TitleBar(), HintBar(), RequestBar()
         self._bars[2].display = bool(page.versions)
+        self._notes: list[str] = []
         self._split: bool | None = None
         self._shows_files: bool | None = None
 
@@ -137,11 +138,17 @@ class Window(App[None], inherit_bindings=False):
             self.redraw()
 
     def tell(self, result: object) -> None:
-        if self.backend.warnings:
-            result = f"Note: {self.backend.warnings.pop(0)}."
-        if isinstance(result, str) and result:
-            self.notice = notice = Notice(result)
-            self.set_timer(_NOTICE_SECONDS + len(result) / 20, partial(self._forget, notice))
+        said = [result] if isinstance(result, str) and result else []
+        is_new = bool(said or self.backend.warnings)
+        # A receipt must not hide the warning that came with it, as that an approval will not count.
+        if self.notice is None:
+            self._notes = []
+        while self.backend.warnings:
+            self._notes.append(f"Note: {self.backend.warnings.pop(0)}.")
+        if is_new:
+            text = " ".join([*said, *dict.fromkeys(self._notes)])
+            self.notice = notice = Notice(text)
+            self.set_timer(_NOTICE_SECONDS + len(text) / 20, partial(self._forget, notice))
         self.redraw()
 
     def _forget(self, notice: Notice) -> None:

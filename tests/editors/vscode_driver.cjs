@@ -98,9 +98,16 @@ class Driver {
     await input.press("Enter");
   }
 
-  async rowAction(text, name) {
-    await this.row(text).hover();
-    await this.row(text).getByRole("button", { name }).click();
+  /** The row may move from under the pointer, which hides its buttons. */
+  rowAction(text, name) {
+    return this.until(async () => {
+      await this.row(text).hover();
+      const button = this.row(text).getByRole("button", { name });
+      return button.click({ timeout: 10_000 }).then(
+        () => true,
+        () => false,
+      );
+    });
   }
 
   async pick(typed, label) {

@@ -39,6 +39,7 @@ async def test_a_reviewer_opens_on_the_inbox_and_needs_no_checkout(repo, bob):
 
 async def test_an_author_requests_and_merges_only_after_agreeing(repo, bob):
     begin(repo)
+    repo.write("scratch.txt", "Not yet.\n")
     async with reading(repo) as ui:
         assert "inbox" not in ui.screen
         await ui.press("R")
@@ -51,6 +52,8 @@ async def test_an_author_requests_and_merges_only_after_agreeing(repo, bob):
         await ui.sees("This pushes branch")
         await ui.press("y")
         await ui.sees("Asked bob@example.com to review 'fix'. Pushed to origin.")
+        await ui.sees("scratch.txt.")
+        (repo.path / "scratch.txt").unlink()
         assert (review(repo).request.title, review(repo).request.body) == ("Guard it", "Why.")
 
         give(bob)
