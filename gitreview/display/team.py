@@ -27,8 +27,19 @@ def drift(status: views.Status) -> str | None:
     return None
 
 
+def is_ready(status: views.Status) -> bool:
+    """Whether to suggest a merge. The merge itself asks the gate."""
+    verdicts = {round.verdict for round in status.verdicts if not round.stale}
+    is_approved = verdicts == {"approve"} if status.gate is None else not status.gate
+    return is_approved and not status.held_up
+
+
 def verdict(round: views.Round) -> str:
     return REVIEWER_STATES["stale"] if round.stale else VERDICTS[round.verdict]
+
+
+def dismissal(lifted: views.Dismissal) -> str:
+    return f"dismissed the request for changes by {lifted.dismissed}"
 
 
 def without_verdict(status: views.Status) -> list[views.Reviewer]:

@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 from gitreview.lsp import changes, commands, features, team
 from gitreview.lsp.server import Server
 from gitreview.model.errors import InvalidInput
+from gitreview.service.service import agent_name
 
 
 def serve(review: str | None, agent: str | None) -> None:
@@ -18,8 +19,9 @@ def serve(review: str | None, agent: str | None) -> None:
             "`lsp` is for an editor to start, not for a terminal",
             "See docs/editors.md for the set-up, or run `git review ui` here.",
         )
-    # A person types in an editor, even in one that was started from an agent's shell.
-    server = Server(review, agent or "")
+    # A person types in an editor, even in one that was started from an agent's shell. But that
+    # agent may as well be the client, so nothing is then signed or merged in the person's name.
+    server = Server(review, agent or "", may_sign=bool(agent) or agent_name(agent) is None)
     for part in (features, commands, changes, team):
         part.register(server)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)

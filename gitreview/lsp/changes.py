@@ -77,7 +77,7 @@ def _old_uri(root: Location, shown: Page, file: File) -> str | None:
 
 
 def _reviewers(status: views.Status) -> Iterator[dict[str, str]]:
-    """Everyone who has given a verdict, and then those who are yet to."""
+    """Everyone who has given or dismissed a verdict, and then those who are yet to."""
     for round in status.verdicts:
         yield {
             "who": words.who(round),
@@ -85,6 +85,14 @@ def _reviewers(status: views.Status) -> Iterator[dict[str, str]]:
             "says": team.verdict(round),
             "when": words.when(round.created_at, brief=True),
             "body": round.body,
+        }
+    for lifted in status.dismissals:
+        yield {
+            "who": lifted.author,
+            "state": "dismissal",
+            "says": team.dismissal(lifted),
+            "when": words.when(lifted.created_at, brief=True),
+            "body": lifted.body,
         }
     for each in team.without_verdict(status):
         says = words.REVIEWER_STATES[each.state]

@@ -29,7 +29,7 @@ _POLLS_PER_SURVEY = 20
 
 
 class Server(LanguageServer):
-    def __init__(self, review: str | None, agent: str) -> None:
+    def __init__(self, review: str | None, agent: str, may_sign: bool) -> None:
         # Whole texts, as pygls would also count a form feed as a line's end in applying a change.
         super().__init__("gitreview", gitreview.__version__, types.TextDocumentSyncKind.Full)
         self.draws_threads = False
@@ -45,7 +45,9 @@ class Server(LanguageServer):
         self.verdicts = Boxes[views.Submission]()
         self._warnings: list[str] = []
         """They come from other threads, and are shown from this one."""
-        self._open = partial(Service.open, review=review, agent=agent, warn=self._warnings.append)
+        self._open = partial(
+            Service.open, review=review, agent=agent, may_sign=may_sign, warn=self._warnings.append
+        )
         self._folders: list[tuple[Path, Path]] = []
         self._shown: dict[Path, State] = {}
         self._published: dict[Path, dict[str, list[types.Diagnostic]]] = defaultdict(dict)

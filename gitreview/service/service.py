@@ -14,6 +14,7 @@ from gitreview.service import use_cases as use
 from gitreview.service.workspace import PathLike, Workspace
 from gitreview.workflow.core import lookup
 from gitreview.workflow.core.context import Context, Options
+from gitreview.workflow.core.context import agent_name as agent_name
 from gitreview.workflow.core.context import model_name as model_name
 from gitreview.workflow.session import Session
 

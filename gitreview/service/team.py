@@ -79,7 +79,8 @@ def home(service: Service) -> str | None:
 def unattended(service: Service, warn: Callable[[str], None]) -> Service:
     """The same, but git and ssh fail rather than ask in a terminal that shows something else."""
     session = copy.copy(service.session)
-    session.options, session.repo = session.options._replace(warn=warn), session.repo.fresh()
+    session.options = session.options._replace(warn=warn, may_prompt=False)
+    session.repo = session.repo.fresh()
     git, silent = session.repo.git, {"GIT_TERMINAL_PROMPT": "0", "SSH_ASKPASS_REQUIRE": "force"}
     session.repo.git = Git(git.folder, {"SSH_ASKPASS": "false", **git.env, **silent})
     return Service(session)

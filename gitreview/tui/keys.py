@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
+from gitreview.display.team import is_ready
 from gitreview.tui import comparing, editor, inbox, looking, team, writing
 from gitreview.tui.layout import motions
 from gitreview.tui.layout.palette import Palette
@@ -160,9 +161,8 @@ def _team_hints(ui: Window) -> list[tuple[str, str]]:
     if not (status and page.versions):
         return []
     is_authors = status.role == "author" and not page.closed
-    is_approved = {round.verdict for round in status.verdicts if not round.stale} == {"approve"}
     pairs = [("P", "push")] * any(status.unpushed.values())
-    pairs += [("E", "merge")] * (is_authors and is_approved and not status.held_up)
+    pairs += [("E", "merge")] * (is_authors and is_ready(status))
     pairs += [("R", "ask again")] * (is_authors and status.unrequested)
     return [*pairs, ("B", "inbox")]
 

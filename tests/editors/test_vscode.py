@@ -59,7 +59,7 @@ def play(tmp_path, vsix, program, unavailable, until):
     if vsix is None:
         unavailable("the extension's npm packages are missing: run .ci/editors")
 
-    def run(scenario, folder, settings=None):
+    def run(scenario, folder, settings=None, by_agent=True):
         data = tmp_path / "vscode"
         # This is a remote window, in which the program's path counts only as the machine's setting.
         for scope, values in (("User", SETTINGS), ("Machine", settings or {})):
@@ -68,7 +68,8 @@ def play(tmp_path, vsix, program, unavailable, until):
         # Extensions start only on the Node that comes with it. A person's comments must stay
         # theirs in an editor that an agent's shell started.
         path = os.pathsep.join([str(Path(code_server).parent), os.environ["PATH"]])
-        env = os.environ | {"PATH": path, "EXTENSIONS_GALLERY": "{}", "CLAUDECODE": "1"}
+        env = os.environ | {"PATH": path, "EXTENSIONS_GALLERY": "{}"}
+        env |= {"CLAUDECODE": "1"} if by_agent else {}
         # VS Code takes its extensions' PATH from a login shell.
         (tmp_path / "home" / ".profile").write_text(f"export PATH={shlex.quote(path)}\n")
         command = [code_server, "--user-data-dir", data, "--extensions-dir", data / "extensions"]
@@ -149,7 +150,7 @@ def test_a_reviewer_goes_from_the_inbox_to_a_verdict(play, repo, bob):
 
 def test_an_author_requests_sees_the_verdict_and_merges(play, repo, bob):
     begin(repo)
-    play("author", repo.path)
+    play("author", repo.path, by_agent=False)
     assert review(repo).merged_as == repo.git("rev-parse", "origin/main")
     assert repo.git("-C", "../more", "branch", "--show-current") == "more"
     assert repo.read("README.md").endswith("Mine.\n")

@@ -92,6 +92,9 @@ def test_an_author_requests_sees_the_verdict_and_merges(start, repo, bob):
     repo.git("reset", "--quiet", "--hard", "HEAD^")
     planned = editor.run("planMerge", uri=root)
     assert planned["says"].startswith("This pushes 'main' and all shared reviews to origin")
+    agents = start(repo.path, draws=True, env={"CLAUDECODE": "1"})
+    assert agents.refusal("merge", uri=root, plan=planned["plan"]) == "not_for_agents"
+    assert review(repo).merged_as is None
     merged = editor.run("merge", uri=root, plan=planned["plan"], method="squash")
     assert review(repo).merged_as == merged["commit"] == repo.git("rev-parse", "origin/main")
 

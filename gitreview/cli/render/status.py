@@ -8,7 +8,7 @@ from gitreview.cli.render.layout import joined
 from gitreview.cli.render.threads import indented
 from gitreview.cli.terminal import paint
 from gitreview.display import cells
-from gitreview.display.team import drift, stack, without_verdict
+from gitreview.display.team import drift, is_ready, stack, without_verdict
 from gitreview.display.words import count
 from gitreview.model import views
 from gitreview.model.safety import safe
@@ -89,13 +89,11 @@ def _as_a_team(result: views.Status, review: views.Review, is_person: bool) -> I
 
 
 def _of_author(result: views.Status, is_person: bool) -> Iterator[Step]:
-    verdicts = {round.verdict for round in result.verdicts if not round.stale}
     if result.waiting_on_author:
         yield "list --waiting author", "read what needs fixing"
     if result.drafts:
         yield "submit", "publish your drafts"
-    is_ready = verdicts == {"approve"} or result.gate == []
-    if is_person and is_ready and not result.held_up:
+    if is_person and is_ready(result):
         yield "merge", "merge it"
     elif result.unrequested or result.waiting_on_author:
         yield "request", "ask for another look"

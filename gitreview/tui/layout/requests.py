@@ -20,6 +20,7 @@ def in_brief(status: views.Status, colours: Palette, width: int) -> Line:
         say(title, bold=True),
         _merged(status.review, colours),
         say("the branch has moved", colours.yellow) if team.drift(status) else None,
+        say("the policy is not met", colours.yellow) if status.gate else None,
         *(_verdict(round, colours) for round in status.verdicts),
         say(f"{request.author} → {tail(request.target, width // 4)}", colours.dim),
         say(f"in a stack of {len(status.stack)}", colours.dim) if status.stack else None,
@@ -50,6 +51,13 @@ def in_full(status: views.Status, colours: Palette, width: int) -> Iterator[Line
         yield from ([say("  "), *line] for line in summary)
     for each in silent:
         yield [say(f"{each.email} {words.REVIEWER_STATES[each.state]}", colours.dim)]
+    for lifted in status.dismissals:
+        said = f"{lifted.author} {team.dismissal(lifted)}: {lifted.body}"
+        yield from wrapped(said, colours, width)
+    if status.gate:
+        yield from ([], [say("The policy does not let it land yet:", colours.yellow)])
+        for reason in status.gate:
+            yield from wrapped(f"- {reason.message}", colours, width)
 
 
 def wrapped(text: str, colours: Palette, width: int) -> Iterator[Line]:

@@ -46,6 +46,8 @@ class Options(NamedTuple):
     warn: Callable[[str], None] = _log
     may_sign: bool = True
     """False where a person types in a program that an agent started."""
+    may_prompt: bool = True
+    """False where the terminal shows something else, so that no passphrase can be asked there."""
 
 
 class Context(Checkout):
@@ -55,6 +57,7 @@ class Context(Checkout):
         self.chosen = options.review
         self.warn = options.warn
         self.may_sign = options.may_sign
+        self.may_prompt = options.may_prompt
         self._agent = options.agent
 
     @cached_property

@@ -74,7 +74,7 @@ def sign(ctx: Context, terms: Terms, may_prompt: bool = True) -> Signed | None:
         cure = "Run `git config --global review.signingKey ~/.ssh/id_ed25519`, with your key"
         ctx.warn(f"{in_vain}, as you have no signing key. {cure}, and give it again")
         return None
-    signature = signatures.sign(repo, key, NAMESPACE, text, may_prompt)
+    signature = signatures.sign(repo, key, NAMESPACE, text, may_prompt and ctx.may_prompt)
     keys = keys_for(target.policy, terms.signer)
     if not signatures.is_signed_by(keys, NAMESPACE, text, signature):
         cure = f"`git review policy add {terms.signer} KEYFILE` adds it, in a reviewed change"

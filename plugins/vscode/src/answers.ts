@@ -17,6 +17,7 @@ export interface Comment {
   body: string;
   createdAt: string;
   editedAt: string | null;
+  editedBy: string | null;
   outcome: string | null;
   private: boolean;
   draft: boolean;
@@ -100,6 +101,7 @@ export interface Changed {
   status: {
     review: Review | null;
     drafts: number;
+    gate: { message: string }[] | null;
     stack: string[];
     remoteHead: string | null;
     unpushed: Record<string, number>;

@@ -183,6 +183,10 @@ function verdictEntries({ uri, remote }: Folder, { status, drift, reviewers }: C
       children: wrapped(body),
     });
   }
+  if (status.gate?.length) {
+    const children = status.gate.flatMap(({ message }) => wrapped(`• ${message}`));
+    entries.push({ label: "The policy is not met", iconPath: icon("shield"), children });
+  }
   if (status.drafts) {
     const drafts = `${status.drafts} draft${status.drafts > 1 ? "s" : ""}`;
     note("edit", `Submit your ${drafts}…`, running("submit", { uri }));

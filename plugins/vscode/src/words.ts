@@ -58,7 +58,7 @@ export function who(comment: Comment): string {
 export function marks(comment: Comment, thread: Thread): string {
   return joined(
     comment.outcome?.replace("_", " "),
-    comment.editedAt && "(edited)",
+    comment.editedBy ? `(edited by ${comment.editedBy})` : comment.editedAt && "(edited)",
     comment.private && !thread.private && (comment.draft ? "draft" : "private"),
   );
 }
