@@ -187,11 +187,12 @@ class Index:
 
     def reviews(self) -> list[str]:
         # One seek for each review, where DISTINCT would read every event's row.
-        return self._column(
+        joined = self._column(
             "WITH RECURSIVE next(id) AS (SELECT '' UNION ALL"
             " SELECT (SELECT min(review) FROM events WHERE review > next.id) FROM next"
-            " WHERE id IS NOT NULL) SELECT id FROM next WHERE id > ''"
+            " WHERE id IS NOT NULL) SELECT group_concat(id, ' ') FROM next"
         )
+        return sorted((joined[0] or "").split())
 
     def circles(self, reviews: Collection[str]) -> list[Collection[str]]:
         """These reviews in sets, each with all that are linked to it."""
