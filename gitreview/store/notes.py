@@ -56,9 +56,18 @@ class Notes:
         self.git = git
         self.objects = objects
         self._owner = owner
+        self._compared: dict[tuple[str | None, str | None], tuple[Delta, Delta]] = {}
 
     def compare(self, old: str | None, new: str | None) -> tuple[Delta, Delta]:
-        """What only `old` holds, and what only `new` holds."""
+        """What only `old` holds, and what only `new` holds. The caller must change neither."""
+        if (both := self._compared.get((old, new))) is None:
+            both = self._compare(old, new)
+            # A fetch asks the same thing three times: to unite, to index and to report.
+            if sum(len(delta.events) + len(delta.foreign) for delta in both) < _MANY:
+                self._compared = {(old, new): both}
+        return both
+
+    def _compare(self, old: str | None, new: str | None) -> tuple[Delta, Delta]:
         gone, came = Delta(set(), {}), Delta(set(), {})
         for pair in tree_changes(self.git, old, new):
             for delta, entry in zip((gone, came), pair, strict=True):

@@ -203,8 +203,11 @@ class Store:
             return self.log.rebased(ours or theirs, theirs, only_theirs, only_ours, purged)
 
         self._advance(union)
+        count = len(received)
+        # In a new clone they are all the events, and the index needs the memory.
+        received.clear()
         self._update_index({f"remote/{remote}": theirs})
-        return len(received)
+        return count
 
     def replace_history(self, build: Callable[[str], str]) -> None:
         """Inside `writing()`, move to a commit made from our tip that need not descend from it."""

@@ -36,7 +36,7 @@ def at_size(folder, size, options):
         if group is cases.history and size > JUDGED:
             continue
         for case in group(repo):
-            runs = options.runs if not case.is_bulk else 3 if size == JUDGED else 1
+            runs = min(options.runs, 3 if size == JUDGED else 1) if case.is_bulk else options.runs
             pair = [case, case.plain] if case.plain else [case]
             commands = [(each.command, each.before) for each in pair]
             results = measure_in_turns(commands, repo.path, runs, options.clock)

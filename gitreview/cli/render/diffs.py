@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from gitreview.cli.render.layout import joined
+from gitreview.cli.render.layout import indented, joined
 from gitreview.cli.render.syntax import coloured, printable
-from gitreview.cli.render.threads import ThreadPrinter, by_place, conversation, indented
+from gitreview.cli.render.threads import ThreadPrinter, by_place, conversation
 from gitreview.cli.terminal import paint
 from gitreview.display.differences import drawn, told_apart
 from gitreview.display.words import compared, count, when

@@ -1,12 +1,17 @@
 """Places and columns in a terminal."""
 
 import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gitreview.cli.terminal import paint
 from gitreview.display.words import place, place_of
 from gitreview.model import paths
 from gitreview.model.views import Thread
+
+
+def indented(lines: Iterator[str] | Sequence[str], margin: str = "  ") -> Iterator[str]:
+    return (margin + line if line else margin.rstrip() for line in lines)
 
 
 def first_line(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from gitreview.cli.render.layout import Places, joined
+from gitreview.cli.render.layout import Places, indented, joined
 from gitreview.cli.terminal import emit, paint
 from gitreview.model.safety import safe
 from gitreview.model.views import Purged, Thread
@@ -60,7 +60,7 @@ def _receipt(places: Places, verb: str, thread: Thread) -> Iterator[str]:
         privacy and paint(privacy, "magenta"),
     )
     if thread.nearby:
-        from gitreview.cli.render.threads import indented, small_diff
+        from gitreview.cli.render.threads import small_diff
 
         yield "  Its own lines have not changed. This has, beside them:"
         yield from indented(small_diff(thread.nearby.then, thread.nearby.now), "    ")

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from shlex import quote
 
 from gitreview.cli.render import gate, summaries, team
-from gitreview.cli.render.layout import joined
-from gitreview.cli.render.threads import indented
+from gitreview.cli.render.layout import indented, joined
 from gitreview.cli.terminal import paint
 from gitreview.display import cells
 from gitreview.display.team import drift, is_ready, stack, without_verdict

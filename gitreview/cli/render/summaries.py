@@ -1,16 +1,19 @@
 """Short reports: status, reviews, history, rounds, remotes."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from gitreview.cli.render import team
-from gitreview.cli.render.layout import joined
-from gitreview.cli.render.threads import ThreadPrinter, indented
+from gitreview.cli.render.layout import indented, joined
 from gitreview.cli.terminal import paint
 from gitreview.display import cells
 from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model import views
 from gitreview.model.limits import size_text
 from gitreview.model.safety import safe
+
+if TYPE_CHECKING:
+    from gitreview.cli.render.threads import ThreadPrinter
 
 _ACTIONS = {
     "start_review": "started review",
@@ -39,7 +42,7 @@ _PER_THREAD = ("open_thread", "unseen_reply")
 _LEVELS = {"error": "red", "warning": "yellow", "note": "dim"}
 
 
-def news(result: views.News, printer: ThreadPrinter) -> Iterator[str]:
+def news(result: views.News, printer: "ThreadPrinter") -> Iterator[str]:
     if result.timed_out:
         yield "Nothing came."
     for round in result.verdicts:

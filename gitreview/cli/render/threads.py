@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from gitreview.cli.render.layout import Places, joined
+from gitreview.cli.render.layout import Places, indented, joined
 from gitreview.cli.render.syntax import coloured, printable
 from gitreview.cli.terminal import paint
 from gitreview.display.cells import without_tabs
@@ -78,10 +78,6 @@ class ThreadPrinter:
             commit = f" on top of {fix.commit[:7]}" if fix.commit else ""
             yield paint(f"As fixed{commit}, which is not the code here:", "dim")
             yield from small_diff(original.snapshot, fix.snapshot)
-
-
-def indented(lines: Iterator[str] | Sequence[str], margin: str = "  ") -> Iterator[str]:
-    return (margin + line if line else margin.rstrip() for line in lines)
 
 
 def conversation(thread: Thread) -> Iterator[str]:
