@@ -22,6 +22,7 @@ STORIES = (
     "walkthrough-pull-request.md",
     "sharing.md",
     "team.md",
+    "gate.md",
 )
 
 

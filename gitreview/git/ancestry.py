@@ -35,8 +35,9 @@ class Ancestry:
             self._held[newer, older] = is_held
         return newer == older or self._held[newer, older]
 
-    def fork(self, one: str, *others: str) -> str | None:
-        return self.git.answer("merge-base", one, *others)
+    def forks(self, one: str, other: str) -> list[str]:
+        """Several, if each side has merged the other."""
+        return (self.git.answer("merge-base", "--all", one, other) or "").split()
 
     def commits(self, *selection: str) -> list[Commit]:
         """Newest first."""

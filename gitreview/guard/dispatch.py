@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable
 
-from gitreview.guard import queries
+from gitreview.guard import queries, reviewing
 from gitreview.guard.commands import committing, discarding, refs_and_config, switching, transfer
 from gitreview.guard.grammar import GRAMMARS, HARMLESS
 from gitreview.guard.invocation import Git
@@ -58,9 +58,11 @@ _STOPPING = ("am", "cherry-pick", "merge", "rebase", "revert")
 def follow(git: Git) -> Result:
     seen = set()
     while git.name not in _COMMANDS:
-        if git.name == "review" and git.args[:2] == ["pr", "checkout"]:
+        if git.name == "review" and "checkout" in git.args[:2]:
             git.checkout.go(UNKNOWN)
-        if not git.name or git.name in HARMLESS or git.name in seen:
+        if git.name == "review" and (reason := reviewing.objection(git.args, git.env, git.line)):
+            git.report(reviewing.RULE, reason)
+        if git.name in ("", "mv") or git.name in HARMLESS or git.name in seen:
             return Result()
         seen.add(git.name)
         alias = git.setting(f"alias.{git.name.lower()}") or ""

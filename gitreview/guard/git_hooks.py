@@ -69,10 +69,6 @@ def spoilt_by(call: Call, removed: list[str], written: list[str]) -> list[str]:
     args = call.argv[1:]
     if call.name == "tee" and Options("a|append", args).has("append"):
         return []
-    if call.name == "git" and args[:1] in (["rm"], ["mv"]):
-        options = Options("cached n|dry-run", args[1:])
-        names = options.operands[: -1 if args[0] == "mv" else None]
-        return [] if options.has("cached", "dry-run") else [locate(call.cwd, n) for n in names]
     if call.name == "chmod":
         mode, *names = [arg for arg in args if not re.fullmatch(r"-[Rcfv]+|--.*", arg)] or [""]
         paths = [locate(call.cwd, name) for name in names if _takes_execute_away(mode)]
@@ -83,6 +79,16 @@ def spoilt_by(call: Call, removed: list[str], written: list[str]) -> list[str]:
         names = [] if options.has("stdout", "keep") else options.operands
         return [locate(call.cwd, name) for name in names]
     return removed + written
+
+
+def spoilt_by_git(command: str, args: list[str], cwd: str) -> list[str]:
+    """As `spoilt_by`, once git's own options and aliases have been read."""
+    options = Options("cached n|dry-run", args)
+    if command not in ("rm", "mv") or options.has("cached", "dry-run"):
+        return []
+    paths = [locate(cwd, name) for name in options.operands]
+    # A move into a folder leaves what is there alone.
+    return paths[:-1] if command == "mv" and not os.path.isfile("".join(paths[-1:])) else paths
 
 
 def is_uninstall(call: Call) -> bool:

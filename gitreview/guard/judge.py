@@ -27,7 +27,7 @@ _UNCHECKED = verdict_text(
     "be checked for harm to the repository. Shorter commands can be.",
 )
 # These hold whatever the state, so they count even on a way that should not be reached.
-_STATELESS = ("forcePush", "skipHooks", "reviewData")
+_STATELESS = ("forcePush", "skipHooks", "reviewData", "reviewGate")
 
 
 def judge_in_time(line: str, cwd: str, decide: Callable[[str, str], None]) -> Verdict | None:
@@ -143,12 +143,18 @@ class _Follower(Shell):
     def program(self, call: Call) -> Result:
         if call.name.startswith("git-"):
             call = call.then(["git", call.name.removeprefix("git-"), *call.argv[1:]])
+        elif call.name == "gitreview":
+            call = call.then(["git", "review", *call.argv[1:]])
         name, args = call.name, call.argv[1:]
         removed, written = files.changed_by(call)
         for path in git_hooks.spoilt_by(call, removed, written):
             self._check_hook(path, call.cwd)
         if name == "git":
-            return dispatch.follow(Git(call, self._line, self._world, self._report, self.script))
+            git = Git(call, self._line, self._world, self._report, self.script)
+            result = dispatch.follow(git)
+            for path in git_hooks.spoilt_by_git(git.name, git.args, git.cwd):
+                self._check_hook(path, git.cwd)
+            return result
         if name in ("find", "fd", "fdfind"):
             return self._find(call)
         if name == "mktemp":
@@ -164,7 +170,7 @@ class _Follower(Shell):
             self.write(path)
         if name == "mkdir":
             self._world.made_folders |= {locate(call.cwd, p) for p in Options("m=", args).operands}
-        elif name in ("gh", "glab", "gitreview") and args[1:2] == ["checkout"]:
+        elif name in ("gh", "glab") and args[1:2] == ["checkout"]:
             self._world.checkout(call.cwd, {}).go(UNKNOWN)
         elif git_hooks.is_uninstall(call):
             if git_hooks.in_force(disk := self._world.checkout(call.cwd, {}).disk):

@@ -15,6 +15,7 @@ RULES = {
     "skipHooks": "deny",
     "reviewData": "deny",
     "discard": "ask",
+    "reviewGate": "ask",
 }
 _LEVELS = {"deny": "deny", "ask": "ask"} | dict.fromkeys(("allow", "off", "false", "no", "0"), "")
 _MAX_NAMED, _MAX_REASON = 5, 1000

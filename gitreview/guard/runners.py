@@ -22,13 +22,16 @@ _RUNS_NOTHING_HERE = (
     # Packages have such names.
     "apt apt-get apt-cache dpkg dnf yum apk pacman brew port choco winget pip pip3 "
     # These have commands of their own by such names, or hand the words to a program or a model.
-    "gh glab jj pass gopass chezmoi gitreview make just cargo go pytest "
+    "gh glab jj pass gopass chezmoi make just cargo go pytest "
     "python node deno ruby perl php java claude codex gemini llm "
     # These run it on another machine.
     "ssh mosh docker docker-compose podman kubectl oc vagrant lxc adb gcloud heroku"
 )
 _PACKAGERS = ("npm", "pnpm", "yarn", "bun")
-_JUDGED = "git rm unlink shred rimraf trash mv cp ln tee dd sed truncate chmod find fd xargs env"
+_JUDGED = (
+    "git rm unlink shred rimraf trash mv cp ln tee dd sed truncate chmod find fd xargs env "
+    "gitreview git-review"
+)
 # These take each argument for a line of shell. Any other program must be seen to.
 _TAKES_SCRIPTS = ("parallel", "hyperfine", "concurrently", "tmux", "entr", "watchexec", "sg")
 _SCRIPT_OPTION = re.compile(r"[-/]l?[cx]|--?(?:command|cmd|run|exec|shell)", re.I)

@@ -16,7 +16,7 @@ def may_concern_git(line: str, cwd: str) -> bool:
     spellings = f"{line} {line.translate(_UNQUOTED)} " + line.replace("\\n", " ")
     spellings = spellings.lower()
     names = set(spellings.translate(_NAMES_APART).split())
-    if "git" in names or "$git" in names or ".git" in cwd:
+    if names & {"git", "$git", "gitreview"} or ".git" in cwd:
         return True
     if names & _OF_HOOKS or any(name in spellings for name in _HOOK_NAMES):
         return True

@@ -26,6 +26,8 @@ TIMES = {
     "`comment --batch` of 10,000": 15,
     "`inbox --no-fetch` with 200 requests": 3,
     "What finding a landing adds to `fetch`": 2,
+    "`verify`, for each of 1,000 landings": 0.25,
+    "What the hook adds to a push": 3,
     "From starting `ui` to the first drawn diff": 8,
     "Scrolling `ui` by five rows": 0.5,
     "From a stored reply to its appearing in `ui`": 6,

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import cases
+import gates
 import growth
 import inboxes
 import limits
@@ -25,7 +26,7 @@ from timing import measure_in_turns
 
 # Each takes a repository of its own with `JUDGED` events, the runs and the clock. It yields a name
 # and a result for each of its rows.
-FEATURES = {"inbox": inboxes.measure}
+FEATURES = {"gate": gates.measure, "inbox": inboxes.measure}
 
 
 def at_size(folder, size, options):

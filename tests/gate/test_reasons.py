@@ -208,6 +208,31 @@ def test_a_narrowed_base_hides_nothing(team, caplog):
 
 
 @soak
+def test_a_request_cannot_narrow_what_check_judges(asked):
+    asked.give(asked.bob)
+    ada, good = asked.ada, asked.ada.tip("@")
+    ada.git("reset", "--quiet", "--hard", asked.root)
+    evil = ada.write("evil", "Evil.\n").commit()
+    ada.git("cherry-pick", good)
+    where = {"target": "main", "branch": "fix", "head": ada.tip("@"), "base": evil, "after": evil}
+    asked.plant("request", request="q_2", title="t", **where)
+    assert asked.check() == {"stale_approval", "no_request"}
+
+
+@soak
+def test_junk_under_a_reviewers_name_stops_nothing(asked):
+    asked.give(asked.bob)
+    blob, absent = asked.ada.tip("@:README.md"), "1" * len(asked.root)
+    asked.plant("statement", text="[[[")
+    asked.plant("submit", author=BOB, round="s_1", verdict="request_changes")
+    asked.plant("submit", author=BOB, round="s_2", verdict="approve")
+    for id in (blob, absent):
+        for kind in ("approve", "request_changes"):
+            asked.state(kind, "carol", key="eve", tip=id, base=id, commit=id, tree=id)
+    asked.accepts()
+
+
+@soak
 def test_an_owner_must_approve_each_path_old_or_new(team):
     teams = '[team "core"]\nmember = carol@example.com\n[person "dan@example.com"]\nlogin = dan\n'
     owners = {".github/CODEOWNERS": "/lib/ @acme/core\n*.md @dan\n", "CODEOWNERS": "* @nobody\n"}

@@ -18,7 +18,7 @@ from gitreview.workflow.core.context import Context
 from gitreview.workflow.gate import policies
 from gitreview.workflow.gate.judging import Gate, Move
 from gitreview.workflow.gate.policies import Protected
-from gitreview.workflow.gate.rules.deciding import REBASE, Decision, reason
+from gitreview.workflow.gate.rules.deciding import AGAIN, REBASE, Decision, reason
 from gitreview.workflow.gate.rules.statements import OPERATIONS, statements_in
 from gitreview.workflow.rounds import checking as without_policy
 from gitreview.workflow.threads import reading
@@ -87,26 +87,24 @@ def gate_of(ctx: Context) -> Gate:
 def judge_branch(
     ctx: Context, gate: Gate, target: Protected, review: ReviewState | None, head: str
 ) -> Decision:
-    """Of the tree that merging a commit would give."""
-    # In a stack the base is not git's: the parent's commits may have been squashed.
-    own = base_of(ctx.store, review, head).commit if review and review.request else None
-    base = gate.ancestry.fork(head, target.tip, *filter(None, [own]))
-    if base is None:
+    """Of the tree that git would make of a commit. A request's own base could hide part of it."""
+    if not (forks := gate.ancestry.forks(head, target.tip)):
         hint = "In a shallow clone, get the history with `git fetch --unshallow`."
         raise NotFound("no_base", f"the work has no commit in common with '{target.branch}'", hint)
-    move = move_of(ctx, gate, target, base, head)
+    move, *others = (move_of(ctx, gate, target, fork, head) for fork in forks)
+    if any(other.tree != move.tree for other in others):
+        move = move._replace(tree=None)
     decision = judge(ctx, gate, move, review, head)
-    if not gate.ancestry.holds(target.tip, base):
-        command = f"Rebase it with `git rebase --onto {target.tip[:12]} {base[:12]}`."
-        decision.reasons[:] = (
-            replace(r, hint=r.hint.replace(REBASE, command)) for r in decision.reasons
-        )
+    own = base_of(ctx.store, review, head).commit if review and review.request else None
+    if own and not gate.ancestry.holds(target.tip, own):
+        command = f"Rebase it with `git rebase --onto {target.tip[:12]} {own[:12]}`."
+    else:
+        command = REBASE
     if move.tree is None:
-        hint = "Its author rebases it, and runs `git review request` again."
-        decision.reasons.insert(
-            0, reason("merge_conflict", f"it conflicts with '{target.branch}'", hint)
-        )
-    return decision
+        message = f"it does not merge cleanly into '{target.branch}'"
+        decision.reasons.insert(0, reason("merge_conflict", message, f"{REBASE} {AGAIN}"))
+    reasons = [replace(each, hint=each.hint.replace(REBASE, command)) for each in decision.reasons]
+    return decision._replace(reasons=reasons)
 
 
 def of_commit(

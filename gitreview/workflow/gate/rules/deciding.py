@@ -13,15 +13,15 @@ Proof = Literal["signed", "unsigned", "bad_signature"]
 Fit = Literal["covers", "content", "target", "base", "spent"]
 
 REBASE = "Rebase it on the target."
-_AGAIN = "Its author runs `git review request`, and a reviewer approves again."
+AGAIN = "Its author runs `git review request`, and a reviewer approves again."
 _STALE = {
-    "content": ("the code has changed since {} approved it", _AGAIN),
-    "target": ("{} approved it for another target", _AGAIN),
+    "content": ("the code has changed since {} approved it", AGAIN),
+    "target": ("{} approved it for another target", AGAIN),
     "base": (
         "{} approved it on a base that the target lacks",
-        f"{REBASE} {_AGAIN}",
+        f"{REBASE} {AGAIN}",
     ),
-    "spent": ("the approval by {} was spent when this change landed before", _AGAIN),
+    "spent": ("the approval by {} was spent when this change landed before", AGAIN),
 }
 _UNPROVED = {
     "unsigned": (
