@@ -96,6 +96,8 @@ class Bridge:
                 writer.add(request, private=False)
             importer = Importer(self.ctx, self.forge, writer, self.ledger, self.code, self.bots)
             importer.run(self.snapshot, self.body_findings, earlier)
+            if change := imported_request.change_of_state(self.forge, self.ledger, writer):
+                writer.add(change, private=False)
         self._counts += importer.counts
         self.warn(*importer.warnings)
         if self.ledger.review.phase == "deleted":

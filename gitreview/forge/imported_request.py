@@ -1,4 +1,4 @@
-"""State a pull request's title, author, reviewers and head as its review's request."""
+"""State a pull request's title, author, reviewers and head as its review's request, and its end."""
 
 from msgspec.structs import replace
 
@@ -49,6 +49,25 @@ def if_changed(
         return None
     origin = ledger.origin(key, ledger.request_version + 1)
     return replace(event, origin=origin, request=_id(event, origin))
+
+
+def change_of_state(forge: Forge, ledger: Ledger, writer: Writer) -> events.Event | None:
+    """The event that closes or reopens the review, if the pull request has been."""
+    request, review, last = forge.request, ledger.review, ledger.state
+    commit = request.merge_commit if request.state == "merged" else None
+    # An earlier release closed the review without saying what it was merged as.
+    is_untold = commit and not ledger.has_merge and review.phase == "closed"
+    if request.state == last.id and not is_untold:
+        return None
+    stamp = writer.stamp(review.pull_review or review.id, author=Author(forge.name, bot=True))
+    origin = ledger.origin(request.state, last.version + 1)
+    if request.state == "open":
+        return events.ReopenReview(**stamp, origin=origin)
+    seen = tuple(t.id for t in review.threads if not (t.resolved or t.private or t.opening.origin))
+    merged = events.Merge(commit, head=request.head) if commit else None
+    return events.CloseReview(
+        **stamp, origin=origin, threads=seen, reason=request.state, merged=merged
+    )
 
 
 def _id(event: events.Request, origin: events.Origin) -> str:

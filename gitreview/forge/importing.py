@@ -61,7 +61,6 @@ class Importer:
         if snapshot.is_whole:
             present = {(c.key, c.is_pending) for t in snapshot.threads for c in t.comments}
             self._missing(set(earlier) - present - {(item.key, False) for item in findings})
-        self._state()
 
     def _without_held_comments(self, item: BodyFinding) -> BodyFinding | None:
         """A review that a clone sent, less the comments in it that we hold already."""
@@ -302,22 +301,3 @@ class Importer:
             comment=known.comment,
         )
         self._writer.add(event, private)
-
-    def _state(self) -> None:
-        state, last = self._request.state, self._ledger.state
-        commit = self._request.merge_commit if state == "merged" else None
-        # An earlier release closed the review without saying what it was merged as.
-        is_untold = commit and not self._ledger.has_merge and self._ledger.review.phase == "closed"
-        if state != last.id or is_untold:
-            stamp = self._stamp(self._forge_itself)
-            origin = self._ledger.origin(state, last.version + 1)
-            if state == "open":
-                self._writer.add(events.ReopenReview(**stamp, origin=origin), private=False)
-                return
-            threads = self._ledger.review.threads
-            seen = tuple(t.id for t in threads if not (t.resolved or t.private or t.opening.origin))
-            merged = events.Merge(commit, head=self._request.head) if commit else None
-            event = events.CloseReview(
-                **stamp, origin=origin, threads=seen, reason=state, merged=merged
-            )
-            self._writer.add(event, private=False)

@@ -7,7 +7,7 @@ sent before a fresh read has been searched for them.
 import re
 from collections.abc import Iterator, Sequence
 
-from gitreview.model.events import OUTCOME_LABELS, Anchor, Author, Outcome
+from gitreview.model.events import OUTCOME_LABELS, AddThread, Anchor, Author, Outcome
 from gitreview.model.state import CommentState, ThreadState
 
 # The strictest forge takes 65,536 characters. The rest is room for labels and markers.
@@ -51,9 +51,20 @@ def _label(comment: CommentState) -> str | None:
 def _prefix(comment: CommentState) -> str:
     """A refusal says so, unless its text was written to stand alone."""
     event = comment.entry.event
+    if isinstance(event, AddThread):
+        return _opening_prefix(event, comment.body)
     is_refusal = isinstance(event, Outcome) and event.outcome != "addressed"
     stands_alone = event.fact("verbatim") is not None or _is_bare(comment)
     return f"{_label(comment)}: " if is_refusal and not stands_alone else ""
+
+
+def _opening_prefix(event: AddThread, body: str) -> str:
+    """A forge has no threads on a commit's message, and no nits."""
+    where = f"On the message of commit {event.commit.id[:12]}:\n\n" if event.commit else ""
+    if not event.nit or re.match(r"(?i)nit\b", body):
+        return where
+    # A fence or a list must begin its line.
+    return where + ("Nit: " if body[:1].isalpha() else "Nit:\n\n")
 
 
 def _is_bare(comment: CommentState) -> bool:

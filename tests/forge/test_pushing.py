@@ -336,3 +336,13 @@ def test_a_thread_that_goes_in_a_reviews_text(repo, pr, hub):
     assert warning.endswith(pr.reviews[0].url)
     pr.reviews[0].edit(pr.reviews[0].body.replace("\nx", "\ny"))
     assert push(repo)["warnings"] == []
+
+
+def test_a_nit_and_a_thread_on_a_commit_say_what_they_are(reviewer, pr):
+    reviewer.review("comment", "notes.txt:1", "--nit", "--draft", "-m", "Capital.")
+    reviewer.review("comment", "--rev", "HEAD", "--draft", "-m", "Say why.")
+    reviewer.api.submit("comment")
+    reviewer.review("pr", "push", "--yes")
+    assert unmarked(pr.threads[0].comments[0].body) == "Nit: Capital."
+    summary = f"On the message of commit {pr.head_oid[:12]}:\n\nSay why."
+    assert unmarked(pr.reviews[0].body) == summary

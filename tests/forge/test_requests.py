@@ -1,6 +1,7 @@
 """A pulled pull request is its review's request."""
 
 import os
+import re
 
 import pytest
 
@@ -101,3 +102,13 @@ def test_the_merge_is_recorded_and_later_work_starts_afresh(repo, pr):
     tip = repo.tip()
     assert repo.json("pr", "pull")["pull"]["state"] == "merged"
     assert (repo.tip(), repo.bodies()) == (tip, [])
+
+
+@pytest.mark.soak
+def test_a_purged_description_is_not_pulled_again(repo, pr):
+    pr.body = "The password is hunter2."
+    repo.review("pr", "pull")
+    (id,) = set(re.findall(r'"request":"(q_\w+)"', tip_text(repo)))
+    assert repo.json("purge", id, "--yes")["onGithub"]
+    repo.review("pr", "pull")
+    assert "hunter2" not in repo.every_object()
