@@ -34,7 +34,8 @@ def parent_of(store: Store, branch: str, head: str, landed: Collection[str]) -> 
         for review in queries.summaries(store, forks)
         if review.request
         and not review.request.is_pulled
-        and (review.merged or _may_be_below(review, branch))
+        # What was merged into this branch, as into a `develop`, is part of its work.
+        and (review.merged.commit not in own if review.merged else _may_be_below(review, branch))
     ]
     return min(found, key=lambda parent: own.index(parent.fork), default=None)
 

@@ -20,11 +20,19 @@ def make(
     parents = log.parents(repo, head, onto)
     is_ahead = bool(parents) and onto == log.first_parents(head, parents)[-1]
     is_straight = all(len(each) == 1 for each in parents.values())
-    if is_ahead and (method is None or (method == "rebase" and is_straight)):
-        return head
     # In a stack the base is not git's: the parent's commits may have been squashed.
     forks = filter(None, [base_of(ctx.store, review, head).commit])
     base = repo.merge_base(head, onto, *forks) or onto
+    if base == onto and is_ahead and (method is None or (method == "rebase" and is_straight)):
+        return head
+    if base != onto and method in (None, "no-ff") and repo.is_ancestor(onto, base):
+        # As when a parent dropped its last commit before it landed.
+        raise Refused(
+            "unreviewed_commits",
+            f"'{request.branch}' is built on {base[:7]}, which is neither in its review nor in "
+            f"'{request.target}'",
+            "Nothing was changed. `--squash` or `--rebase` merges only its own work.",
+        )
     tree = _merged(repo, request, base, onto, head)
     if tree == repo.objects.tree_id(onto):
         raise Refused(

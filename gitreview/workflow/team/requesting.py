@@ -1,6 +1,7 @@
 """Say that a branch is ready for review."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
@@ -21,7 +22,7 @@ from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, optional_body
 from gitreview.workflow.gate import policies
 from gitreview.workflow.gate.policies import Protected
-from gitreview.workflow.team import exchanging, people
+from gitreview.workflow.team import exchanging, landed, people
 
 _LISTED_COMMITS = 100
 
@@ -42,6 +43,10 @@ def request(
     if remote:
         branches = filter(None, [ctx.repo.head.branch, ctx.repo.default_branch, target])
         exchanging.fetch(ctx, remote, also=branches)
+    else:
+        # A later branch of the same name must not go on with a review that has landed.
+        with suppress(NotFound):
+            landed.close_landed(ctx, remotes.home(ctx.repo))
     review = _review(ctx)
     wanted = _wanted(ctx, review, text, target)
     protected = policies.bound_for(ctx, wanted)
@@ -199,9 +204,15 @@ def _target(
         return _Target(name, requested[name].id)
     parent = stacks.parent_of(ctx.store, branch, head, request_tips(repo, name))
     if parent and (below := parent.review.request):
-        if parent.review.merged:
-            return _Target(name, after=parent.fork)
-        if chosen is None:
+        if merge := parent.review.merged:
+            # The parent's work is left out only of a request whose target has it.
+            if any(repo.is_ancestor(merge.commit, tip) for tip in repo.tips_of(name)):
+                return _Target(name, after=parent.fork)
+            above = requested.get(below.target)
+            is_alive = repo.tips_of(below.target) and (above or not below.parent)
+            if is_alive and chosen is None and below.target != branch:
+                return _Target(below.target, above.id if above else None, parent.fork)
+        elif chosen is None:
             return _Target(below.branch, parent.review.id, parent.fork)
     return _Target(name)
 
@@ -209,8 +220,8 @@ def _target(
 def _described(ctx: Context, wanted: RequestState, base: str | None) -> RequestState:
     """With a title and description from the commits, unless it has a title."""
     repo = ctx.repo
-    landed = any(repo.is_ancestor(wanted.head, tip) for tip in request_tips(repo, wanted.target))
-    if landed or base == wanted.head:
+    is_merged = any(repo.is_ancestor(wanted.head, tip) for tip in request_tips(repo, wanted.target))
+    if is_merged or base == wanted.head:
         raise Refused(
             "nothing_to_review",
             f"'{wanted.branch}' has no commit that '{wanted.target}' lacks",

@@ -97,3 +97,56 @@ def test_a_child_shows_its_own_work_before_it_is_requested(repo, asked):
     assert changed(repo) == ["b"]
     repo.commit()
     assert changed(repo) == ["b"]
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("method", [None, "no-ff"])
+def test_reviews_that_landed_in_a_branch_are_part_of_its_own(repo, bob, method):
+    begin(repo, "develop", one="1\n")
+    repo.git("push", "--quiet", "origin", "develop")
+    begin(repo, "fix", two="2\n")
+    repo.api.request(target="develop")
+    give(bob)
+    repo.api.merge(method=method)
+    repo.git("switch", "--quiet", "develop")
+    assert changed(repo) == ["one", "two"]
+    assert repo.api.request().request.target == "main"
+    assert changed(repo) == ["one", "two"]
+
+
+@pytest.mark.soak
+def test_a_late_child_goes_where_its_parent_landed(repo, bob):
+    begin(repo, "develop", one="1\n")
+    repo.git("push", "--quiet", "origin", "develop")
+    begin(repo, "fix", two="2\n")
+    repo.api.request(target="develop")
+    give(bob)
+    repo.api.merge(method="squash")
+    begin(repo, "child", three="3\n")
+    assert repo.api.request().request.target == "develop"
+    assert changed(repo) == ["three"]
+    repo.api.request(target="main")
+    assert changed(repo) == ["one", "three", "two"]
+
+
+@pytest.mark.soak
+def test_what_a_parent_dropped_does_not_land_with_its_child(repo, origin, bob, fails):
+    begin(repo, kept="1\n", dropped="2\n")
+    repo.api.request()
+    begin(repo, "child", own="3\n")
+    repo.api.request()
+    repo.git("switch", "--quiet", "fix")
+    repo.git("reset", "--quiet", "--hard", "HEAD~")
+    repo.git("push", "--quiet", "--force", "origin", "fix")
+    repo.api.request()
+    give(bob)
+    bob.api.merge("fix")
+    give(bob, branch="child")
+    assert changed(bob, "--review", "child") == ["own"]
+    with fails("unreviewed_commits"):
+        bob.api.merge("child")
+    commit = bob.api.merge("child", method="rebase").commit
+    assert {"kept", "dropped", "own"} & {*bob.git("ls-tree", "--name-only", commit).split()} == {
+        "kept",
+        "own",
+    }
