@@ -1,6 +1,9 @@
 """Tell which commits make the same change, for any number of them at once."""
 
-from collections.abc import Collection
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from gitreview.git.repository import Repository
 
@@ -8,18 +11,44 @@ Span = tuple[str, str]
 """The change from the first commit to the second."""
 
 
-def alike(repo: Repository, ours: Collection[Span], theirs: Collection[Span]) -> dict[Span, Span]:
-    """For each of our changes, the first of theirs that adds and removes the same lines."""
+_Lines = Counter[tuple[bytes, bytes]]
+
+
+class Like(NamedTuple):
+    span: Span
+    is_exact: bool
+    """If not, it changes more."""
+
+
+def alike(
+    repo: Repository, ours: Collection[Span], theirs: Sequence[Span]
+) -> dict[Span, list[Like]]:
+    """For each of our changes, those of theirs that change all its lines. Exact ones are first."""
     if not (ours and theirs):
         return {}
     # Names take only trees to compare, and rule out nearly all.
-    files = _diffs(repo, {*ours, *theirs}, "--name-only")
-    shared = {files.get(span) for span in ours} & {files.get(span) for span in theirs} - {None}
-    left = [span for span in {*ours, *theirs} if files.get(span) in shared]
+    names = _diffs(repo, {*ours, *theirs}, "--name-only")
+    files = {span: set(listed.split(b"\n")) for span, listed in names.items()}
+    theirs = [span for span in theirs if span in files]
+    near = {
+        span: wider
+        for span in ours
+        if span in files and (wider := [other for other in theirs if files[span] <= files[other]])
+    }
+    left = set(near).union(*near.values())
     patches = _diffs(repo, left, "--patch", "--unified=0", "--full-index") if left else {}
-    edits = {span: (files[span], _without_places(patch)) for span, patch in patches.items()}
-    first = {edits[span]: span for span in reversed(list(theirs)) if span in edits}
-    return {span: first[edits[span]] for span in ours if edits.get(span) in first}
+    lines = {span: _without_places(patches.get(span, b"")) for span in left}
+    return {
+        span: _holding(lines[span], {each: lines[each] for each in near[span]}) for span in near
+    }
+
+
+def _holding(wanted: _Lines, others: dict[Span, _Lines]) -> list[Like]:
+    exact = [Like(span, True) for span, lines in others.items() if lines == wanted]
+    # Any rewrite of a line removes it too, and anyone may add a bracket.
+    if not any(re.match(rb"\+(?!\+\+ ).*[\w\x80-\xff]", line) for _, line in wanted):
+        return exact
+    return exact + [Like(span, False) for span, lines in others.items() if wanted < lines]
 
 
 def _diffs(repo: Repository, spans: Collection[Span], *how: str) -> dict[Span, bytes]:
@@ -33,8 +62,10 @@ def _diffs(repo: Repository, spans: Collection[Span], *how: str) -> dict[Span, b
     return {span: diff for span, diff in zip(known, found, strict=False) if diff}
 
 
-def _without_places(patch: bytes) -> int:
-    lines = patch.split(b"\n")
-    is_binary = any(line.startswith(b"Binary files ") for line in lines)
-    dropped = (b"@@",) if is_binary else (b"@@", b"index ")
-    return hash(tuple(line for line in lines if not line.startswith(dropped)))
+def _without_places(patch: bytes) -> _Lines:
+    found: _Lines = Counter()
+    for part in (b"\n" + patch).split(b"\ndiff --git ")[1:]:
+        file, *lines = part.split(b"\n")
+        dropped = (b"@@",) if b"\nBinary files " in part else (b"@@", b"index ")
+        found.update((file, line) for line in lines if not line.startswith(dropped))
+    return found

@@ -1,6 +1,7 @@
 """Fetch and push branches."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from gitreview.git import remote as network
 from gitreview.git.process import complaint
@@ -8,12 +9,19 @@ from gitreview.git.repository import Repository
 from gitreview.model.errors import RemoteError
 
 
-def fetch(repo: Repository, remote: str, branches: Collection[str]) -> bool:
-    """Update our copies of those of the branches that the remote has. True if any had moved."""
+class Fetched(NamedTuple):
+    has_moved: bool
+    gone: set[str]
+    """The branches that the remote lacks. Our copies of them stay, as they do in `git fetch`."""
+
+
+def fetch(repo: Repository, remote: str, branches: Collection[str]) -> Fetched:
+    """Update our copies of those of the branches that the remote has."""
     result = repo.git.attempt("ls-remote", "--heads", "--", remote, env=network.prompting())
-    copies, refspecs = repo.branches_on(remote), []
+    copies, refspecs, gone = repo.branches_on(remote), [], set(branches)
     for line in result.stdout.decode(errors="surrogateescape").splitlines():
         tip, _, name = line.partition("\trefs/heads/")
+        gone.discard(name)
         if name in branches and copies.get(name) != tip:
             refspecs.append(f"+refs/heads/{name}:refs/remotes/{remote}/{name}")
     if refspecs:
@@ -25,7 +33,7 @@ def fetch(repo: Repository, remote: str, branches: Collection[str]) -> bool:
             f"could not fetch the branches from '{remote}': {complaint(result)}",
             f"See what `git fetch --prune {remote}` says.",
         )
-    return bool(refspecs)
+    return Fetched(bool(refspecs), gone)
 
 
 class Behind(RemoteError):

@@ -40,6 +40,10 @@ def active(ctx: Context) -> ReviewState:
     if ctx.chosen is None:
         return of_checkout(ctx)
     if review := find(ctx, ctx.chosen) or of_branch(ctx, ctx.chosen):
+        # Once a branch has been begun again on top of its merged work, its name means the new one.
+        later = [] if ctx.chosen in review.ids else later_work(ctx, review)
+        if review.merged and any(ctx.repo.is_ancestor(review.merged.commit, tip) for tip in later):
+            return not_begun(ctx, review.name)
         return review
     # A branch's review may be asked for before it has begun.
     is_branch = ctx.chosen == ctx.repo.head.branch or ctx.repo.tips_of(ctx.chosen)
@@ -103,6 +107,17 @@ def of_branch(ctx: Context, branch: str) -> ReviewState | None:
         if tips[0] not in heads and not any(ctx.repo.is_ancestor(tips[0], h) for h in heads):
             return None
     return review
+
+
+def later_work(ctx: Context, review: ReviewState) -> list[str]:
+    """Tips of a merged review's branch that are neither in that review nor in its target."""
+    repo, request, merge = ctx.repo, review.request, review.merged
+    if not (request and merge) or request.is_pulled:
+        return []
+    heads = (each.head for each in review.versions)
+    known = [*filter(None, [merge.head]), *heads, *repo.tips_of(request.target)]
+    tips = set(repo.tips_of(request.branch)) - set(known)
+    return [tip for tip in tips if not any(repo.is_ancestor(tip, each) for each in known)]
 
 
 def last_of_branch(ctx: Context, branch: str) -> ReviewState | None:

@@ -29,6 +29,12 @@ def check(ctx: Context, require_approval: bool, at: str | None) -> views.Check:
 
 def review_of(ctx: Context, at: str | None) -> ReviewState:
     """The review of the code being checked. A gate must not pass on the strength of another."""
+    review = _named_or_found(ctx, at)
+    is_over = ctx.chosen not in review.ids and active.later_work(ctx, review)
+    return active.not_begun(ctx, review.name) if is_over else review
+
+
+def _named_or_found(ctx: Context, at: str | None) -> ReviewState:
     head = ctx.repo.head
     commit = head.commit if at is None else ctx.repo.commit(at)
     if ctx.chosen is not None:

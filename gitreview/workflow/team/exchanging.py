@@ -36,6 +36,9 @@ def fetch(ctx: Context, remote: str, also: Iterable[str] = ()) -> views.Exchange
         transfer.fetch(ctx.repo, remote, {*branches, *filter(None, [ctx.repo.default_branch])})
     except RemoteError as error:
         ctx.warn(error.message)
+    else:
+        # A branch is often deleted as it lands. Without its commit the landing cannot be known.
+        versions.fetch_lacking(ctx.repo, [r.head for r in requests if not r.is_pulled])
     # The `main` of a fork may hold the very work that is under review.
     merged = landed.close_landed(ctx, remote) if remotes.is_home(ctx.repo, remote) else []
     return replace(result, news=news, merged=merged)

@@ -102,6 +102,8 @@ class _Reader:
             return "replies" if has_turns else None
         if request.author.person == self._person:
             reason = _reason_of_author(review, request, has_turns)
+            if reason == "ready_to_merge" and _has_moved_past_approval(self._ctx, review, request):
+                reason = "replies" if has_turns else None
             return _by_policy(self._ctx, review, request, reason, has_turns)
         me = next((each for each in request.reviewers if each.person == self._person), None)
         is_asked = not request.asked or self._person in request.asked
@@ -123,6 +125,18 @@ def _reason_of_author(
     if "approved" in states and not review.is_held_up:
         return "ready_to_merge"
     return "replies" if has_turns else None
+
+
+def _has_moved_past_approval(ctx: Context, review: Summary, request: RequestState) -> bool:
+    """A summary knows only what was requested, and `merge` judges what was pushed since."""
+    pushed = {tip for _, name, tip in ctx.repo.remote_branches if name == request.branch}
+    tips = pushed if ctx.repo.remotes else set(ctx.repo.tips_of(request.branch))
+    if request.is_pulled or tips <= {request.head}:
+        return False
+    with suppress(NotFound):
+        state = queries.load_header(ctx.store, review.id)
+        return not standing.approvals_of(ctx, state, reviewed.head_of(ctx, state))
+    return False
 
 
 def _by_policy(

@@ -17,13 +17,13 @@ from gitreview.workflow.team.recognising import Sought, recognise
 _SEARCHED = "searched.json"
 
 
-def close_landed(ctx: Context, remote: str | None) -> list[str]:
+def close_landed(ctx: Context, remote: str | None, only: str | None = None) -> list[str]:
     """Look in a remote's copies of the targets or, with no remote, in ours. Returns names."""
     closed: list[str] = []
     # Without an identity or write access, the next clone to fetch will do it.
     with suppress(RepositoryError):
         # A child has a new target once its parent has landed, and may be in that already.
-        while _retarget_orphans(ctx) | bool(found := _find(ctx, remote)):
+        while _retarget_orphans(ctx) | bool(found := _find(ctx, remote, only)):
             with ctx.store.writing():
                 for id, merge in found.items():
                     review = queries.load_review(ctx.store, id)
@@ -76,7 +76,7 @@ def _retarget_orphans(ctx: Context) -> bool:
     return writer.count > 0
 
 
-def _find(ctx: Context, remote: str | None) -> dict[str, Merge]:
+def _find(ctx: Context, remote: str | None, only: str | None) -> dict[str, Merge]:
     """Each commit of a target is searched once for a request, as the last tip is remembered."""
     repo, file = ctx.repo, ctx.store.folder.path / _SEARCHED
     tips = repo.branches_on(remote) if remote else repo.head.branches
@@ -85,7 +85,7 @@ def _find(ctx: Context, remote: str | None) -> dict[str, Merge]:
         searched = msgspec.json.decode(file.read_bytes(), type=dict[str, str])
     reached, wanted = {}, defaultdict(list)
     for review in queries.open_requests(ctx.store):
-        request = review.request
+        request = review.request if only in (None, review.id) else None
         if request and request.base and (tip := tips.get(request.target)):
             heads = _heads(ctx, request, tips.get(request.branch))
             key = " ".join((review.id, request.target, *heads))
@@ -96,7 +96,7 @@ def _find(ctx: Context, remote: str | None) -> dict[str, Merge]:
                     wanted[tip].append(Sought(review.id, request.base, tuple(heads), floor))
     found = {id: m for tip, each in wanted.items() for id, m in recognise(repo, tip, each).items()}
     reached = {key: tip for key, tip in reached.items() if key.partition(" ")[0] not in found}
-    if reached != searched:
+    if reached != searched and only is None:
         with suppress(OSError):
             ctx.store.folder.replace(_SEARCHED, msgspec.json.encode(reached))
     return found

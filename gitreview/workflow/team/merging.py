@@ -36,9 +36,12 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
         _fetch_both(ctx, remote)
     else:
         exchanging.fetch_if_possible(ctx, source)
-        landed.close_landed(ctx, None)
+        # Other work in our own copy of a target may be there only to be tried out.
+        landed.close_landed(ctx, None, only=requested(ctx)[0].id if source else None)
     review, request = requested(ctx)
     ctx.chosen = review.id
+    if active.later_work(ctx, review):
+        ctx.warn(f"this was merged before, and '{request.branch}' has since had other commits")
     if not (done := review.merged):
         done = _land(ctx, review, request, method, remote)
         with ctx.store.writing():
@@ -51,8 +54,13 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
 def _fetch_both(ctx: Context, remote: str) -> None:
     """A plain fetch only warns if it cannot get the branches."""
     request = requested(ctx)[1]
-    if transfer.fetch(ctx.repo, remote, {request.branch, request.target}):
+    fetched = transfer.fetch(ctx.repo, remote, {request.branch, request.target})
+    if fetched.has_moved:
         landed.close_landed(ctx, remote)
+    review, now = requested(ctx)
+    # A push would make it again from our old copy, and the work would land where nobody looks.
+    if now.target in fetched.gone and not review.merged:
+        raise _no_target(now.target, remote)
 
 
 def requested(ctx: Context) -> tuple[ReviewState, RequestState]:
@@ -114,13 +122,17 @@ def _target_tip(ctx: Context, target: str, remote: str | None) -> str:
         else repo.tips_of(target)
     )
     if not tips:
-        where = f"on {remote}" if remote else "here"
-        hint = "Its author chooses another with `git review request --target BRANCH`."
-        raise NotFound("unknown_target", f"there is no branch '{target}' {where}", hint)
+        raise _no_target(target, remote)
     if newest := next((t for t in tips if all(repo.is_ancestor(o, t) for o in tips)), None):
         return newest
     message = f"'{target}' here and its remote copy have each gone their own way"
     raise Refused("diverged", message, "Bring them together with `git pull`, then merge again.")
+
+
+def _no_target(target: str, remote: str | None) -> NotFound:
+    where = f"on {remote}" if remote else "here"
+    hint = "Its author chooses another with `git review request --target BRANCH`."
+    return NotFound("unknown_target", f"there is no branch '{target}' {where}", hint)
 
 
 def _branch_tip(ctx: Context, review: ReviewState, remote: str | None) -> str:

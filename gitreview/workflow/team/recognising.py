@@ -1,5 +1,6 @@
 """Recognise requests' work among the commits of their target."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from gitreview.model.events import Merge
 
 # A squash or rebase further back than this is not looked for, as each commit must be compared.
 _MOST_COMPARED = 2_000
+_MOST_TRIED = 8
+_SQUASHED = "Squashed commit of the following:"
 
 
 class Sought(NamedTuple):
@@ -33,7 +36,7 @@ def recognise(repo: Repository, tip: str, wanted: Sequence[Sought]) -> dict[str,
     for sought in wanted:
         if head := _held(repo, sought, brought):
             commit, onto = brought[head]
-            base = sought.base if head == sought.heads[0] or sought.base == onto else onto
+            base = sought.base if sought.heads[0] in brought else onto
             found[sought.review] = Merge(commit, base if commit == head else onto, head)
     steps = [(old, new) for new, old in pairwise(chain[: _MOST_COMPARED + 1])]
     rest = [sought for sought in wanted if sought.review not in found]
@@ -56,13 +59,25 @@ def _held(repo: Repository, sought: Sought, brought: dict[str, tuple[str, str]])
     """The head that the target holds as it is."""
     requested, *later = sought.heads
     if requested in brought:
-        return requested
+        fixed = (head for head in reversed(later) if _adds_fixes(repo, requested, head, brought))
+        return next(fixed, requested)
     for head in (head for head in later if head in brought):
         # Not any tip will do: the branch may have been reset to the target and begun again.
         then, now = log.commit(repo, requested), log.commit(repo, head)
         if (then.author, then.written, then.subject) == (now.author, now.written, now.subject):
             return head
     return None
+
+
+def _adds_fixes(
+    repo: Repository, requested: str, head: str, brought: dict[str, tuple[str, str]]
+) -> bool:
+    """Whether a later tip landed with the requested one, and is not just the target pulled in."""
+    if head not in brought or not repo.is_ancestor(requested, head):
+        return False
+    if brought[requested][0] != requested:
+        return brought[head] == brought[requested] and brought[head][0] != head
+    return len({each.author for each in log.commits(repo, head, "--not", f"{requested}^@")}) == 1
 
 
 def _rewritten(
@@ -73,13 +88,16 @@ def _rewritten(
     last = {c.id: (c.parents[0], c.id) for c in log.commits(repo, "--no-walk", *heads) if c.parents}
     whole = {(sought, head): _whole(repo, sought, head, steps) for sought, head in _each(wanted)}
     matches = alike(repo, {*last.values(), *whole.values()}, steps)
-    named = _naming_a_review(repo, steps)
+    named = _named_in_messages(repo, steps)
     for sought in wanted:
         for head in reversed(sought.heads):
             span = whole[sought, head]
-            squash = matches.get(span)
-            signs = squash, named.get(sought.review), matches.get(last.get(head, span))
-            if merge := _confirmed(repo, span, squash, list(dict.fromkeys(filter(None, signs)))):
+            # A squash may hold fixes that this clone never saw, as their branch is deleted.
+            squashes = [like.span for like in matches.get(span, ())][:_MOST_TRIED]
+            squashes += filter(None, [named.get(head)])
+            ends = [like.span for like in matches.get(last.get(head, span), ()) if like.is_exact]
+            signs = *squashes, named.get(sought.review), *ends[:_MOST_TRIED]
+            if merge := _confirmed(repo, span, squashes, list(dict.fromkeys(filter(None, signs)))):
                 yield sought.review, merge
                 break
 
@@ -94,19 +112,19 @@ def _whole(repo: Repository, sought: Sought, head: str, steps: list[Span]) -> Sp
     return repo.merge_base(head, sought.base, steps[-1][1]) or sought.base, head
 
 
-def _naming_a_review(repo: Repository, steps: list[Span]) -> dict[str, Span]:
-    """By the `Review:` trailer, the last step that names each."""
-    walk = "--first-parent", "--grep=^Review: ", "--basic-regexp", steps[-1][1], f"^{steps[0][0]}"
-    return {
-        line.removeprefix("Review: "): (commit.parents[0], commit.id)
-        for commit in log.commits(repo, *walk)
-        for line in commit.message.split("\n")
-        if line.startswith("Review: ") and commit.parents
-    }
+def _named_in_messages(repo: Repository, steps: list[Span]) -> dict[str, Span]:
+    """The last step to name each review in a trailer, or each commit as `merge --squash` does."""
+    named = "--grep=^Review: ", f"--grep=^{_SQUASHED}", "--basic-regexp"
+    found = {}
+    for commit in log.commits(repo, "--first-parent", *named, steps[-1][1], f"^{steps[0][0]}"):
+        starts = "Review|commit" if _SQUASHED in commit.message else "Review"
+        for name in re.findall(rf"^(?:{starts}):? (\w+)$", commit.message, re.MULTILINE):
+            found[name] = (commit.parents or [commit.id])[0], commit.id
+    return found
 
 
 def _confirmed(
-    repo: Repository, work: Span, squash: Span | None, signs: list[Span]
+    repo: Repository, work: Span, squashes: list[Span], signs: list[Span]
 ) -> Merge | None:
     """The first step after which merging the work again would change nothing."""
     base, head = work
@@ -114,10 +132,9 @@ def _confirmed(
         if base == head or repo.is_ancestor(new, base):
             continue
         again = merge_trees(repo, base, new, head, keep=False)
-        if again.tree == repo.objects.tree_id(new) or (again.conflicts and (old, new) == squash):
+        if again.tree == repo.objects.tree_id(new) or (again.conflicts and (old, new) in squashes):
             own = log.commits(repo, "--no-merges", head, f"^{base}")
-            is_rebase = (old, new) != squash and log.commit(repo, new).subject == log.commit(
-                repo, head
-            ).subject
+            subjects = (log.commit(repo, commit).subject for commit in (new, head))
+            is_rebase = (old, new) not in squashes and len(set(subjects)) == 1
             return Merge(new, repo.find_commit(f"{new}~{len(own)}") if is_rebase else old, head)
     return None
