@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from gitreview.checkout import series
 from gitreview.checkout.base import base_of
+from gitreview.git.branches import likeness
 from gitreview.model import views
 from gitreview.model.errors import NotFound
 from gitreview.model.events import CommitMark
@@ -81,7 +82,7 @@ class Messages:
     def _patch(self, id: str) -> str | None:
         if id not in self._patches:
             self._patches |= dict.fromkeys(self._commits)
-            found = series.patch_ids(self._repo, self._commits)
+            found = likeness.patch_ids(self._repo, self._commits)
             self._patches |= {commit: f"patch:{patch}" for commit, patch in found.items()}
         return self._patches[id]
 

@@ -1,7 +1,6 @@
 """The commits that a review is made of."""
 
 import time
-from collections.abc import Iterable
 
 from gitreview.git.branches import log
 from gitreview.git.repository import Repository
@@ -20,16 +19,6 @@ def between(
 
 def one(repo: Repository, commit: str) -> views.Commit:
     return _view(log.commit(repo, commit))
-
-
-def patch_ids(repo: Repository, commits: Iterable[str]) -> dict[str, str]:
-    """A digest of each commit's changed lines, which a rebase leaves as it is."""
-    names = "".join(f"{commit}\n" for commit in commits).encode()
-    patches = repo.git.run(
-        "diff-tree", "--stdin", "--root", "-p", "-U0", "--no-renames", stdin=names
-    )
-    rows = map(str.split, repo.git.run("patch-id", "--stable", stdin=patches).decode().splitlines())
-    return {commit: patch for patch, commit in rows}
 
 
 def _view(commit: log.Commit) -> views.Commit:

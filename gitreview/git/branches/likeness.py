@@ -51,6 +51,16 @@ def _holding(wanted: _Lines, others: dict[Span, _Lines]) -> list[Like]:
     return exact + [Like(span, False) for span, lines in others.items() if wanted < lines]
 
 
+def patch_ids(repo: Repository, commits: Collection[str]) -> dict[str, str]:
+    """A digest of each commit's changed lines, which a rebase leaves as it is. It may be stored."""
+    names = "".join(f"{commit}\n" for commit in commits).encode()
+    patches = repo.git.run(
+        "diff-tree", "--stdin", "--root", "-p", "-U0", "--no-renames", stdin=names
+    )
+    rows = map(str.split, repo.git.run("patch-id", "--stable", stdin=patches).decode().splitlines())
+    return {commit: patch for patch, commit in rows}
+
+
 def _diffs(repo: Repository, spans: Collection[Span], *how: str) -> dict[Span, bytes]:
     """A line that names no object is copied to the output, so it can mark where a diff begins."""
     trees = {span: tuple(map(repo.objects.tree_id, span)) for span in spans}
