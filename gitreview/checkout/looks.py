@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -55,9 +56,9 @@ def as_seen(changes: Changes, look: Look) -> Seen | None:
 class Looks:
     """One reader's last look at one review and, if it was `--since-last`, where that began."""
 
-    def __init__(self, git_dir: Path, reader: str) -> None:
+    def __init__(self, git_dir: Path, review: str, reader: str) -> None:
         self._folder = Folder(git_dir)
-        self._name = f"look-{hashlib.sha256(reader.encode()).hexdigest()[:16]}"
+        self._name = f"look-{_digest(review)}-{_digest(reader)}"
         self.kept: list[Look] = []
         with suppress(OSError, msgspec.DecodeError):
             data = (self._folder.path / self._name).read_bytes()
@@ -81,3 +82,19 @@ class Looks:
             files = sorted(self._folder.path.glob("look-*"), key=lambda f: f.stat().st_mtime)
             for file in files[:-_READERS_KEPT]:
                 file.unlink()
+
+
+def drop(common_dir: Path, reviews: Collection[str] | None = None) -> int:
+    """Forget the looks at these reviews, or at all, in every worktree. Returns the bytes freed."""
+    wanted, freed = set(map(_digest, reviews or ())), 0
+    for git_dir in (common_dir, *common_dir.glob("worktrees/*")):
+        for file in Folder(git_dir).path.glob("look-*"):
+            if reviews is None or file.name.split("-")[1] in wanted:
+                with suppress(FileNotFoundError):
+                    freed += file.stat().st_size
+                    file.unlink()
+    return freed
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -180,8 +180,7 @@ def note_shown(service: Service, page: Page) -> None:
         if page.compared.shows_the_end:
             diffing.note_shown(ctx, page.review, page.tree, page.compared.own_base)
         if look := page.compared.look:
-            looks = Looks(ctx.repo.git_dir, diffing.reader_key(ctx, page.review))
-            looks.add(look, page.comparison.since_last)
+            diffing.looks_at(ctx, page.review).add(look, page.comparison.since_last)
 
 
 def mark_viewed(service: Service, page: Page, blobs: Mapping[str, str | None]) -> None:

@@ -116,3 +116,19 @@ def test_pruning_keeps_events_that_have_lost_their_ref(repo):
     private(repo).git("update-ref", "-d", NOTES)
     repo.api.doctor(prune=True)
     assert "Draft." in private(repo).every_object()
+
+
+def test_looks_go_with_their_review_or_with_a_purge(repo):
+    def kept():
+        return b" ".join(file.read_bytes() for file in repo.path.glob(".git/**/look-*"))
+
+    other = repo.worktree("other")
+    for each, text in ((repo, "still open"), (other, "has ended")):
+        thread = each.write("new.txt", text).api.comment(body="Read it.")
+        each.api.diff()
+    other.json("close")
+    assert b"has ended" in kept()
+    repo.api.doctor(prune=True)
+    assert (b"still open" in kept(), b"has ended" in kept()) == (True, False)
+    other.json("purge", thread.id, "--yes")
+    assert kept() == b""

@@ -6,6 +6,7 @@ state, and an import knows the comment and does not bring it back.
 
 import msgspec
 
+from gitreview.checkout import looks
 from gitreview.model import events, views
 from gitreview.model.origins import FORGES, GITHUB
 from gitreview.store import erasure, exchange
@@ -31,6 +32,8 @@ def erase(ctx: Context, made: Plan, rewrite: str | None) -> views.Purged:
 
     with ctx.store.writing():
         traces = erasure.erase(ctx.store)
+        # Any of them may hold the uncommitted file that the text was quoted from.
+        looks.drop(ctx.repo.common_dir)
     if rewrite:
         exchange.rewrite(ctx.store, rewrite, purge_copies)
         with ctx.store.writing():

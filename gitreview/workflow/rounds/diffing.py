@@ -32,8 +32,12 @@ def notes(omissions: Iterable[Omission]) -> list[str]:
     return [f"{why}: {', '.join(files)}" if files else why for why, files in by_reason.items()]
 
 
+def looks_at(ctx: Context, review: str) -> Looks:
+    return Looks(ctx.repo.git_dir, review, reader_key(ctx, review))
+
+
 def earlier(ctx: Context, review: ReviewState) -> sides.Earlier:
-    return last_round(ctx, review) or Looks(ctx.repo.git_dir, reader_key(ctx, review.id))
+    return last_round(ctx, review) or looks_at(ctx, review.id)
 
 
 def diff(ctx: Context, wanted: Comparison, all: bool, *, is_read: bool = True) -> views.Diff:

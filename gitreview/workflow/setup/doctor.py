@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from gitreview.checkout import looks
 from gitreview.checkout.changes import manifest_of
 from gitreview.git.refs import read_refs
 from gitreview.model.state import ReviewState
@@ -27,9 +28,10 @@ _FLAWS = {
 def prune(ctx: Context) -> int:
     """Drop the copies of files that no open review or thread needs. Returns the bytes freed."""
     with ctx.store.writing():
-        reviews = queries.load_reviews(ctx.store, ctx.store.query(Index.reviews))
+        reviews = list(queries.load_reviews(ctx.store, ctx.store.query(Index.reviews)))
+        ended = [id for _, review in reviews if review.phase != "open" for id in review.ids]
         needed = {blob for _, review in reviews for blob in _needed(ctx, review) if blob}
-        return copies.prune(ctx.store, needed)
+        return copies.prune(ctx.store, needed) + looks.drop(ctx.repo.common_dir, ended)
 
 
 def _needed(ctx: Context, review: ReviewState) -> Iterator[str | None]:
