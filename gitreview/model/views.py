@@ -414,6 +414,8 @@ class Submission(View, frozen=True):
     """The files whose uncommitted state the verdict covers."""
     changed_since_diff: bool
     """The code is not what the caller's last `diff` showed."""
+    awaited: bool = False
+    """It answers a request, whose author sees it only after a push."""
 
 
 class Check(View, frozen=True):

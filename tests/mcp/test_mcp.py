@@ -61,6 +61,8 @@ def test_the_loop(repo, origin, options):
         assert (await call("resolve", thread=own["id"]))["status"] == "resolved"
         assert (await call("resolve", thread=own["id"], reopen=True))["status"] == "open"
         assert repo.api.show(own["id"]).comments[0].agent == "agent"
+        nit = repo.api.show((await call("comment", body="Say why.", nit=True, rev="HEAD"))["id"])
+        assert (nit.blocking, nit.commit) == (False, repo.tip("HEAD"))
 
     talk(repo.path / "lib", script, **options)
     assert origin.tip() is None

@@ -133,6 +133,8 @@ def submission(result: views.Submission) -> Iterator[str]:
         yield f"  That includes uncommitted work: {safe(names)}. `--at HEAD` would leave it out."
     if result.changed_since_diff:
         yield paint("  The code has changed since your last `git review diff`.", "red")
+    if result.awaited:
+        yield "  `git review push` sends it."
 
 
 def check(result: views.Check) -> Iterator[str]:

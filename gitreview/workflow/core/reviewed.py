@@ -46,12 +46,15 @@ def role(ctx: Context, review: ReviewState) -> Party | None:
     return "author" if review.request.author.person == ctx.caller.person else "reviewer"
 
 
-def choose_by_branch(ctx: Context, at: str | None) -> None:
+def choose_by_branch(ctx: Context, at: str | None, *, if_requested: bool = False) -> None:
     """If `at` names another branch than this one, the command is about that branch's review."""
     branch = ctx.repo.branch_named(_known_as(ctx, at)) if at and ctx.chosen is None else None
     if branch and branch != ctx.repo.head.branch:
         review = active.of_branch(ctx, branch)
-        ctx.chosen = review.id if review and review.phase == "open" else branch
+        if review and review.phase == "open" and (review.request or not if_requested):
+            ctx.chosen = review.id
+        elif not if_requested:
+            ctx.chosen = branch
 
 
 def _known_as(ctx: Context, at: str) -> str:

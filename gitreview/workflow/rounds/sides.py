@@ -17,10 +17,10 @@ from gitreview.git.omissions import Omission
 from gitreview.git.patches import Pair
 from gitreview.model import paths, views
 from gitreview.model.comparison import Comparison
-from gitreview.model.errors import NotFound
+from gitreview.model.errors import NotFound, Refused
 from gitreview.model.events import Request
 from gitreview.model.state import ReviewState, RoundState
-from gitreview.workflow.core import reviewed
+from gitreview.workflow.core import active, reviewed
 from gitreview.workflow.core.context import Context
 
 Earlier = RoundState | looks.Looks
@@ -37,10 +37,22 @@ def choose_review(ctx: Context, wanted: Comparison) -> Comparison:
 
 def new_side(ctx: Context, review: ReviewState, wanted: Comparison) -> CommitFiles:
     if wanted.staged:
+        _check_checked_out(ctx, review)
         return StagedFiles(ctx)
     if wanted.versions:
         return CommitFiles(ctx, reviewed.version(ctx, _version(review, wanted.versions[1]).head))
     return reviewed.files(ctx, wanted.at if wanted.commit is None else wanted.commit)
+
+
+def _check_checked_out(ctx: Context, review: ReviewState) -> None:
+    if ctx.chosen is None or active.of_checkout(ctx).id in review.ids:
+        return
+    if review.request or review.branch not in (None, ctx.repo.head.branch):
+        raise Refused(
+            "not_checked_out",
+            f"review '{review.name}' is not checked out here, so nothing of it is staged",
+            "Leave out `--staged`, or run this where its branch is checked out.",
+        )
 
 
 def chosen(ctx: Context, wanted: Comparison, files: Collection[str]) -> set[str]:

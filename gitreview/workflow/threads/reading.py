@@ -83,6 +83,7 @@ class Filter(NamedTuple):
 
 def listing(ctx: Context, under: Sequence[str], wanted: Filter, at: str | None) -> views.Listing:
     folders = [from_root(ctx, path) for path in under]
+    reviewed.choose_by_branch(ctx, at, if_requested=True)
     files = reviewed.files(ctx, at)
     review = review_to_read(ctx)
     if wanted.among == "drafts":

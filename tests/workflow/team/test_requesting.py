@@ -200,3 +200,12 @@ def test_an_old_copy_of_the_remotes_branch_is_not_taken_for_news(repo, origin):
     assert repo.api.status().remote_head is None
     repo.git("switch", "main")
     assert changed(repo, "--review", "fix") == ["new"]
+
+
+def test_a_reviewer_on_another_branch_lists_submits_and_has_nothing_staged(bob, asked, fails):
+    bob.api.fetch()
+    thread = bob.on("fix").comment(body="Why?")
+    assert [each.id for each in bob.api.threads(at="origin/fix").threads] == [thread.id]
+    with fails("not_checked_out"):
+        bob.on("fix").diff(staged=True)
+    assert (bob.on("fix").submit().awaited, bob.api.submit().awaited) == (True, False)
