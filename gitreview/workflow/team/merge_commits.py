@@ -21,8 +21,8 @@ def make(
     is_ahead = bool(parents) and onto == log.first_parents(head, parents)[-1]
     is_straight = all(len(each) == 1 for each in parents.values())
     # In a stack the base is not git's: the parent's commits may have been squashed.
-    forks = filter(None, [base_of(ctx.store, review, head).commit])
-    base = repo.merge_base(head, onto, *forks) or onto
+    fork = base_of(ctx.store, review, head).commit if request.parent or request.after else None
+    base = repo.merge_base(head, onto, *filter(None, [fork])) or onto
     if base == onto and is_ahead and (method is None or (method == "rebase" and is_straight)):
         return head
     if base != onto and method in (None, "no-ff") and repo.is_ancestor(onto, base):

@@ -191,4 +191,7 @@ def _follow(ctx: Context, target: str, local: str, tip: str) -> None:
     root = switching.checkouts(ctx.repo).get(target)
     if root is None or (root == ctx.repo.root and not switching.has_edits(root)):
         with suppress(Refused):
-            switching.fast_forward(ctx.repo, target, local, tip)
+            return switching.fast_forward(ctx.repo, target, local, tip)
+    if root == ctx.repo.root:
+        ctx.warn(f"'{target}' here was not moved, as you have work in it; `git pull` moves it")
+    return None

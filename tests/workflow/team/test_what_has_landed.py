@@ -98,3 +98,19 @@ def test_a_push_after_the_approval_is_not_ready_to_merge(repo, bob, approved):
     assert inbox(repo) == {}
     give(bob)
     assert inbox(repo) == {"fix": "ready_to_merge"}
+
+
+def test_a_merge_keeps_what_the_branch_took_from_upstream(repo, origin, bob):
+    taken = begin(repo, theirs="1\n")
+    repo.git("update-ref", "refs/remotes/upstream/main", taken)
+    repo.write("own", "2\n").commit("Add to it")
+    repo.api.request()
+    give(bob)
+    commit = repo.api.merge(method="no-ff").commit
+    assert {"theirs", "own"} <= {*origin.git("ls-tree", "--name-only", commit).split()}
+
+
+def test_it_says_when_the_target_here_stays_behind(bob, approved):
+    before = bob.write("README.md", "Mine.\n").tip("HEAD")
+    assert "`git pull` moves it" in bob.run("git", "review", "merge", "fix").stderr
+    assert bob.tip("HEAD") == before
