@@ -12,6 +12,8 @@ Span = tuple[str, str]
 
 
 _Lines = Counter[tuple[bytes, bytes]]
+# A commit that reformats everything touches every request's files, and is slow to read.
+_MOST_OTHER_FILES = 50
 
 
 class Like(NamedTuple):
@@ -33,7 +35,8 @@ def alike(
     near = {
         span: wider
         for span in ours
-        if span in files and (wider := [other for other in theirs if files[span] <= files[other]])
+        if span in files
+        and (wider := [other for other in theirs if _covers(files[other], files[span])])
     }
     left = set(near).union(*near.values())
     patches = _diffs(repo, left, "--patch", "--unified=0", "--full-index") if left else {}
@@ -41,6 +44,10 @@ def alike(
     return {
         span: _holding(lines[span], {each: lines[each] for each in near[span]}) for span in near
     }
+
+
+def _covers(theirs: set[bytes], ours: set[bytes]) -> bool:
+    return ours <= theirs and len(theirs) - len(ours) <= _MOST_OTHER_FILES
 
 
 def _holding(wanted: _Lines, others: dict[Span, _Lines]) -> list[Like]:
