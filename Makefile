@@ -108,6 +108,7 @@ test-web: .venv/installed
 
 screenshot: .venv/installed
 	PYTHONPATH=tests/support $(BIN)/python tests/scripts/screenshot.py docs/ui.png
+	PYTHONPATH=tests/support $(BIN)/python tests/scripts/screenshot_web.py docs/web.png
 
 bench: .venv/installed
 	PYTHONPATH=tests/support $(BIN)/python tests/benchmarks/speed.py $(ARGS)

@@ -64,7 +64,7 @@ def inbox(asked: Asked) -> Response:
 
 
 def overview(asked: Asked) -> Response:
-    reading = asked.site.read(asked.view._replace(comparison=asked.view.comparison.showing()))
+    reading = asked.site.read(asked.view.showing().comparing(paths=(), patterns=()))
     page, status = reading.page, reading.status
     request = status.review.request if status.review else None
     may_request = status.role == "author" if request else page.in_work_tree

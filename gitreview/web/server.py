@@ -21,6 +21,8 @@ def serve(
     site: Site, wanted: Comparison, port: int | None, opens: bool, tell: Callable[[str], None]
 ) -> None:
     """`tell` is given the address. A comparison that cannot be shown is refused before that."""
+    # Git compares the files meanwhile.
+    threading.Thread(target=_load, daemon=True).start()
     site.begin_with(wanted)
     with closing(_listen(port, visits.read(site.service).port)) as listener:
         keys = Keys(site.service, listener.getsockname()[1], by_agent=site.agent is not None)
@@ -43,6 +45,12 @@ def _listen(port: int | None, last: int) -> socket.socket:
         cause = "it is in use" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
         hint = "Choose another with `--port`, or leave that out."
         raise InvalidInput("bad_port", f"cannot listen on port {port}: {cause}", hint) from error
+
+
+def _load() -> None:
+    from gitreview.web.drawing import templates
+
+    templates.compile_first_screen()
 
 
 def _run(site: Site, keys: Keys, listener: socket.socket) -> None:

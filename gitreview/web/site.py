@@ -41,6 +41,9 @@ class Reading:
     def changed(self) -> list[Source]:
         return [source for source in self.sources.values() if source.file.is_changed]
 
+    def is_of(self, review: str) -> bool:
+        return review in (self.page.review, self.page.name)
+
     def note_unpushed(self, id: str) -> None:
         self.standing = self.standing._replace(unpushed=self.standing.unpushed | {id})
 
@@ -111,7 +114,7 @@ class Site:
     def read(self, view: View) -> Reading:
         """As things are now."""
         with self.lock:
-            same = [each for key, each in self._readings.items() if key.review == view.review]
+            same = [each for each in self._readings.values() if each.is_of(view.review)]
             earlier = self._readings.get(view) or next(reversed(same), None)
             if view.opened and earlier is None:
                 earlier = self.read(view._replace(opened=()))
@@ -125,7 +128,7 @@ class Site:
     def note_shown(self, view: View, tree: str) -> None:
         if (page := self.last(view).page).tree == tree:
             note_shown(self.on(view), page)
-            self._looked_at.add(view.review)
+            self._looked_at |= {page.review, page.name}
 
     def begin_look(self, view: View) -> None:
         """Pages that are read from one another are one look, and this visit is another."""
@@ -133,7 +136,7 @@ class Site:
             if view.review in self._looked_at:
                 self._looked_at.remove(view.review)
                 kept = self._readings.items()
-                self._readings = {key: each for key, each in kept if key.review != view.review}
+                self._readings = {key: each for key, each in kept if not each.is_of(view.review)}
 
     def last(self, view: View) -> Reading:
         """As the browser was last shown it."""

@@ -63,9 +63,9 @@ def preview(asked: Asked) -> Response:
 
 def write(asked: Asked) -> Response:
     sent = asked.sent(_Text)
+    thread = _written(asked, sent)
     with asked.site.lock:
         reading = asked.last
-        thread = _written(asked, sent)
         # The remote cannot have it yet.
         reading.note_unpushed(sent.id if sent.kind == "edit" else thread.comments[-1].id)
         html = filled("card.html", reading=reading, thread=thread, quoting=False)
@@ -79,7 +79,8 @@ def submit(asked: Asked) -> Response:
     if sent.verdict != "comment" and not asked.site.may_judge(asked.view):
         raise asked.site.leave_to_the_person("gives no verdict", "git review submit")
     begun = resuming.verdict(asked.service, page, sent.tree, sent.shown)
-    return replies.done(submitted(_warned(begun, sent).finish(sent.verdict, sent.body)))
+    result = _warned(begun, sent).finish(sent.verdict, sent.body)
+    return replies.done(submitted(result), unpushed=not result.round.private)
 
 
 def _written(asked: Asked, sent: _Text) -> Thread:
@@ -92,7 +93,8 @@ def _written(asked: Asked, sent: _Text) -> Thread:
     if sent.kind == "commit":
         begun = resuming.comment_on_commit(service, page, sent.shown)
     else:
-        begun = resuming.comment(service, page, asked.site.versions, sent.shown)
+        with asked.site.lock:
+            begun = resuming.comment(service, page, asked.site.versions, sent.shown)
     return _warned(begun, sent).finish(NewComment(body=sent.body, draft=sent.draft, nit=sent.nit))
 
 

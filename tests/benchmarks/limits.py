@@ -33,6 +33,16 @@ TIMES = {
     "From a stored reply to its appearing in `ui`": 6,
 }
 
+# In Chromium, on the diff that `ui` is measured on.
+WEB = {
+    "From starting `web` to the first drawn diff, in F": 10,
+    "From **Send now** to the comment in the page, in F": 0.5,
+    "From a stored reply to the page, in seconds": 1,
+    "From an edit to the page, in seconds": 1,
+    "Most elements at any of 21 scroll positions": 20_000,
+    "An idle page and its server, in percent of a core": 2,
+}
+
 # With `LARGEST` events.
 LARGEST_TIMES = {"The first `status`": 330}
 MOST_GROWTH = 1.25

@@ -18,6 +18,7 @@ import limits
 import population
 import ui
 import warm
+import web
 from cases import Case
 from limits import JUDGED, LARGEST
 from population import path, source
@@ -120,7 +121,7 @@ def propose(measured):
 
 
 def arguments():
-    groups = [*(group.__name__ for group in cases.GROUPS), *FEATURES, "ui", "disk", "growth"]
+    groups = [*(group.__name__ for group in cases.GROUPS), *FEATURES, "ui", "web", "disk", "growth"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, nargs="+", default=[JUDGED, LARGEST])
     parser.add_argument("--runs", type=int, default=7, help="timed runs of each command")
@@ -143,6 +144,9 @@ def main():
                     print(f"{size:,}: {case.name}: {cell(result)}", file=sys.stderr)
                     table.setdefault(case.name, (case, {}))[1][size] = result
         shown = ui.measure(Path(scratch), options.runs) if "ui" in options.only else {}
+        browsed, web_f = (
+            web.measure(Path(scratch) / "web", options.runs) if "web" in options.only else ({}, 0)
+        )
         disk = bytes_per_event(Path(scratch) / "disk") if "disk" in options.only else None
         grown = growth.measure(Path(scratch)) if "growth" in options.only else []
 
@@ -158,6 +162,9 @@ def main():
         ["Growth", "Figures", "Ratio", "Limit"],
         [[row.name, row.figures, f"{row.ratio:.2f}", f"{row.limit:g}"] for row in grown],
     )
+    if browsed:
+        rows = [[n, f"{round(value, 2):,}", f"{limits.WEB[n]:,}"] for n, value in browsed.items()]
+        print_table([f"Work, with F at {web_f:.2f} s", "Measured", "Limit"], rows)
     if disk:
         print(f"An event takes {disk:.0f} bytes after `git gc`.")
     if times := sorted(r.f for _, results in table.values() for r in results.values()):
@@ -171,6 +178,7 @@ def main():
     misses = [
         *misses_in(table),
         *(name for name, result in shown.items() if result.ratio > limits.TIMES[name]),
+        *(name for name, value in browsed.items() if value > limits.WEB[name]),
         *(row.name for row in grown if row.ratio > row.limit),
         *(["The bytes of an event"] if disk and disk > limits.BYTES_PER_EVENT else []),
     ]

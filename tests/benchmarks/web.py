@@ -1,31 +1,17 @@
-"""Time `git review web` in Chromium, on the diff of 500 files and 50,000 lines that ui.py makes.
+"""Time `git review web` in Chromium, on the diff of 500 files and 50,000 lines of ui.py."""
 
-Times are ratios to F, as in speed.py. Exits with 1 if a median is over its limit.
-"""
-
-import argparse
 import os
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
+import limits
 import ui
-from sandbox import sealed_environment
 from serving import Server, chromium
 from timing import F
 
 IDLE_SECONDS = 30
-LIMITS = {
-    "web, from the command to the first diff": (10, "F"),
-    "web, from Send to the comment": (0.5, "F"),
-    "web, from a stored reply to the screen": (1, "s"),
-    "web, from an edit to the screen": (1, "s"),
-    "web, most elements while scrolling": (20_000, ""),
-    "web, idle": (2, "% of a core"),
-}
 # The page's own clock is used, since the driver looks only now and then.
 WATCH = """text => void (window.seen = new Promise(done => {
     const look = () => [...document.querySelectorAll('.code, .comment')].some(
@@ -113,31 +99,12 @@ def renderers():
 
 
 def measure(folder, runs):
-    """Rows of name, median, limit and unit, and the median F. Call it in a sealed environment."""
+    """The median of each of `limits.WEB`, and of F. Call it in a sealed environment."""
     repo, thread = ui.build(folder)
     with chromium() as browser:
         results = [one_run(browser, repo, thread, n, n == runs) for n in range(runs + 1)][1:]
-    rows = [
-        (name, statistics.median(each[n] for _, each in results if n < len(each)), *limit)
-        for n, (name, limit) in enumerate(LIMITS.items())
-    ]
-    return rows, statistics.median(f for f, _ in results)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=7, help="timed runs")
-    runs = parser.parse_known_args()[0].runs
-    with tempfile.TemporaryDirectory() as scratch:
-        sealed = sealed_environment(Path(scratch) / "home")
-        os.environ.clear()
-        os.environ.update(sealed)
-        rows, f = measure(Path(scratch), runs)
-    print(f"F is {f:.2f} s")
-    for name, value, limit, unit in rows:
-        print(f"{name:<44}{round(value, 2):>8}  limit {limit} {unit}")
-    return int(any(value > limit for _, value, limit, _ in rows))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    medians = {
+        name: statistics.median(each[n] for _, each in results if n < len(each))
+        for n, name in enumerate(limits.WEB)
+    }
+    return medians, statistics.median(f for f, _ in results)

@@ -67,7 +67,8 @@ def test_the_readmes_loop_runs_once_it_is_installed(repo, origin, source, tmp_pa
 
 def test_the_demo_runs_the_loop(repo):
     env = {"PYTHONPATH": str(ROOT / "tests/support")}
-    done = repo.run(sys.executable, ROOT / "tests/scripts/demo.py", env=env)
+    done = repo.run(sys.executable, ROOT / "tests/scripts/demo.py", repo.path.parent, env=env)
     assert done.returncode == 0, done.stderr
     assert "lib/basket.py:14" in done.stdout
     assert "Review cart brought main." in done.stdout
+    assert done.stdout.endswith("git-review web\n")

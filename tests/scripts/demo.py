@@ -2,11 +2,13 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import showcase
 from sandbox import AVERAGE, CART, GUARDED, Repo, sealed_environment
 
 
@@ -68,6 +70,17 @@ def with_a_team(ada, bob):
     run(bob, "git review log main -n 3")
 
 
+def in_the_browser(ada):
+    ada.api.fetch()
+    ada.git("switch", "--quiet", "--no-track", "--create", "discounts", "origin/main")
+    ada.write("PLAN.md", showcase.PLAN).write("lib/discount.py", showcase.DISCOUNT)
+    thread = ada.api.comment("lib/discount.py", lines=7, body="What if the code is unknown?")
+    ada.replace("lib/discount.py", "CODES[code]", "CODES.get(code, 0)")
+    ada.agent.address(thread.id, "It takes nothing off now.")
+    say("Her agent has begun the next change. To review it, and the last, in your browser:")
+    print(f"\n  cd {shlex.quote(str(ada.path))} && {shlex.quote(shutil.which('git-review'))} web")
+
+
 def demo(folder):
     ada = Repo.init(folder / "ada").write("README.md", "# Shop\n")
     ada.commit("Start")
@@ -76,12 +89,14 @@ def demo(folder):
     ada.git("switch", "-c", "cart")
     with_an_agent(ada)
     with_a_team(ada, origin.clone("bob"))
+    in_the_browser(ada)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        sealed = sealed_environment(Path(scratch) / "home")
-        sealed |= {"TERM": os.environ.get("TERM", "dumb"), "GIT_PAGER": "cat"}
-        os.environ.clear()
-        os.environ.update(sealed)
-        demo(Path(scratch))
+    # It is left in place, for the browser.
+    scratch = Path(tempfile.mkdtemp(prefix="gitreview-demo-", dir=next(iter(sys.argv[1:]), None)))
+    sealed = sealed_environment(scratch / "home")
+    sealed |= {"TERM": os.environ.get("TERM", "dumb"), "GIT_PAGER": "cat"}
+    os.environ.clear()
+    os.environ.update(sealed)
+    demo(scratch)

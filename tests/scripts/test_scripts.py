@@ -10,7 +10,9 @@ ENV = {"PYTHONPATH": str(TESTS / "support")}
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("script", ["scripts/screenshot.py", "fuzz/targets.py"])
+@pytest.mark.parametrize(
+    "script", ["scripts/screenshot.py", "scripts/screenshot_web.py", "fuzz/targets.py"]
+)
 def test_a_script_finds_what_it_imports(repo, script):
     done = repo.run(sys.executable, "-c", f"import {Path(script).stem}", **where(script))
     assert (done.returncode, done.stderr) == (0, "")

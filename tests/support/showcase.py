@@ -72,7 +72,9 @@ def build(folder):
     bob.commit("Replace coupons with discount codes")
     bob.replace("lib/cart.py", "with_tax(amount)", "with_tax(amount, rate=TAX_RATE)")
     bob.replace("lib/cart.py", "(1 + TAX_RATE)", "(1 + rate)")
-    bob.replace("lib/shipping.py", "9 + weight", "12 + weight").write("uv.lock", "version = 1\n")
+    bob.replace("lib/shipping.py", "9 + weight", "12 + weight").write(
+        "poetry.lock", "version = 1\n"
+    )
     bob.write("static/logo.svg", LOGO.format(55, "tomato")).commit("Let the tax rate vary")
     bob.api.request("ada@example.com", message=DESCRIPTION)
 

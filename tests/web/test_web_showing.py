@@ -5,7 +5,9 @@ import pytest
 
 from gitreview.model.comparison import Comparison
 
-from web_client import Client, elements
+from sandbox import Repo
+from teamwork import begin
+from web_client import ORIGIN, Client, elements
 
 HOSTILE = (
     '<script>alert(1)</script> <img src=x onerror=alert(1)> "><b onclick=alert(1)>\n\n'
@@ -161,3 +163,34 @@ def test_addresses_outlast_a_rename_and_a_switch_of_branch(change):
 )
 def test_a_bad_address_is_explained(change, address, status):
     assert Client(change).get(address).status_code == status
+
+
+def test_it_opens_before_the_first_commit_and_in_a_bare_repository(tmp_path, repo, origin):
+    new = Repo.init(tmp_path / "new").write("a.py", "a = 1\n")
+    assert Client(new).files("/changes/main") == ["a.py"]
+    begin(repo)
+    repo.api.request()
+    assert Client(origin).files("/changes/fix") == ["lib/cart.py"]
+    for address in ("/", "/reviews/main"):
+        assert (
+            Client(new).get(address).status_code == Client(origin).get(address).status_code == 200
+        )
+
+
+def test_each_visit_is_a_look(change):
+    client = Client(change)
+
+    def visit():
+        (page,) = elements(client.get("/changes/fix").text, having="data-tree")
+        client.post("shown", tree=page["data-tree"])
+
+    def new_files():
+        headers = client.headers | {"Referer": f"{ORIGIN}/changes/fix"}
+        html = client.ask("GET", "/changes/fix?since_last=1", headers).text
+        return [each["data-path"] for each in elements(html, "section", "data-path")]
+
+    visit()
+    for name in ("first.py", "second.py"):
+        change.write(name, "x = 1\n")
+        visit()
+        assert new_files() == [name]

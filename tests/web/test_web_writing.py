@@ -110,3 +110,20 @@ def test_a_bad_request_writes_nothing(change):
     shown = client.shown("lib/cart.py", [1, 1]) | {"lines": [9, 99]}
     assert client.post("write", shown=shown, body="Past the end.").json()["code"] == "bad_range"
     assert change.api.reviews() == []
+
+
+def test_a_comment_on_a_commit_a_deleted_file_and_the_old_side_of_a_rename(change):
+    change.git("mv", "lib/cart.py", "lib/basket.py")
+    change.git("rm", "--quiet", "README.md")
+    commit, client = change.commit("Tidy"), Client(change)
+    client.post("write", shown=client.shown("README.md", side="old"), body="Gone?")
+    client.post("write", shown=client.shown("lib/basket.py", [12, 12], "old"), body="Was fine.")
+    message = {"kind": "commit", "body": "Say why."}
+    client.ask("POST", f"/api/write?review=fix&commit={commit}", json=message)
+    assert [(t.file, t.side, t.commit) for t in change.api.threads().threads] == [
+        ("README.md", "old", None),
+        ("lib/cart.py", "old", None),
+        (None, "new", commit),
+    ]
+    for address in ("/reviews/fix", "/changes/fix", f"/changes/fix?commit={commit}"):
+        assert len(elements(client.get(address).text, having="data-thread")) == 3

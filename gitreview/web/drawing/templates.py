@@ -3,14 +3,17 @@
 import hashlib
 import re
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from gitreview.display import team, words
 from gitreview.model.safety import safe
+from gitreview.model.version import __version__
 from gitreview.model.views import Thread
 from gitreview.web import addresses
 from gitreview.web.drawing import code, prose
@@ -21,6 +24,11 @@ _HUES = 5
 
 def filled(template: str, **values: object) -> str:
     return _ENVIRONMENT.get_template(template).render(values)
+
+
+def compile_first_screen() -> None:
+    for name in ("changes", "review", "base", "controls", "threads", "toolbar", "file"):
+        _ENVIRONMENT.get_template(f"{name}.html")
 
 
 def sentence(message: str) -> str:
@@ -49,6 +57,14 @@ def _spelt_out(value: object) -> object:
     return safe(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
+class _Compiled(FileSystemBytecodeCache):
+    """Compiling takes an eighth of the time to the first screen. A full disk only loses that."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 _ENVIRONMENT = Environment(
     loader=FileSystemLoader(_WEB / "templates"),
     autoescape=True,
@@ -58,6 +74,9 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+# Jinja refuses a temporary folder that is not the user's alone.
+with suppress(OSError, RuntimeError):
+    _ENVIRONMENT.bytecode_cache = _Compiled(pattern=f"gitreview-{__version__}-%s.cache")
 _ENVIRONMENT.globals.update(
     words=words,
     team=team,

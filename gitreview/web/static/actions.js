@@ -39,9 +39,10 @@ export function closeOverlays() {
   for (const menu of all(".menu[open]")) menu.removeAttribute("open");
 }
 
-/** @param {{message?: string}} reply */
-async function done({ message }) {
-  if (message) tell(message);
+/** @param {{message?: string, unpushed?: boolean}} reply */
+async function done({ message, unpushed }) {
+  const push = unpushed ? one("#push") : null;
+  if (message) tell(message, push ? { offers: { "Push it": () => push.click() } } : {});
   await refresh();
 }
 
@@ -71,6 +72,11 @@ export async function markViewed(file, viewed) {
 }
 
 export function start() {
+  if (/^#then-\w+$/.test(location.hash)) {
+    const button = one(`[data-open=${location.hash.slice("#then-".length)}]:enabled`);
+    history.replaceState(null, "", location.pathname + location.search);
+    if (button) openDialog(button.dataset.open);
+  }
   on("click", "[data-open]", (button) => openDialog(button.dataset.open));
   on("click", "[data-close]", closeOverlays);
   on("mousedown", "dialog", (dialog, event) => event.target === dialog && closeOverlays());

@@ -33,8 +33,8 @@ function describe(form, { kind, shown, title }) {
   }
   const sent = shown.private
     ? "This is private: it stays in this clone."
-    : "Sent now, agents here see it at once, and others after a push.";
-  const draft = "Only you see a draft, until you submit.";
+    : "Agents here see a sent comment at once, and others after a push.";
+  const draft = "A draft is yours alone until you submit.";
   const edited = shown.private ? sent : "The earlier wording stays in git.";
   const readers = shown.draft ? draft : kind === "edit" ? edited : `${sent} ${draft}`;
   Object.assign(one("[data-readers]", form) ?? {}, { textContent: readers });
@@ -195,6 +195,7 @@ export function start() {
     return own.length ? places.map(({ side, lines }) => ({ side, line: lines[1] })) : null;
   });
   steadily(() => {});
+  if (unsent.values().length) tell("You have unsent text here.", { offers: { Show: resume } });
 
   on("click", "[data-compose]", (button) => {
     const kind = button.dataset.compose;
@@ -236,7 +237,7 @@ export function start() {
     const undo = () => (unsent.set(entry.key, entry), open(entry));
     unsent.remove(entry.key);
     close(form);
-    if (entry.text) tell("Your text was discarded.", { undo });
+    if (entry.text) tell("Your text was discarded.", { offers: { Undo: undo } });
   });
   on("keydown", ".composer", (form, event) => {
     const entry = boxes.get(form);
@@ -244,6 +245,6 @@ export function start() {
     close(form);
     if (!entry.text) return;
     unsent.set(entry.key, { ...entry, closed: true });
-    tell("Your text is kept. Press u to go back to it.");
+    tell("Your text is kept. Press u to go back to it.", { offers: { "Go back": resume } });
   });
 }

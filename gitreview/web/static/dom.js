@@ -47,16 +47,19 @@ export function parse(html) {
   return /** @type {HTMLElement} */ (template.content.firstElementChild);
 }
 
-/** @type {(text: string, options?: {failed?: boolean, undo?: () => void}) => void} */
-export function tell(text, { failed = false, undo } = {}) {
+/**
+ * @param {string} text
+ * @param {{failed?: boolean, offers?: Record<string, () => unknown>}} options Offers are buttons.
+ */
+export function tell(text, { failed = false, offers = failed ? { Dismiss() {} } : {} } = {}) {
   for (const earlier of all(".toast")) earlier.remove();
   const toast = make("p", { className: failed ? "toast failed" : "toast", textContent: text });
-  if (undo || failed) {
-    toast.append(make("button", { textContent: undo ? "Undo" : "Dismiss", onclick: undo }));
+  for (const [textContent, act] of Object.entries(offers)) {
+    toast.append(make("button", { textContent, onclick: () => (toast.remove(), act()) }));
   }
-  toast.addEventListener("click", () => getSelection()?.isCollapsed && toast.remove());
   one("#toasts")?.append(toast);
-  if (!failed) setTimeout(() => toast.remove(), (undo ? 8000 : 2500) + 40 * text.length);
+  const stay = (one("button", toast) ? 8000 : 2500) + 40 * text.length;
+  if (!failed) setTimeout(() => toast.remove(), stay);
 }
 
 /** @param {unknown} error */

@@ -77,6 +77,22 @@ async function toggleViewed() {
   await Promise.all([markViewed(file, viewed), viewed && go({ path: pathOf(due) })]);
 }
 
+/** All the changes come before the first commit, and after the last. @param {number} step */
+function stepCommit(step) {
+  const links = [one("#compare a"), ...all("#commits a")];
+  const at = Math.max(
+    0,
+    links.findLastIndex((link) => link?.ariaCurrent),
+  );
+  links.at((at + step) % links.length)?.click();
+}
+
+/** @type {(dialog: string, otherwise: string) => void} */
+function inOverview(dialog, otherwise) {
+  if (page.dataset.screen === "overview") press(`[data-open=${dialog}]:enabled`, page, otherwise);
+  else location.assign(`${one("#overview")?.getAttribute("href")}#then-${dialog}`);
+}
+
 export function toggleTheme() {
   const { dataset } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
@@ -92,6 +108,8 @@ const EVERYWHERE = {
   g: () => toEnd(-1),
   G: () => toEnd(1),
   b: () => one("#inbox")?.click(),
+  B: () => one("#inbox")?.click(),
+  P: () => press("#push", document, "There is no remote to push to."),
   D: toggleTheme,
   "/": () => one("[role=search] input")?.focus(),
   "?": () => openDialog("help"),
@@ -114,6 +132,9 @@ const IN_A_REVIEW = {
   u: resume,
   y: copyHere,
   S: () => openDialog("submit"),
+  A: () => one("#overview")?.click(),
+  R: () => inOverview("request", "Only the author of an open, shared review requests it."),
+  E: () => inOverview("merge", "It cannot be merged from here yet."),
 };
 
 /** @type {Record<string, () => unknown>} */
@@ -131,6 +152,10 @@ const IN_THE_DIFF = {
   C: inFile("[data-compose=file]"),
   T: () => openDialog("threads"),
   L: () => one("#since-last")?.click(),
+  ")": () => stepCommit(1),
+  "(": () => stepCommit(-1),
+  p: () => (one("#compare summary")?.click(), one("#compare a")?.focus()),
+  I: () => one("#whitespace")?.click(),
   o: () => openDialog("picker"),
   "|": () => useLayout(layout() === "split" ? "unified" : "split"),
   f: toggleTree,
@@ -157,7 +182,9 @@ export function start() {
   // One at a time, so that a quick second key acts where the first one leads.
   let queue = Promise.resolve();
   document.addEventListener("keydown", (event) => {
-    const typing = above("textarea, select, input:not([type=checkbox]), .composer", event.target);
+    // For a moment after a dialog has closed, the focus is still in it.
+    const target = above("dialog:not([open])", event.target) ? null : event.target;
+    const typing = above("textarea, select, input:not([type=checkbox]), .composer", target);
     if (event.key === "Escape" && !above(".composer, dialog", event.target)) {
       one(".menu[open] > summary")?.focus();
       closeOverlays();

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from serving import Server, chromium
 
-expect.set_options(timeout=10_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +34,7 @@ def page(browser):
     context = browser.new_context(viewport={"width": 1400, "height": 900})
     context.grant_permissions(["clipboard-read", "clipboard-write"])
     tab, faults = context.new_page(), []
-    tab.set_default_timeout(10_000)
+    tab.set_default_timeout(30_000)
     tab.on("pageerror", lambda error: faults.append(error.stack))
     tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
     tab.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))

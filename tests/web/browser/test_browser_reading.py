@@ -30,13 +30,13 @@ def test_the_ways_of_looking_at_a_change(ada, serve, page):
     expect(shipping).not_to_contain_text("to_spain")
     page.get_by_label("Filter files").fill("")
 
-    page.get_by_role("navigation", name="Files").get_by_text("uv.lock").click()
-    expect(file(page, "uv.lock")).to_contain_text("Generated")
-    expect(file(page, "uv.lock").locator(".row")).to_have_count(0)
+    page.get_by_role("navigation", name="Files").get_by_text("poetry.lock").click()
+    expect(file(page, "poetry.lock")).to_contain_text("Generated")
+    expect(file(page, "poetry.lock").locator(".row")).to_have_count(0)
     page.get_by_role("navigation", name="Files").get_by_text("cart.py", exact=True).click()
     expect(file(page, "lib/cart.py")).to_be_in_viewport()
     page.go_back()
-    expect(file(page, "uv.lock")).to_be_in_viewport()
+    expect(file(page, "poetry.lock")).to_be_in_viewport()
 
     page.keyboard.press("w")
     page.keyboard.press("t")
