@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from operator import methodcaller
 
 from gitreview.store import sqlite
 
@@ -87,7 +88,7 @@ _DERIVED_INDEXES = (
 
 def connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
     db = sqlite.Connection(target, 60, uri=uri)
-    db.text_factory = lambda data: data.decode(errors="replace")
+    db.text_factory = methodcaller("decode", "utf-8", "replace")
     return db
 
 

@@ -16,7 +16,7 @@ UNSPACED = (
 )
 # `\w` leaves out vowel signs and accents, which would cut Indic and Arabic words to pieces.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_PLAIN_WORD = re.compile("[a-z0-9]+")
+_PLAIN = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
 # Not compiled until it is needed, as its wide ranges make that slow.
 _WORD = rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}]|[{_MARKS}])+"
 # Normalising sorts a letter's accents in quadratic time, so a long pile of them is broken up.
@@ -38,7 +38,10 @@ def gist(text: str) -> str:
 
     Two different findings on one function quote the same code, which would outweigh their words.
     """
-    rest = _DECORATION.sub(" ", _unwrapped(text))
+    rest = _unwrapped(text)
+    # Every kind of decoration has one of these, and most texts have none.
+    if "_" in rest or "![" in rest or "<" in rest or "://" in rest or "Useful?" in rest:
+        rest = _DECORATION.sub(" ", rest)
     return next((part for part in (_unfenced(rest), rest) if any(map(str.isalnum, part))), text)
 
 
@@ -83,7 +86,7 @@ class LikenessIndex:
 
 def _split(text: str) -> set[str]:
     if text.isascii():
-        return set(_PLAIN_WORD.findall(text.lower()))
+        return set(text.translate(_PLAIN).split())
     found: set[str] = set()
     text = _PILE.sub(r"\g<0> ", text)
     for match in re.finditer(_WORD, unicodedata.normalize("NFKC", text).casefold()):
