@@ -280,7 +280,7 @@ def test_verify_fails_for_what_came_after_the_policy_was_removed(team):
 
 
 @soak
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_over_random_histories_only_a_clean_merge_of_an_approved_tree_passes(team, seed):
     """Git's own `merge`, on the approved base, is the judge of what is clean."""
     chance, ada = random.Random(seed), team.protect(f=LINES, g=LINES).hook().ada

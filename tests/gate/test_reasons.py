@@ -35,6 +35,7 @@ def test_a_requested_and_approved_change_passes(asked):
     assert (landing.requester, landing.approvers) == ("ada@example.com", ["bob@example.com"])
 
 
+@soak
 def test_no_approval(asked):
     asked.refuses("no_approval")
 

@@ -59,7 +59,7 @@ def test_a_comment_can_still_be_purged(team):
     team.protect().ask()
     thread = team.hook().ada.api.comment(body="The password is hunter2.").id
     team.ada.api.push()
-    team.ada.review("purge", thread, "--yes", "--rewrite")
+    team.ada.review("purge", thread, "--yes", "--rewrite-remote")
     assert "hunter2" not in team.origin.git("log", "--patch", NOTES)
     assert team.statements("request")
 
@@ -138,6 +138,7 @@ def test_a_damaged_cache_is_made_again(team):
     assert not team.push()
 
 
+@soak
 def test_it_is_installed_beside_another_hook(team, repo):
     origin, own = team.origin, "#!/bin/sh\ncat > seen\n! grep -q secret seen\n"
     origin.write("hooks/pre-receive", own)
