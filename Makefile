@@ -120,9 +120,12 @@ bench-guard: .venv/installed
 	$(BIN)/python tests/benchmarks/guard.py
 
 SCORE = $(BIN)/python tests/benchmarks/anchors/score.py tests/benchmarks/anchors/cases.jsonl
+SCORE_KINDS = $(subst cases.jsonl,kinds.jsonl,$(SCORE))
 bench-anchors: .venv/installed
 	$(SCORE) --min-right 97 --max-misplaced 0.5 --min-exact 95 --min-class-right 92
 	$(SCORE) --without-blobs --min-right 85 --max-misplaced 1.5
+	$(SCORE_KINDS) --min-right 90 --max-misplaced 3
+	$(SCORE_KINDS) --without-blobs --min-right 80 --max-misplaced 6
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

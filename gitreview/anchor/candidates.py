@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from gitreview.anchor.diff import Diff, Gap, common
+from rapidfuzz.distance import LCSseq
+
 from gitreview.anchor.document import Document
 from gitreview.anchor.likeness import Passage, ratio
 
@@ -17,7 +18,6 @@ NEIGHBOUR_OCCURRENCES = 8
 # How many lines an end may slide past the best place seen so far.
 SLIDE_PATIENCE = 4
 SLIDE_LINES = 40
-MAX_GAP_CHARS = 20_000
 
 
 def search(passage: Passage, document: Document) -> list[range]:
@@ -34,10 +34,10 @@ def search(passage: Passage, document: Document) -> list[range]:
 
 
 def _word_hits(passage: Passage, document: Document) -> Iterator[int]:
-    old, index = passage.document, document.by_word
+    old, index = passage.document, document.by_name
 
     def rarest(line: int) -> list[list[int]]:
-        places = (index[word] for word in dict.fromkeys(old.line_words(line)) if word in index)
+        places = (index[word] for word in dict.fromkeys(old.names[line]) if word in index)
         return sorted((p for p in places if len(p) <= MAX_OCCURRENCES), key=len)[:PROBE_WORDS]
 
     probes = {line: rarest(line) for line in passage.span}
@@ -46,12 +46,13 @@ def _word_hits(passage: Passage, document: Document) -> Iterator[int]:
         votes = Counter(hit for places in probes[line] for hit in places)
         copies = document.by_key.get(old.keys[line], []) if old.keys[line] else []
         votes.update(copies[:MAX_OCCURRENCES] * PROBE_WORDS)
-        shortlist = [hit for hit, _ in votes.most_common(MAX_OCCURRENCES)]
+        most = max(votes.values(), default=0)
+        shortlist = [hit for hit, count in votes.most_common(MAX_OCCURRENCES) if 3 * count >= most]
         # The lines on either side tell equal hits apart.
-        wide = old.words(range(max(0, line - 1), min(len(old), line + 2)))
+        own, wide = old.names[line], old.names_in(range(line - 1, line + 2))
         ranks = {
-            hit: 2 * ratio(old.line_words(line), document.line_words(hit))
-            + ratio(wide, document.words(range(max(0, hit - 1), min(len(document), hit + 2))))
+            hit: 2 * ratio(own, document.names[hit])
+            + ratio(wide, document.names_in(range(hit - 1, hit + 2)))
             for hit in shortlist
         }
         for hit in sorted(ranks, key=lambda hit: -ranks[hit])[:HITS_PER_LINE]:
@@ -67,32 +68,6 @@ def _neighbour_hits(passage: Passage, document: Document) -> Iterator[int]:
                 yield from (place - line for place in places)
 
 
-def paired(passage: Passage, diff: Diff) -> range | None:
-    """Where the diff carried the passage, if it carried it in one piece."""
-    first = diff.pairs.get(passage.span.start)
-    if first is None:
-        return None
-    there = range(first, first + len(passage.span))
-    return there if [diff.pairs.get(line) for line in passage.span] == list(there) else None
-
-
-def aligned(passage: Passage, diff: Diff, gap: Gap) -> range | None:
-    """Where the passage's tokens go when the two sides of a gap are aligned token by token."""
-    if max(diff.old.size(gap.old), diff.new.size(gap.new)) > MAX_GAP_CHARS:
-        return None
-    first = len(diff.old.tokens(range(gap.old.start, passage.span.start)))
-    own = range(first, first + len(passage.tokens))
-    line_of = [line for line in gap.new for _ in diff.new.line_tokens(line)]
-    pairs = common(diff.old.tokens(gap.old), diff.new.tokens(gap.new))
-    hits = [line_of[j] for i, j in pairs if i in own]
-    if not hits:
-        return None
-    middle = hits[len(hits) // 2]
-    seeds = (range(hits[0], hits[-1] + 1), range(middle, middle + 1))
-    spans = [fit(passage, diff.new, seed, gap.new) for seed in seeds]
-    return max(spans, key=lambda span: ratio(passage.tokens, diff.new.tokens(span)))
-
-
 def fit(passage: Passage, document: Document, span: range, bounds: range) -> range:
     """Slide each end of a span to where its tokens are most like the passage's."""
     best = ratio(passage.tokens, document.tokens(span))
@@ -105,12 +80,32 @@ def fit(passage: Passage, document: Document, span: range, bounds: range) -> ran
                 trial = range(trial.start, trial.stop + step)
             if best == 1 or not trial or trial[0] not in bounds or trial[-1] not in bounds:
                 break
-            score = ratio(passage.tokens, document.tokens(trial))
+            tokens, size = document.tokens(trial), len(passage.tokens)
+            if len(trial) > len(span) and 2 * size <= best * (size + len(tokens)):
+                break  # It is too long to do better, even with all the tokens.
+            score = ratio(passage.tokens, tokens)
             if score > best:
                 span, best, misses = trial, score, 0
             elif (misses := misses + 1) >= SLIDE_PATIENCE:
                 break
     return document.trim(span) or span
+
+
+def widened(passage: Passage, joined: Passage) -> Passage | None:
+    """The old lines that a longer line is made of, if the passage gave it half of its words."""
+    own = passage.words or passage.tokens
+    if len(joined.tokens) <= len(passage.tokens):
+        return None
+    if 2 * sum(word in joined.tokens for word in own) < len(own):
+        return None
+    old, span = passage.document, passage.span
+    wide = fit(joined, old, span, range(len(old)))
+    if len(wide) <= max(len(span), len(joined.span)) or span[0] not in wide or span[-1] not in wide:
+        return None
+    read = old.words if passage.words else old.tokens
+    without = read(range(wide.start, span.start)) + read(range(span.stop, wide.stop))
+    given = LCSseq.similarity(read(wide), joined.tokens) - LCSseq.similarity(without, joined.tokens)
+    return Passage(old, wide) if 2 * given >= len(own) else None
 
 
 def balance(passage: Passage, document: Document, span: range) -> range:

@@ -4,55 +4,43 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from gitreview.anchor.document import Document
+from gitreview.anchor import alignment
+from gitreview.anchor.document import Document, Gap
+from gitreview.anchor.origin import Origin
 
 # Each round is linear, so limiting the rounds bounds the whole diff.
 ROUNDS = 6
 # Old lines times new lines, up to which a stretch with no unique line is aligned exhaustively.
 EXHAUSTIVE_CELLS = 4_000_000
-# How far past an excerpt's last paired line its other lines are looked for.
-OPEN_REACH = 20
 SLIDE_LINES = 5
 # A run of equal lines with this many words is unlikely to be chance.
 FIRM_WORDS = 4
 # How many lines of a run are read to judge it.
 RUN_SAMPLE = 20
-
-
-class Gap(NamedTuple):
-    """Old lines and the new lines that stand in their place."""
-
-    old: range
-    new: range
+# How far a firm pair is looked for, and how many lines on each side of a span are aligned.
+GAP_REACH, LINK_REACH = 200, 8
 
 
 class Diff:
-    """Which old lines are which new ones. The old document may be only an excerpt."""
+    """Which old lines are which new ones."""
 
-    def __init__(
-        self, old: Document, new: Document, frame: Gap | None = None, *, same_file: bool
-    ) -> None:
-        """A `frame` is a gap around which all the old lines are known to stand unchanged."""
+    def __init__(self, old: Document, new: Document, *, same_file: bool) -> None:
         self.old, self.new = old, new
         self.same_file = same_file
         """The new document is the old one's file, not just one its code may have gone to."""
-        self._frame = frame
         self.pairs: dict[int, int] = {}
         # The file's edges pair like lines, where they are known.
         if same_file and old.source.has_top:
             self.pairs[-1] = -1
         if same_file and old.source.has_end:
             self.pairs[len(old)] = len(new)
-        gaps = [frame or Gap(range(len(old)), range(len(new)))]
-        if frame:
-            for i in range(frame.old.start):
-                self.pairs[i] = i - frame.old.start + frame.new.start
-            for i in range(frame.old.stop, len(old)):
-                self.pairs[i] = i - frame.old.stop + frame.new.stop
+        self._pair_lines()
+
+    def _pair_lines(self) -> None:
+        gaps = [Gap(range(len(self.old)), range(len(self.new)))]
         for _ in range(ROUNDS):
             gaps = [smaller for gap in gaps for smaller in self._split(gap)]
 
@@ -73,7 +61,7 @@ class Diff:
             i, j = next_i + 1, next_j + 1
 
     def _is_closed(self, gap: Gap) -> bool:
-        """Whether paired lines bound it. At an end of an excerpt, none do."""
+        """Whether paired lines bound it. In another file, none do at its ends."""
         return gap.old.start - 1 in self.pairs and gap.old.stop in self.pairs
 
     def _unique_pairs(self, gap: Gap) -> list[tuple[int, int]]:
@@ -107,25 +95,10 @@ class Diff:
     def _align(self, gap: Gap) -> None:
         if not gap.old or not gap.new:
             self._slide(gap)
-            return
-        if not self._is_closed(gap):
-            gap = self._near_part(gap)
-        if len(gap.old) * len(gap.new) <= EXHAUSTIVE_CELLS:
+        elif self._is_closed(gap) and len(gap.old) * len(gap.new) <= EXHAUSTIVE_CELLS:
             old = [self.old.keys[i] for i in gap.old]
             new = [self.new.keys[j] for j in gap.new]
-            self.pairs.update((gap.old[i], gap.new[j]) for i, j in common(old, new))
-
-    def _near_part(self, gap: Gap) -> Gap:
-        """The least of an open gap that holds its nearby equal lines. Far ones are strangers."""
-        if gap.old.start - 1 not in self.pairs:
-            if gap.old.stop not in self.pairs:
-                return Gap(range(0), range(0))
-            gap = Gap(gap.old[::-1], gap.new[::-1])
-        old = [self.old.keys[i] for i in gap.old[:OPEN_REACH]]
-        new = [self.new.keys[j] for j in gap.new[:OPEN_REACH]]
-        most = LCSseq.similarity(old, new)
-        size = next(n for n in range(len(new) + 1) if LCSseq.similarity(old, new[:n]) == most)
-        return Gap(gap.old[:OPEN_REACH], gap.new[:size])
+            self.pairs.update((gap.old[i], gap.new[j]) for i, j in _common(old, new))
 
     def _slide(self, gap: Gap) -> None:
         """Move a pure deletion or insertion up until it ends on a blank line, if it can.
@@ -167,32 +140,58 @@ class Diff:
         """Whether a line is paired for a reason. Diffs also pair stray `else:` and `}` lines."""
         if line not in self.pairs:
             return False
-        if self._frame and line not in self._frame.old:
-            return True
         run = self.run(line)
-        if run.start < 0 or run.stop > len(self.old) or len(self.old.words(run)) >= FIRM_WORDS:
+        if run.start < 0 or run.stop > len(self.old) or len(self.old.names_in(run)) >= FIRM_WORDS:
             return True
         return any(self.is_unique(self.old.keys[i]) for i in run if self.old.line_words(i))
 
     def is_unique(self, key: str) -> bool:
         return self.old.is_unique(key) and self.new.is_unique(key)
 
-    def gap(self, span: range, reach: int, *, firm: bool) -> Gap | None:
-        """What lies between the nearest paired lines outside a span, blank ones aside."""
+    def gap(self, span: range) -> Gap | None:
+        """What lies between the nearest firmly paired lines outside a span, blank ones aside."""
 
         def holds(line: int) -> bool:
-            if line not in self.pairs or (0 <= line < len(self.old) and not self.old.keys[line]):
-                return False
-            return not firm or self.is_firm(line)
+            return self.is_firm(line) and not (
+                0 <= line < len(self.old) and not self.old.keys[line]
+            )
 
-        above = next(filter(holds, range(span.start - 1, span.start - 2 - reach, -1)), None)
-        below = next(filter(holds, range(span.stop, span.stop + reach + 1)), None)
+        above = next(filter(holds, range(span.start - 1, span.start - GAP_REACH, -1)), None)
+        below = next(filter(holds, range(span.stop, span.stop + GAP_REACH)), None)
         if above is None or below is None:
             return None
         return Gap(range(above + 1, below), range(self.pairs[above] + 1, self.pairs[below]))
 
+    def links(self, span: range, gap: Gap | None) -> dict[int, int]:
+        """The pairs in and around a span, with those of edited lines."""
+        if gap is None:
+            return {i: self.pairs[i] for i in span if self.is_firm(i)}
+        first, stop = span.start - LINK_REACH, span.stop + LINK_REACH
+        lines = range(max(first, gap.old.start), min(stop, gap.old.stop))
+        links = {gap.old.start - 1: gap.new.start - 1, gap.old.stop: gap.new.stop}
+        if len(gap.new) <= 2 * GAP_REACH:
+            links |= alignment.within(self.old, self.new, gap, lines)
+        return links
 
-def common(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+
+class ExcerptDiff(Diff):
+    """An excerpt has too few lines to be diffed, so it is aligned with the place most like it."""
+
+    def __init__(self, origin: Origin, old: Document, new: Document, *, same_file: bool) -> None:
+        self._origin = origin
+        super().__init__(old, new, same_file=same_file)
+
+    def _pair_lines(self) -> None:
+        self.pairs |= alignment.site(self._origin, self.old, self.new, same_file=self.same_file)
+
+    def is_firm(self, line: int) -> bool:
+        return line in self.pairs
+
+    def links(self, span: range, gap: Gap | None) -> dict[int, int]:
+        return self.pairs
+
+
+def _common(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     """The index pairs of a longest common subsequence."""
     for block in LCSseq.editops(old, new).as_matching_blocks():
         yield from ((block.a + step, block.b + step) for step in range(block.size))

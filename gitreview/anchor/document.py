@@ -2,16 +2,20 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from gitreview.anchor.origin import Source
 
 # Chinese and Japanese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[^\W{_UNSPACED}]+|\w")
+_ASCII_WORD = re.compile("[a-z0-9]+")
+# The parts of a name, so that `fooBar`, `foo_bar` and `FOO_BAR` read the same.
+_PART = re.compile(rf"[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z\d_{_UNSPACED}]+|\d+|[{_UNSPACED}]")
 # Formatters add and remove quotes, commas, semicolons and backslashes.
-_TOKEN = re.compile(rf"""{WORD.pattern}|[^\s'"`,;\\]""")
+_TOKEN = re.compile(rf"""{_PART.pattern}|[^\s'"`,;\\_]""")
 _FORMATTING = str.maketrans("", "", " \t\r\f\v'\"`,;\\")
 _OPENERS, _CLOSERS = "([{", ")]}"
 
@@ -20,7 +24,28 @@ CONTEXT_WORDS = 20
 CONTEXT_REACH = 30
 SCOPE_DEPTH = 12
 
+# Words that stand before a declaration's name, and say nothing of which one it is.
+_MODIFIERS = frozenset(
+    "abstract async export final internal override private protected pub public static void".split()  # noqa: SIM905
+)
+# Words that any two pieces of code or English may share.
+FILLER = _MODIFIERS | frozenset(
+    """
+    a an and are as at await be bool break by case catch class const continue def do elif else end
+    err except false finally fn for from func function get if import in int is it let new nil none
+    not null of on or pass raise return self str string that the then this throw to true try var
+    was we while with yield
+    """.split()  # noqa: SIM905
+)
+
 Key = tuple[str, ...]
+
+
+class Gap(NamedTuple):
+    """Old lines and the new lines that stand in their place."""
+
+    old: range
+    new: range
 
 
 class Document:
@@ -31,21 +56,45 @@ class Document:
         self.lines = source.clipped
         self.keys = [line.translate(_FORMATTING) for line in self.lines]
         """Equal for lines that differ only in formatting. Empty for a blank line."""
-        self._tokens: dict[int, list[str]] = {}
-        self._words: dict[int, list[str]] = {}
+        self.line_tokens = cache(self._line_tokens)
+        self.line_words = cache(self._line_words)
+        self.line_terms = cache(self._line_terms)
+        self.bag = cache(self._bag)
+        self.lead = cache(self._lead)
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def line_tokens(self, line: int) -> list[str]:
-        if line not in self._tokens:
-            self._tokens[line] = _TOKEN.findall(self.lines[line].lower())
-        return self._tokens[line]
+    def _line_tokens(self, line: int) -> list[str]:
+        return " ".join(_TOKEN.findall(self.lines[line])).lower().split()
 
-    def line_words(self, line: int) -> list[str]:
-        if line not in self._words:
-            self._words[line] = WORD.findall(self.lines[line].lower())
-        return self._words[line]
+    def _line_words(self, line: int) -> list[str]:
+        return list(filter(str.isalnum, self.line_tokens(line)))
+
+    def _line_terms(self, line: int) -> set[str]:
+        """What a line is about: its words, without filler and numbers."""
+        return set(filter(str.isalpha, self.line_tokens(line))) - FILLER
+
+    def _bag(self, line: int) -> list[str]:
+        """Tokens in no order. A word is there twice and a term three times, to weigh more."""
+        return sorted([*self.line_tokens(line), *self.line_words(line), *self.line_terms(line)])
+
+    def _lead(self, line: int) -> Key:
+        """The first names of a line, which tend to say what it does and to outlive edits."""
+        return tuple([name for name in self.names[line] if name not in _MODIFIERS][:LEAD_WORDS])
+
+    @cached_property
+    def names(self) -> list[list[str]]:
+        """Each line's whole words, which are rarer than their parts."""
+        text = "\n".join(self.lines).lower().replace("_", "")
+        # The plain pattern is faster, and every line of a file goes through it.
+        return list(map((_ASCII_WORD if text.isascii() else WORD).findall, text.split("\n")))
+
+    def names_in(self, span: range) -> list[str]:
+        return list(chain.from_iterable(self.names[max(0, span.start) : span.stop]))
+
+    def terms(self, span: range) -> set[str]:
+        return set().union(*map(self.line_terms, span))
 
     def tokens(self, span: range) -> list[str]:
         return list(chain.from_iterable(map(self.line_tokens, span)))
@@ -57,12 +106,12 @@ class Document:
         """Characters that are not formatting."""
         return sum(map(len, self.keys[span.start : span.stop]))
 
-    def lead(self, line: int) -> Key:
-        """The first words of a line, which tend to name what it does and to outlive edits."""
-        return tuple(self.line_words(line)[:LEAD_WORDS])
-
     def indent(self, line: int) -> int:
         return len(self.lines[line]) - len(self.lines[line].lstrip())
+
+    def opens_block(self, line: int) -> bool:
+        body = self.neighbour(self.below(range(line, line + 1)))
+        return body is not None and bool(self.keys[line]) and self.indent(body) > self.indent(line)
 
     def depth(self, span: range) -> int:
         """Brackets opened less brackets closed."""
@@ -98,6 +147,10 @@ class Document:
                 break
         return words[:CONTEXT_WORDS]
 
+    def parent(self, line: int) -> int:
+        """The nearest less indented line that encloses a line, or -1."""
+        return self._parents[line]
+
     def scope(self, line: int) -> list[Key]:
         """The leads of the less indented lines that enclose a line, innermost first."""
         leads: list[Key] = []
@@ -131,11 +184,11 @@ class Document:
         return dict(index)
 
     @cached_property
-    def by_word(self) -> dict[str, list[int]]:
+    def by_name(self) -> dict[str, list[int]]:
         index = defaultdict(list)
-        for line, text in enumerate(self.lines):
-            for word in set(WORD.findall(text.lower())):
-                index[word].append(line)
+        for line, names in enumerate(self.names):
+            for name in set(names):
+                index[name].append(line)
         return dict(index)
 
     @cached_property

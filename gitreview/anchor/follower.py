@@ -3,12 +3,12 @@
 from functools import cache
 from typing import NamedTuple
 
-from gitreview.anchor import elsewhere, extent, rivals, verbatim
+from gitreview.anchor import alignment, candidates, elsewhere, extent, rivals, verbatim
 from gitreview.anchor.contents import Contents
-from gitreview.anchor.diff import Diff, Gap
+from gitreview.anchor.diff import Diff, ExcerptDiff
 from gitreview.anchor.document import Document, overlap
-from gitreview.anchor.likeness import Passage, keeps_scope
-from gitreview.anchor.matcher import Match, Matcher
+from gitreview.anchor.likeness import Passage, content, keeps_scope
+from gitreview.anchor.matcher import REWRITE_CONTENT, Match, Matcher
 from gitreview.anchor.origin import Origin, Source
 from gitreview.anchor.renames import Renames
 from gitreview.anchor.types import Mark
@@ -17,6 +17,8 @@ from gitreview.model.text import CONTEXT_LINES, is_binary
 # From this score on, other files are not searched for something better.
 CONFIDENT = 0.8
 OTHER_FILE_PENALTY = 0.04
+# The most that a match gains by standing near the old line, where the old file cannot say more.
+NEAR_BONUS = 0.08
 
 
 class Found(NamedTuple):
@@ -49,8 +51,8 @@ class _Pursuit:
         self.mark = mark
         self.origin = origin
         self.searched = False
-        self.place: Passage | None = None
-        """What stands between the old neighbours, if they are still in the mark's own file."""
+        self.home: Matcher | None = None
+        """What is known of the old place in the mark's own file."""
 
     def run(self) -> Found | None:
         home = self._home()
@@ -68,7 +70,7 @@ class _Pursuit:
         passage = extent.head(self.origin, self.shared.document(self.origin.source))
         found = self._matches(passage, home, at_home=True) if home else []
         best = self._choose(passage, found)
-        if best is None or best.score < CONFIDENT:
+        if best is None or not (best.in_place or best.score >= CONFIDENT):
             paths = self._shortlist(home)
             for path in paths:
                 found += self._matches(passage, path, at_home=False)
@@ -84,10 +86,7 @@ class _Pursuit:
         if self.contents.read(mark.path) is not None:
             return mark.path
         self.searched = True
-        old = self.contents.blob(mark.blob) if mark.blob and self.origin.whole else None
-        if old is None:
-            return None
-        return self.shared.renames.successor(mark.path, mark.commit, old)
+        return self.shared.renames.of_mark(mark) if self.origin.whole else None
 
     def _source(self, path: str) -> Source | None:
         data = self.contents.read(path)
@@ -107,8 +106,7 @@ class _Pursuit:
         context = lines[max(0, span.start - CONTEXT_LINES) : span.start]
         context += lines[span.stop : span.stop + CONTEXT_LINES]
         text, mark, renames = lines[span.start : span.stop], self.mark, self.shared.renames
-        old = self.contents.blob(mark.blob) if mark.blob else None
-        others = renames.others(mark.path, mark.commit, len(old or b""))
+        others = renames.others(mark.path, mark.commit, len(renames.old_file(mark) or b""))
         rest = {p: n for p, n in renames.sizes(mark.path, mark.commit).items() if p not in others}
         large = elsewhere.large_holders(rest, self.contents.pieces, text, context)
         others = others | elsewhere.within_budget((p, self.contents.read(p)) for p in large)
@@ -131,42 +129,48 @@ class _Pursuit:
         source = self._source(path)
         if source is None or source.huge:
             return []
-        between = verbatim.frame(self.origin, source) if at_home else None
-        frame = None if between is None else Gap(self.origin.span, between)
-        new = self.shared.document(source)
-        diff = self.shared.diff(passage.document, new, frame, same_file=at_home)
+        old, new = passage.document, self.shared.document(source)
+        hits = candidates.search(passage, new)
+        # Unless it is the old file under a new name, another file must hold much the same text.
+        alike = (content(passage, Passage(new, span)) >= REWRITE_CONTENT for span in hits)
+        if self.home and not any(alike):
+            return []
+        if self.origin.whole:
+            diff = self.shared.diff(old, new, same_file=at_home)
+        else:
+            diff = ExcerptDiff(self.origin, old, new, same_file=at_home)
         matcher = Matcher(passage, diff, path, whole=self.origin.whole)
         if not at_home:
-            return [m._replace(score=m.score - OTHER_FILE_PENALTY) for m in matcher.matches()]
-        if matcher.place is not None:
-            self.place = Passage(diff.new, matcher.place)
-        return matcher.matches()
+            return [m._replace(score=m.score - OTHER_FILE_PENALTY) for m in matcher.matches(hits)]
+        self.home = matcher
+        return [m._replace(score=m.score + self._near_bonus(m)) for m in matcher.matches(hits)]
+
+    def _near_bonus(self, match: Match) -> float:
+        shift = match.passage.span.start - self.origin.span.start
+        return 0 if self.origin.whole else NEAR_BONUS * alignment.nearness(shift, self.origin)
 
     def _choose(self, passage: Passage, found: list[Match]) -> Match | None:
-        if not self.origin.whole and self.place:
-            # An excerpt cannot tell a move from an old copy. A rewrite in place is the safer
-            # reading, and after it only a move of the very same text.
-            found = [m for m in found if m.in_place and m.diff.same_file] or [
-                m for m in found if m.likeness.content == 1 or self._is_in_place(m)
-            ]
         margin = rivals.MARGIN if self.origin.whole else rivals.EXCERPT_MARGIN
         return rivals.winner(found, margin, lambda match: self._is_claimed(passage, match))
 
-    def _is_in_place(self, match: Match) -> bool:
-        place = self.place
-        here = match.passage
-        return bool(place and place.document is here.document and overlap(place.span, here.span))
+    def _is_settled(self, home: Matcher) -> bool:
+        """Whether an excerpt was found too close to its old lines for that to be chance."""
+        shifts = (j - i - self.origin.offset for i, j in home.links.items() if i >= 0)
+        return not home.whole and any(abs(shift) <= alignment.NEAR_LINES for shift in shifts)
 
     def _is_claimed(self, passage: Passage, match: Match) -> bool:
         """Whether a match is better explained as other code that was there before."""
         whole, own, at_home = self.origin.whole, match.likeness.total, match.diff.same_file
-        if not (match.in_place and at_home):
-            if rivals.best_claim(match, passage.document, passage.span) > own:
+        # The alignment has already weighed the claims of the lines around.
+        linked = whole and self.home and overlap(match.passage.span, self.home.linked)
+        if not (at_home and (match.in_place or linked)):
+            if rivals.best_claim(match, passage.document, match.joined or passage.span) > own:
                 return True
-            away = not whole and not self._is_in_place(match)
-            if away and self.place and rivals.is_twin(passage, self.place, match.passage):
+            if self.home and rivals.is_copy(self.home, match, settled=self._is_settled(self.home)):
                 return True
-        confident = match.score >= CONFIDENT and keeps_scope(passage, match.passage)
+        confident = (match.in_place or match.score >= CONFIDENT) and keeps_scope(
+            passage, match.passage
+        )
         if at_home and (whole or confident):
             return False
         claim = self._claim_in_commit(match)

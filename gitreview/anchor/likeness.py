@@ -28,7 +28,18 @@ class Passage:
         self.span = span
         self.tokens = document.tokens(span)
         self.words = document.words(span)
-        self.lead: Key = tuple(self.words[:LEAD_WORDS])
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.document.names_in(self.span)
+
+    @cached_property
+    def lead(self) -> Key:
+        return sum(map(self.document.lead, self.span[:LEAD_WORDS]), ())[:LEAD_WORDS]
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return self.document.terms(self.span)
 
     @cached_property
     def above(self) -> list[str]:
@@ -87,7 +98,8 @@ def content(old: Passage, new: Passage) -> float:
     if not old.words:
         return tokens
     words = ratio(old.words, new.words)
-    if old.lead == new.lead:
+    words = (words + ratio(old.names, new.names)) / 2
+    if old.lead == new.lead and new.words:
         # The same statement with arguments added or dropped: half forgive the difference.
         shorter = min(len(old.words), len(new.words))
         words = (words + LCSseq.similarity(old.words, new.words) / shorter) / 2
@@ -111,6 +123,7 @@ def _scope(old: list[Key], new: list[Key]) -> float:
 
 
 def _partial_scope(old: Passage, new: Passage) -> float:
+    """An excerpt shows the nearest scopes at most."""
     level = old.document.indent(old.span.start) == new.document.indent(new.span.start)
     if not old.scope:
         return float(level)

@@ -100,8 +100,26 @@ def from_blob(source: Source, lines: tuple[int, int], stored: Excerpt) -> Origin
         "\n".join(source.lines[start - 1 : end]) != stored.snapshot
     ):
         return None
-    after = source.clipped[end : end + CONTEXT_LINES]
-    return Origin(source, range(start - 1, end), end - start + 1, 0, after, whole=True)
+    return _in_file(source, range(start - 1, end))
+
+
+def from_commit(source: Source, known: Origin) -> Origin | None:
+    """The file in the mark's commit, if it holds the whole excerpt.
+
+    The comment may have been left on uncommitted code, so its lines need not be the same.
+    """
+    window = known.source.clipped
+    found = source.find(window)
+    if known.offset >= 0 and source.clipped[known.offset : known.offset + len(window)] == window:
+        found = [known.offset]
+    if len(found) != 1 or not known.is_at(source, start := found[0] + known.span.start):
+        return None
+    return _in_file(source, range(start, start + known.height))
+
+
+def _in_file(source: Source, span: range) -> Origin:
+    after = source.clipped[span.stop : span.stop + CONTEXT_LINES]
+    return Origin(source, span, len(span), 0, after, whole=True)
 
 
 def from_excerpt(lines: tuple[int, int], stored: Excerpt) -> Origin:

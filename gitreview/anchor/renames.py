@@ -38,10 +38,12 @@ class Renames:
         )
         return elsewhere.within_budget((other, self._contents.read(other)) for other in paths)
 
-    def of_file_mark(self, mark: Mark) -> str | None:
+    def old_file(self, mark: Mark) -> bytes | None:
         old = self._contents.blob(mark.blob) if mark.blob else None
-        if old is None:
-            old = self._contents.read_at(mark.commit, mark.path)
+        return self._contents.read_at(mark.commit, mark.path) if old is None else old
+
+    def of_mark(self, mark: Mark) -> str | None:
+        old = self.old_file(mark)
         return None if old is None else self.successor(mark.path, mark.commit, old)
 
     def _successor(self, path: str, commit: str | None, old: bytes) -> str | None:

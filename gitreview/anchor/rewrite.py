@@ -4,105 +4,106 @@ When the neighbours have stayed, the place says most of what there is to say. Th
 to show that it is about the same things.
 """
 
-import re
 from itertools import groupby
 
 from rapidfuzz.distance import Indel
 
-from gitreview.anchor.diff import Diff, Gap
-from gitreview.anchor.document import WORD, Document
+from gitreview.anchor.alignment import LINK_LIKENESS, Links, line_likeness
+from gitreview.anchor.diff import Diff
+from gitreview.anchor.document import FILLER, Document, Gap
 from gitreview.anchor.likeness import Passage, content, keeps_scope, ratio
 
-# How many other lines may have been rewritten along with the commented ones, on each side.
-REACH = 4
 # A replacement may be this many times as tall as what it replaces, plus a few lines.
 GROWTH, EXTRA_LINES = 3, 12
 MAX_HOLE_LINES = 300
 MAX_TERMS = 200
-# How alike an edited neighbour must be, and how far into a hole it is looked for.
-HEIR_CONTENT, MAX_HEIRS = 0.5, 20
-# The share of its terms that a replacement must keep, alone or among other rewritten lines.
-KEPT_ALONE, KEPT_AMONG_OTHERS = 0.25, 0.5
+# The share of its terms that a replacement must keep. Half of that will do with more to go by.
+KEPT = 0.5
 SAME_TERM = 0.8
-# The token likeness asked of lines that hold only numbers and punctuation.
+# The likeness from which lines have the same shape.
 SAME_SHAPE = 0.4
+# A line is a neighbour's if it is this much more like that neighbour, so many lines away at most.
+CLEARLY, NEIGHBOURS = 0.2, 8
 
-# Words that any two pieces of code or English may share.
-FILLER = frozenset(
-    """
-    a an and are as async at await be bool break by case catch class const continue def do elif else
-    end err except false final finally fn for from func function get if import in int is it let new
-    nil none not null of on or pass private public raise return self static str string that the then
-    this throw to true try var void was we while with yield
-    """.split()  # noqa: SIM905
-)
 # A statement that starts with one of these has the same job whatever follows.
 ROLES = frozenset({"return", "raise", "throw", "yield", "if", "elif", "while", "except", "catch"})
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z\d_]+")
 
 
-def terms(document: Document, span: range) -> set[str]:
-    """What some lines are about: the parts of their names, without filler and numbers."""
-    words = (word for line in span for word in WORD.findall(document.lines[line]))
-    return {part.lower() for word in words for part in _PART.findall(word)} - FILLER
-
-
-def hole(passage: Passage, diff: Diff) -> Gap | None:
-    """The passage and what stands in its place, between neighbours that stayed.
+def hole(passage: Passage, diff: Diff, links: Links) -> Gap | None:
+    """The passage and what stands in its place, between the nearest linked lines.
 
     Its old side is just the passage, unless lines next to that are beyond recognition too.
     """
-    gap = diff.gap(passage.span, REACH, firm=False)
-    if gap is None:
+    span = passage.span
+    above = max((i for i in links if i < span.start), default=None)
+    below = min((i for i in links if i >= span.stop), default=None)
+    if above is None or below is None:
         return None
-    firm = diff.is_firm(gap.old.start - 1), diff.is_firm(gap.old.stop)
-    if not (any(firm) if diff.same_file else all(firm)):
+    telling = [diff.is_firm(i) or bool(diff.old.line_terms(i)) for i in (above, below)]
+    if not (any(telling) if diff.same_file else all(telling)):
         return None
-    old, new, span = diff.old.trim(gap.old), diff.new.trim(gap.new), passage.span
-    if not old:
-        return Gap(span, gap.new)
-    above = diff.old.neighbour(range(span.start - 1, old.start - 1, -1))
-    if above is not None and (j := _heir(passage, diff, above, Gap(old, new))) is not None:
-        old, new = range(span.start, old.stop), range(j + 1, new.stop)
-    below = diff.old.neighbour(range(span.stop, old.stop))
-    backwards = Gap(old[::-1], new[::-1])
-    if below is not None and (j := _heir(passage, diff, below, backwards)) is not None:
-        old, new = range(old.start, span.stop), range(new.start, j)
-    return Gap(old, diff.new.trim(new))
+    old, new = range(above + 1, below), range(links[above] + 1, links[below])
+    if not diff.old.trim(old):
+        return Gap(span, new)
+    return Gap(diff.old.trim(old), diff.new.trim(new))
 
 
-def _heir(passage: Passage, diff: Diff, line: int, gap: Gap) -> int | None:
-    """The line of a gap that is an edited neighbour, and no more like the passage."""
-    neighbour = Passage(diff.old, range(line, line + 1))
-    position = gap.old.index(line)
-    ranks = []
-    for index, j in enumerate(gap.new[:MAX_HEIRS]):
-        there = Passage(diff.new, range(j, j + 1))
-        likeness = content(neighbour, there)
-        rivals = (content(Passage(diff.old, range(i, i + 1)), there) for i in passage.span)
-        if likeness >= HEIR_CONTENT and all(likeness >= rival for rival in rivals):
-            ranks.append((-likeness, abs(index - position), j))
-    return min(ranks)[2] if ranks else None
-
-
-def replacement(passage: Passage, diff: Diff, gap: Gap) -> range | None:
-    """The lines of a hole that took over from the passage, unless they are unrelated to it."""
-    if not passage.tokens or len(gap.new) > MAX_HOLE_LINES:
+def replacement(passage: Passage, diff: Diff, links: Links, gap: Gap | None) -> range | None:
+    """The lines that took over from the passage, unless they are unrelated to it."""
+    new, alone = diff.new, gap is not None and gap.old == passage.span
+    linked = sorted(links[i] for i in passage.span if i in links)
+    lines = list(gap.new) if gap and alone else linked
+    if not passage.tokens or len(lines) > MAX_HOLE_LINES:
         return None
-    new = diff.new
-    own = {diff.old.keys[line] for line in passage.span}
-    lines = [j for j in gap.new if new.keys[j] in own or not _came_from_elsewhere(diff, j)]
-    lines = [j for j in lines if new.keys[j]]
+    lines = [j for j in lines if new.keys[j] and not _is_anothers(passage, diff, links, j)]
     if not lines:
         return None
-    if gap.old != passage.span:
-        return _share_of(passage, diff, gap, lines)
-    if "" not in own:
-        lines = max(_paragraphs(lines), key=lambda part: _kinship(passage, new, part))
-    span = range(lines[0], lines[-1] + 1)
-    if len(span) > GROWTH * len(passage.span) + EXTRA_LINES:
+    if alone and all(diff.old.keys[line] for line in passage.span):
+        parts = _paragraphs(lines)
+        lines = [j for part in parts if set(part) & set(linked) for j in part] or max(
+            parts, key=lambda part: _kinship(passage, new, part)
+        )
+    there = Passage(new, range(lines[0], lines[-1] + 1))
+    if len(there.span) > GROWTH * len(passage.span) + EXTRA_LINES:
         return None
-    return span if _is_related(passage, Passage(new, span)) else None
+    narrow = gap is not None and max(map(len, gap)) <= len(passage.span) + NEIGHBOURS
+    if not alone and not (narrow or _has_linked_neighbour(passage, there, links)):
+        return None
+    if not alone and passage.flat != there.flat and not keeps_block(passage, there, links):
+        return None
+    return there.span if _is_related(passage, there) else None
+
+
+def _has_linked_neighbour(old: Passage, new: Passage, links: Links) -> bool:
+    for side in (Document.above, Document.below):
+        i, j = (p.document.neighbour(side(p.document, p.span)) for p in (old, new))
+        if i is not None and j is not None and links.get(i) == j:
+            return True
+    return False
+
+
+def keeps_block(old: Passage, new: Passage, links: Links) -> bool:
+    """The same block holds the new lines, though its head may have been edited."""
+    head = links.get(old.document.parent(old.span.start), -1)
+    # A line such as `} else {` counts as inside the block that it ends, and its heir may not.
+    heads = (head, new.document.parent(head)) if old.flat.startswith("}") else (head,)
+    return (head >= 0 and new.document.parent(new.span.start) in heads) or keeps_scope(old, new)
+
+
+def _is_anothers(passage: Passage, diff: Diff, links: Links, line: int) -> bool:
+    """Whether a new line is other old code that has moved here."""
+    old, new, span = diff.old, diff.new, passage.span
+    if new.keys[line] in old.keys[span.start : span.stop] or not new.line_words(line):
+        return False
+    if diff.is_unique(new.keys[line]):
+        return True
+    least = max(LINK_LIKENESS, *(line_likeness(old, i, new, line) for i in span)) + CLEARLY
+    for i in (*old.above(span)[:NEIGHBOURS], *old.below(span)[:NEIGHBOURS]):
+        if (likeness := line_likeness(old, i, new, line)) >= least:
+            heir = links.get(i, diff.pairs.get(i))
+            if heir is None or line_likeness(old, i, new, heir) < likeness:
+                return True
+    return False
 
 
 def _paragraphs(lines: list[int]) -> list[list[int]]:
@@ -113,23 +114,21 @@ def _paragraphs(lines: list[int]) -> list[list[int]]:
 
 def _kinship(passage: Passage, new: Document, lines: list[int]) -> tuple[bool, bool, int]:
     there = Passage(new, range(lines[0], lines[-1] + 1))
-    shared = terms(passage.document, passage.span) & terms(new, there.span)
+    shared = passage.terms & there.terms
     return bool(shared) and keeps_scope(passage, there), passage.flat in there.flat, len(shared)
 
 
 def widen(passage: Passage, new: Document, span: range, bounds: range) -> range:
     """Take in the lines of a replacement that got terms which the closest lines lack."""
-    missing = terms(passage.document, passage.span) - terms(new, span)
-    lines = [*span, *(j for j in bounds if missing & terms(new, range(j, j + 1)))]
+    missing = passage.terms - new.terms(span)
+    lines = [*span, *(j for j in bounds if missing & new.line_terms(j))]
     return range(min(lines), max(lines) + 1)
 
 
-def _came_from_elsewhere(diff: Diff, line: int) -> bool:
-    return bool(diff.new.line_words(line)) and diff.is_unique(diff.new.keys[line])
-
-
 def _is_related(old: Passage, new: Passage) -> bool:
-    before, after = terms(old.document, old.span), terms(new.document, new.span)
+    if old.flat == new.flat:
+        return True
+    before, after = old.terms, new.terms
     level = old.document.indent(old.span.start) == new.document.indent(new.span.start)
     statement = level and len(old.span) == 1
     if not before:
@@ -137,7 +136,24 @@ def _is_related(old: Passage, new: Passage) -> bool:
             # `pass` or `return None` is about nothing, so nothing is unrelated to it.
             return statement and _opens_block(old) == _opens_block(new)
         return ratio(old.tokens, new.tokens) >= SAME_SHAPE or (statement and _same_job(old, new))
-    return (statement and _same_job(old, new)) or _kept(before, after) >= KEPT_ALONE
+    kept = _kept(before, after)
+    # Among many new terms, one or two old ones turn up by chance.
+    if (kept >= KEPT and len(after) <= GROWTH * (len(before) + 1)) or (
+        statement and _same_job(old, new)
+    ):
+        return True
+    return kept >= KEPT / 2 and (content(old, new) >= SAME_SHAPE or _keeps_own_name(old, new))
+
+
+def _keeps_own_name(old: Passage, new: Passage) -> bool:
+    """A whole name lives on that the lines around had no use for."""
+    span = old.span
+    around = range(span.start - NEIGHBOURS, span.start), range(span.stop, span.stop + NEIGHBOURS)
+    return (
+        not set(old.names)
+        .difference(FILLER, *map(old.document.names_in, around))
+        .isdisjoint(new.names)
+    )
 
 
 def _same_job(old: Passage, new: Passage) -> bool:
@@ -150,18 +166,6 @@ def _same_job(old: Passage, new: Passage) -> bool:
 
 def _opens_block(passage: Passage) -> bool:
     return passage.flat.endswith((":", "{"))
-
-
-def _share_of(passage: Passage, diff: Diff, gap: Gap, lines: list[int]) -> range | None:
-    """Of several lines rewritten together, those that got the terms only the passage had."""
-    others = terms(diff.old, range(gap.old.start, passage.span.start))
-    others |= terms(diff.old, range(passage.span.stop, gap.old.stop))
-    own = terms(diff.old, passage.span) - others
-    heirs = [j for j in lines if own & terms(diff.new, range(j, j + 1))]
-    if not heirs or passage.scope != diff.new.scope(heirs[0])[: len(passage.scope)]:
-        return None
-    span = range(heirs[0], heirs[-1] + 1)
-    return span if _kept(own, terms(diff.new, span)) >= KEPT_AMONG_OTHERS else None
 
 
 def _kept(before: set[str], after: set[str]) -> float:

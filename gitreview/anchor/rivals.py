@@ -1,13 +1,22 @@
 """Reasons to doubt a good match: another place is as good, or other old code explains it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from gitreview.anchor import candidates
+from gitreview.anchor.alignment import line_likeness
 from gitreview.anchor.document import Document, overlap
 from gitreview.anchor.likeness import Passage, compare, context
-from gitreview.anchor.matcher import MIN_CONTENT, Match
+from gitreview.anchor.matcher import (
+    CUT_CONTENT,
+    MIN_CONTENT,
+    REWRITE_CONTENT,
+    UNPROVEN_TERMS,
+    Match,
+    Matcher,
+)
+from gitreview.model.text import CONTEXT_LINES
 
-MIN_SCORE = 0.62
+MIN_SCORE = 0.64
 # Two separate places that score this close leave the answer in doubt. Scores that rest on an
 # excerpt are rougher.
 MARGIN, EXCERPT_MARGIN = 0.03, 0.07
@@ -39,13 +48,13 @@ def winner(
 
 def best_claim(match: Match, past: Document, besides: range) -> float:
     """Search back from a match: how well does the best other old passage explain it?"""
-    there, best = match.passage, 0.0
+    there, best, exact = match.passage, 0.0, match.likeness.content == 1
     for span in candidates.search(there, past):
         rival = Passage(past, span)
         if overlap(span, besides):
             continue
-        # A rival whose own text is still in the file has not turned into different text.
-        if rival.flat != there.flat and _lives_on(rival, there.document):
+        # A rival did not turn into the passage's very text, nor change if its own is still there.
+        if rival.flat != there.flat and (exact or _lives_on(rival, there.document)):
             continue
         likeness = compare(rival, there)
         if likeness.content >= MIN_CONTENT:
@@ -59,16 +68,36 @@ def _lives_on(passage: Passage, new: Document) -> bool:
     return all(len(new.by_key.get(key, ())) >= len(old.by_key[key]) for key in keys)
 
 
-def is_twin(passage: Passage, place: Passage, match: Passage) -> bool:
-    """The passage's neighbours are still around its old place, and a match has copies of them.
+def is_copy(home: Matcher, match: Match, *, settled: bool) -> bool:
+    """The passage's neighbours are still around its old place, and a match is only its like.
 
-    Lines that move leave their neighbours behind, so this match is part of similar code.
+    Unless the old place is `settled`, it may itself be the copy, and must fit better to count.
     """
-    old, new = passage.document, match.document
-    if context(passage, match) >= context(passage, place):
+    if home.hole is None or (match.joined and match.diff.same_file):
         return False
+    old, new, place = home.passage, match.passage, Passage(home.diff.new, home.hole.new)
+    if match.diff.same_file and (home.whole or overlap(new.span, place.span)):
+        return False
+    rewritten = match.diff.same_file and home.heir
+    if not settled and (rewritten or context(old, new) >= context(old, place)):
+        return False
+    # Lines that move leave their neighbours behind, so a match with copies of them is a twin.
+    if not home.whole and any(line in home.links for line in _neighbours_at(old, new, 1)):
+        return True
+    if match.diff.same_file or len(home.hole.old) > len(old.span) + CONTEXT_LINES:
+        return False
+    # Any file may gain the same import or call, so a move takes company or telling text.
+    if any(line not in home.links for line in _neighbours_at(old, new, REWRITE_CONTENT)):
+        return False
+    least = CUT_CONTENT if home.whole else 1
+    return match.likeness.content < least or len(old.terms) < UNPROVEN_TERMS
+
+
+def _neighbours_at(old: Passage, new: Passage, least: float) -> Iterator[int]:
+    """The old passage's nearest lines that also stand next to the new one."""
     for side in (Document.above, Document.below):
-        i, j = old.neighbour(side(old, passage.span)), new.neighbour(side(new, match.span))
-        if i is not None and j is not None and old.keys[i] == new.keys[j] and old.line_words(i):
-            return True
-    return False
+        i, j = (p.document.neighbour(side(p.document, p.span)) for p in (old, new))
+        if i is None or j is None or not old.document.line_words(i):
+            continue
+        if line_likeness(old.document, i, new.document, j) >= least:
+            yield i

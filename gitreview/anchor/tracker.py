@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from gitreview.anchor import verbatim
 from gitreview.anchor.contents import Contents
-from gitreview.anchor.origin import Origin, from_blob, from_excerpt
+from gitreview.anchor.origin import Origin, from_blob, from_commit, from_excerpt
 from gitreview.anchor.types import Files, Mark, Placement, State
 from gitreview.model.text import is_binary
 
 if TYPE_CHECKING:
     from gitreview.anchor.follower import Follower
 
-VERSION = 4
+VERSION = 5
 """Part of the key of cached placements: raise it whenever an answer may change."""
 
 
@@ -26,7 +26,7 @@ class Tracker:
         if mark.lines is None:
             if self._contents.size(mark.path) is not None:
                 return Placement("exact", mark.path, None)
-            path = self._follower.renames.of_file_mark(mark)
+            path = self._follower.renames.of_mark(mark)
             return Placement("moved" if path else "outdated", path or mark.path, None, True)
 
         data, origin = self._contents.read(mark.path), self._origin(mark, mark.lines)
@@ -38,15 +38,19 @@ class Tracker:
 
         found, searched = self._follower.follow(mark, origin)
         if found is None:
-            renamed = self._follower.renames.of_file_mark(mark) if data is None else None
+            renamed = self._follower.renames.of_mark(mark) if data is None else None
             return Placement("outdated", renamed or mark.path, mark.lines, searched)
         same_text = len(found.span) == origin.height and origin.is_at(found.source, found.span[0])
         return _placed(mark, found.path, found.span, same_text=same_text, searched=searched)
 
     def _origin(self, mark: Mark, lines: tuple[int, int]) -> Origin:
-        old = self._contents.blob(mark.blob) if mark.blob else None
-        origin = None if old is None else from_blob(self._contents.source(old), lines, mark.excerpt)
-        return origin or from_excerpt(lines, mark.excerpt)
+        contents = self._contents
+        old = contents.blob(mark.blob) if mark.blob else None
+        if old is not None and (origin := from_blob(contents.source(old), lines, mark.excerpt)):
+            return origin
+        excerpt = from_excerpt(lines, mark.excerpt)
+        old = contents.read_at(mark.commit, mark.path) if mark.commit else None
+        return (None if old is None else from_commit(contents.source(old), excerpt)) or excerpt
 
     @cached_property
     def _follower(self) -> "Follower":

@@ -5,11 +5,6 @@ from gitreview.model.text import CONTEXT_LINES
 
 # Shorter text, such as `return None`, turns up in new code by chance.
 TELLING_CHARS = 24
-MAX_FRAMES = 8
-# How many more lines than before may stand between an excerpt's two sides.
-FRAME_GROWTH = 15
-# Of several frames, one counts only if it alone is this close to the old line.
-NEAR_LINES = 8
 
 
 def unchanged(origin: Origin, new: Source) -> int | None:
@@ -19,22 +14,6 @@ def unchanged(origin: Origin, new: Source) -> int | None:
         if start is not None and origin.is_at(new, start):
             return start
     return None
-
-
-def frame(origin: Origin, new: Source) -> range | None:
-    """The lines that now stand between an excerpt's unchanged `before` and `after`."""
-    lines, span = origin.source.clipped, origin.span
-    before, after = lines[: span.start], lines[span.stop :]
-    if origin.whole or not before or not after or not "".join(before + after).strip():
-        return None
-    starts = [start + len(before) for start in new.find(before, MAX_FRAMES + 1)]
-    stops = new.find(after, MAX_FRAMES + 1)
-    if max(len(starts), len(stops)) > MAX_FRAMES:
-        return None
-    frames = [range(a, b) for a in starts for b in stops if 0 <= b - a <= len(span) + FRAME_GROWTH]
-    if len(frames) > 1:
-        frames = [f for f in frames if abs(f.start - span.start - origin.offset) <= NEAR_LINES]
-    return frames[0] if len(frames) == 1 else None
 
 
 def with_context(origin: Origin, new: Source) -> int | None:
@@ -90,9 +69,11 @@ def _same_place(origin: Origin, new: Source) -> int | None:
 
 def _with_no_twin(origin: Origin, new: Source) -> int | None:
     """An excerpt cannot show that its text was unique, but its neighbours may be elsewhere too."""
-    start = with_context(origin, new)
-    between = None if start is None else frame(origin, new)
-    return start if between is None or between.start == start else None
+    lines, span = origin.source.clipped, origin.span
+    sides = lines[: span.start], lines[span.stop :]
+    if not origin.whole and all(side and len(new.find(side)) > 1 for side in sides):
+        return None
+    return with_context(origin, new)
 
 
 def _with_half_the_context(origin: Origin, new: Source) -> int | None:

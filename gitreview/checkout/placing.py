@@ -49,13 +49,15 @@ def _search(
             anchor.blob and (objects.has(anchor.blob) or checkout.store.private.has(anchor.blob))
         )
 
-    # A partial clone can get an old blob only if a commit that it knows holds it.
-    absent = [a for a in anchors if a.blob and not has_blob(a)]
-    wanted = {a.blob for a in absent if a.blob and a.blob == files.blob_in(a.commit, a.path)}
-    fetch_missing(checkout.repo, wanted)
+    # Without its blob, a thread goes by the file in its commit, which a partial clone can get.
+    committed = {a: files.blob_in(a.commit, a.path) for a in anchors if not has_blob(a)}
+    fetch_missing(checkout.repo, set(filter(None, committed.values())))
 
     def key(anchor: Anchor) -> str:
-        known = has_blob(anchor), bool(anchor.commit and objects.has(anchor.commit))
+        known = (
+            has_blob(anchor),
+            *(bool(id and objects.has(id)) for id in (anchor.commit, committed.get(anchor))),
+        )
         facts = tracker.VERSION, anchor, files.id_of(anchor.path), known
         return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
 

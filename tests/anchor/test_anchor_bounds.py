@@ -51,7 +51,8 @@ def test_a_confident_answer_touches_no_other_file(known):
     files = Memory({"f": TEXT}, new, known)
     tracker = Tracker(files)
     assert not any(tracker.locate(files.mark("f", n)).searched for n in range(1, 41))
-    assert (files.reads, files.history_calls) == ({"f": 1}, 0)
+    # Without the blob, the file itself is looked up once in the commit.
+    assert (files.reads, files.history_calls) == ({"f": 1}, 0 if known == BLOB else 1)
 
 
 def test_searched_is_reported_also_when_the_search_was_shared():

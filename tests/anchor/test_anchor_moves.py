@@ -184,3 +184,31 @@ def test_a_fix_is_not_mistaken_for_the_copy_that_was_not_fixed(known):
 
     old, new = version("send(order) «"), "import os\n" + version("send(order, retry=2) «")
     check(old, new, "edited", known)
+
+
+SISTER = COPY.replace("parse_header", "parse_trailer")
+
+
+@pytest.mark.parametrize("uncommitted", ["", "import os\nimport re\n\n\n"])
+def test_the_commit_stands_in_for_a_missing_blob(uncommitted):
+    """The excerpt alone would put the thread on the sister function."""
+    mark = Memory({"f": uncommitted + CLOCK + COPY + SISTER}, {}).mark(
+        "f", 7 + uncommitted.count("\n")
+    )
+    files = Memory({"f": CLOCK + COPY + SISTER}, {"f": CLOCK + SISTER}, COMMIT)
+    assert Tracker(files).locate(mark).state == "outdated"
+
+
+def test_a_commit_that_lacks_the_commented_code_is_not_the_old_file():
+    mark = Memory({"f": RETRY + PARSE}, {}).mark("f", 8)
+    files = Memory({"f": RETRY + CLOCK}, {"f": CLOCK + RETRY + PARSE}, COMMIT)
+    assert Tracker(files).locate(mark)[:3] == ("moved", "f", (12, 12))
+
+
+@in_every_clone
+def test_a_removed_import_does_not_follow_one_that_another_file_gained(known):
+    imports = "import java.io.File;\n{}import java.util.Map;\n\nclass A {{}}\n"
+    other = "import java.net.URI;\n{}\nclass B {{}}\n"
+    line = "import java.time.Instant;"
+    old = {"A": imports.format(f"{line} «\n"), "B": other.format("")}
+    check(old, {"A": imports.format(""), "B": other.format(f"{line}\n")}, "outdated", known)

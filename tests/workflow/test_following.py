@@ -5,7 +5,9 @@ from unittest import mock
 
 import pytest
 
+from gitreview.anchor import tracker
 from gitreview.anchor.tracker import Tracker
+from gitreview.anchor.types import Placement
 
 from sandbox import AVERAGE, CART, GUARDED, span
 
@@ -147,6 +149,31 @@ def test_a_second_list_of_an_unchanged_tree_searches_nothing(repo):
     assert span(repo.api.threads().threads[2]) == ("lib/tax.py", 2, 2, "moved")
     repo.write(".git/review/places.sqlite", "garbage" * 100)
     assert span(repo.api.threads().threads[2]) == ("lib/tax.py", 2, 2, "moved")
+
+
+def test_places_found_by_other_rules_are_not_reused(repo, monkeypatch):
+    repo.api.comment("lib/cart.py", lines=12, body="x")
+    repo.write("lib/cart.py", "import math\n" + CART)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(tracker, "VERSION", tracker.VERSION - 1)
+        earlier.setattr(Tracker, "locate", lambda _, m: Placement("outdated", m.path, m.lines))
+        assert repo.api.threads().threads[0].anchor == "outdated"
+    assert span(repo.api.threads().threads[0]) == ("lib/cart.py", 13, 13, "moved")
+
+
+def test_a_version_ref_gives_the_old_file_to_a_thread_whose_blob_is_lost(repo):
+    sister = DISCOUNT.replace("discount", "rebate")
+    repo.write("lib/cart.py", CART + DISCOUNT + sister).commit()
+    commit = repo.git("rev-parse", "HEAD")
+    repo.write("lib/cart.py", CART + DISCOUNT + sister + "# Not committed.\n")
+    thread = repo.api.comment("lib/cart.py", lines=20, body="x")
+    repo.git("update-ref", f"refs/review/versions/{commit}", commit)
+    repo.write("lib/cart.py", CART + sister).commit("Only rebates", "--amend")
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "--quiet", "--prune=now")
+    shutil.rmtree(repo.path / ".git/review")
+    # By its excerpt alone, the thread would pass to the sister function.
+    assert repo.api.show(thread.id).anchor == "outdated"
 
 
 def test_git_runs_a_fixed_number_of_times(repo, tmp_path):

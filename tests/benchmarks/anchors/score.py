@@ -52,6 +52,14 @@ class Pair(NamedTuple):
     old: str
     new: str
     new_root: str = ""
+    files: str = ""
+    """Both sides' texts as JSON, for a case that carries its own."""
+
+    def trees(self) -> tuple[Tree, Tree]:
+        if not self.files:
+            return release(self.package, self.old), release(self.package, self.new, self.new_root)
+        old, new = (json.loads(self.files)[side].items() for side in (self.old, self.new))
+        return {p: text.encode() for p, text in old}, {p: text.encode() for p, text in new}
 
 
 class Case(NamedTuple):
@@ -71,7 +79,8 @@ def load_cases(path: Path) -> list[Case]:
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         try:
             row = json.loads(line)
-            pair = Pair(row["package"], row["old"], row["new"], row.get("new_root", ""))
+            files = json.dumps(row["files"]) if "files" in row else ""
+            pair = Pair(row["package"], row["old"], row["new"], row.get("new_root", ""), files)
             place = Place(row["path"], *row["range"])
             target = row["expected"]
             expected = Place(target["path"], *target["range"]) if target else None
@@ -295,9 +304,7 @@ def track_all(cases: Sequence[Case], tracker: Tracker) -> Answers:
         by_pair[case.pair].append(case)
     answers: Answers = {}
     for pair, group in by_pair.items():
-        old = release(pair.package, pair.old)
-        new = release(pair.package, pair.new, pair.new_root)
-        answers.update(tracker(group, old, new))
+        answers.update(tracker(group, *pair.trees()))
     return answers
 
 
