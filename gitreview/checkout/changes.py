@@ -13,7 +13,7 @@ from gitreview.checkout.base import Base, base_of
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles, current_files
 from gitreview.checkout.staged import StagedFiles
 from gitreview.git.objects import Change, TreeEntry
-from gitreview.git.snapshots import Scratch, scratch
+from gitreview.git.trees.snapshots import Scratch, scratch
 from gitreview.model import paths
 from gitreview.model.events import Submit
 from gitreview.model.state import ReviewState

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from gitreview.git.branches import log
+from gitreview.git.branches import log, reflog
 from gitreview.store import queries
 from gitreview.store.queries import Summary
 from gitreview.store.store import Store
@@ -23,10 +23,10 @@ def parent_of(store: Store, branch: str, head: str, landed: Collection[str]) -> 
     for commit in reversed(own if queries.candidates(store, "commit", own) else ()):
         forks |= dict.fromkeys(queries.candidates(store, "commit", [commit]), commit)
     # The parent may have gone on before it was requested, so that no version ends at the fork.
-    if (birth := repo.birth_of(branch)) in own and birth:
+    if (birth := reflog.birth_of(repo, branch)) in own and birth:
         for other in log.branches_with(repo, birth) - {branch}:
             # One that was begun there too, or later, is a sibling or a child.
-            if repo.birth_of(other) not in own[: own.index(birth) + 1]:
+            if reflog.birth_of(repo, other) not in own[: own.index(birth) + 1]:
                 for id in queries.candidates(store, "branch", [other]):
                     forks.setdefault(id, birth)
     found = [

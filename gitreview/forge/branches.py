@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from gitreview.forge.protocol import Forge
 from gitreview.git import remote as network
+from gitreview.git.branches import reflog, switching
 from gitreview.git.process import Result, complaint
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RemoteError, RepositoryError
@@ -68,7 +69,7 @@ def switch(repo: Repository, forge: Forge) -> bool:
     if is_checked_out(repo, forge) and repo.head.branch:
         branch = repo.head.branch
     is_new = branch not in repo.head.branches
-    is_current = repo.switch_to(branch, repo.commit(fetched_ref(forge)))
+    is_current = switching.switch_forward(repo, branch, repo.commit(fetched_ref(forge)))
     if is_new:
         merge = f"refs/heads/{branch}" if remote else forge.head_ref
         repo.configure(f"branch.{branch}.remote", remote or _base_source(repo, forge))
@@ -86,6 +87,6 @@ def note_merge(repo: Repository, forge: Forge) -> None:
             repo.configure("--unset", f"branch.{branch}.reviewMerged")
         elif request.state == "merged" and repo.is_ancestor(head, "HEAD"):
             # A new branch may have the name of a merged one, and begin after its merge.
-            birth = repo.birth_of(branch) or head
+            birth = reflog.birth_of(repo, branch) or head
             if birth == head or not repo.is_ancestor(head, birth):
                 repo.configure(f"branch.{branch}.reviewMerged", request.url)

@@ -2,7 +2,6 @@
 
 import copy
 import os
-import re
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +18,6 @@ from gitreview.git.process import (
     complaint,
     detached_environment,
 )
-from gitreview.model import paths
 from gitreview.model.errors import NotFound, RepositoryError
 
 
@@ -262,20 +260,6 @@ class Repository:
         """Whether new files need permissions that only git knows how to give them."""
         return self.flag("core.sharedrepository")
 
-    def switch_to(self, branch: str, commit: str) -> bool:
-        """Check out a branch, made at the commit or fast-forwarded to it. False if it cannot be."""
-        is_new = branch not in self.head.branches
-        result = self.git.attempt(
-            "switch", "--quiet", *(("--create", branch, commit) if is_new else ("--", branch))
-        )
-        if result.returncode:
-            raise RepositoryError(
-                "git_failed",
-                f"could not switch to '{branch}': {complaint(result)}",
-                "Commit or stash your changes, then try again.",
-            )
-        return is_new or not self.git.attempt("merge", "--quiet", "--ff-only", commit).returncode
-
     @property
     def main_root(self) -> Path | None:
         """The top of the main work tree, if there is one and git knows where."""
@@ -302,35 +286,6 @@ class Repository:
 
     def git_version(self) -> tuple[int, ...]:
         return tuple(map(int, self.git.run("version").split()[2].split(b".")[:2]))
-
-    def earlier_names(self, commit: str | None, path: str) -> set[str]:
-        """What a file was called before the renames in a commit's history."""
-        if commit is None:
-            return set()
-        result = self.git.attempt(
-            *("--literal-pathspecs", "log", "--follow", "--name-only", "--format=", "-z"),
-            *("--no-show-signature", commit, "--", paths.to_native(path)),
-        )
-        return {paths.from_bytes(name) for name in result.stdout.split(b"\0") if name}
-
-    def departure(self) -> tuple[str, str] | None:
-        """The branch that a detached HEAD was last on, and what tells that move from others."""
-        moves = "--grep-reflog=^checkout: moving from ", "--format=%gd %gs", "--date=unix"
-        log = self.git.answer("log", "--walk-reflogs", "--no-show-signature", *moves, "HEAD", "--")
-        for move in (log or "").splitlines():
-            if not re.fullmatch("[0-9a-f]{40,}", left := move.split(" ")[4]):
-                return left, move
-        # Git may keep no reflog, but a bisection knows where it began.
-        start = self.git_dir / "BISECT_START"
-        return (os.fsdecode(start.read_bytes()).strip(), "bisect") if start.is_file() else None
-
-    def birth_of(self, branch: str) -> str | None:
-        """The commit at which a branch was made, as far as its reflog tells."""
-        return next(reversed(self.tips_it_had(f"refs/heads/{branch}")), None)
-
-    def tips_it_had(self, ref: str) -> list[str]:
-        """Newest first, as far as its reflog tells."""
-        return (self.git.answer("rev-list", "--walk-reflogs", ref, "--") or "").split()
 
 
 def _discover(git: Git) -> list[str]:

@@ -10,8 +10,8 @@ from gitreview.checkout.capture import Captured
 from gitreview.checkout.files import CommitFiles
 from gitreview.checkout.looks import Look, Looks, look_at
 from gitreview.git.objects import SUBMODULE_MODE
-from gitreview.git.patches import Entry, Pair, line_edits
-from gitreview.git.snapshots import Scratch
+from gitreview.git.trees.patches import Entry, Pair, line_edits
+from gitreview.git.trees.snapshots import Scratch
 from gitreview.model import limits, views
 from gitreview.model.comparison import Comparison
 from gitreview.model.events import Side

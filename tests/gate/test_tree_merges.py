@@ -1,7 +1,7 @@
 import pytest
 
-from gitreview.git.merging import merge_trees
 from gitreview.git.repository import Repository
+from gitreview.git.trees.merging import merge_trees
 
 from sandbox import Repo
 

@@ -140,7 +140,7 @@ def test_a_partial_clone_is_not_asked_to_fetch(tmp_path, name):
 HOOK = f"""#!{sys.executable}
 from pathlib import Path
 from gitreview.git.repository import Repository
-from gitreview.git.snapshots import scratch
+from gitreview.git.trees.snapshots import scratch
 
 old, new, _ = input().split()
 repo = Repository(Path.cwd(), inherit=True)

@@ -8,7 +8,7 @@ import pytest
 from pygit2.enums import DiffOption, MergeFavor
 
 from gitreview.git.repository import Repository
-from gitreview.git.snapshots import scratch
+from gitreview.git.trees.snapshots import scratch
 from gitreview.model import paths
 
 from sandbox import Repo

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from gitreview.display.differences import shown
 from gitreview.display.pairing import aligned, changed_words, follow
 from gitreview.display.syntax import Highlighter
-from gitreview.git import patches
+from gitreview.git.trees import patches
 from gitreview.tui import editor
 from gitreview.tui.layout.palette import palette
 from gitreview.tui.layout.prose import prose

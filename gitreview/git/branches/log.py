@@ -83,6 +83,17 @@ def last_to_change(
     return [id for id in dict.fromkeys(ids) if id.isalnum() and id.strip("0")]
 
 
+def earlier_names(repo: Repository, commit: str | None, path: str) -> set[str]:
+    """What a file was called before the renames in a commit's history."""
+    if commit is None:
+        return set()
+    result = repo.git.attempt(
+        *("--literal-pathspecs", "log", "--follow", "--name-only", "--format=", "-z"),
+        *("--no-show-signature", commit, "--", paths.to_native(path)),
+    )
+    return {paths.from_bytes(name) for name in result.stdout.split(b"\0") if name}
+
+
 def authors(repo: Repository) -> set[Person]:
     walk = "--branches", "--remotes", f"--max-count={_COMMITS_FOR_PEOPLE}", "--format=%aN%x00%aE"
     lines = repo.git.run("log", *_PLAIN, *walk, "--").decode(errors="replace").split("\n")

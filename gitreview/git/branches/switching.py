@@ -6,7 +6,7 @@ from pathlib import Path
 from gitreview.git.process import Git, Result, complaint, detached_environment
 from gitreview.git.refs import swap_refs
 from gitreview.git.repository import Repository
-from gitreview.model.errors import Refused
+from gitreview.model.errors import Refused, RepositoryError
 
 
 def is_branch_name(repo: Repository, name: str) -> bool:
@@ -41,6 +41,21 @@ def switch(repo: Repository, branch: str, commit: str) -> None:
     """Check out a branch at this commit, wherever it was."""
     options = "--quiet", "--no-overwrite-ignore", "--no-track", "--force-create", branch, commit
     _check(repo.git.attempt("switch", *options), f"could not switch to '{branch}'")
+
+
+def switch_forward(repo: Repository, branch: str, commit: str) -> bool:
+    """Check out a branch, made at the commit or fast-forwarded to it. False if it cannot be."""
+    is_new = branch not in repo.head.branches
+    result = repo.git.attempt(
+        "switch", "--quiet", *(("--create", branch, commit) if is_new else ("--", branch))
+    )
+    if result.returncode:
+        raise RepositoryError(
+            "git_failed",
+            f"could not switch to '{branch}': {complaint(result)}",
+            "Commit or stash your changes, then try again.",
+        )
+    return is_new or not repo.git.attempt("merge", "--quiet", "--ff-only", commit).returncode
 
 
 def add_worktree(repo: Repository, folder: Path, branch: str, commit: str) -> None:

@@ -1,7 +1,7 @@
 """What a browser shows of files beside their diff: pictures, excerpts and past discussions."""
 
 from gitreview.checkout.files import current_files
-from gitreview.git.patches import Entry
+from gitreview.git.trees.patches import Entry
 from gitreview.model import limits, paths, views
 from gitreview.model.errors import NotFound
 from gitreview.model.events import Side

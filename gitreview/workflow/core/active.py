@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
+from gitreview.git.branches import reflog
 from gitreview.model import limits, paths
 from gitreview.model.errors import NotFound, RepositoryError
 from gitreview.model.ids import review_id
@@ -77,7 +78,7 @@ def of_checkout(ctx: Context) -> ReviewState:
 def _of_detached(ctx: Context) -> ReviewState | None:
     """The one chosen since HEAD left its branch, else that branch's, else the worktree's last."""
     repo, remembered = ctx.repo, ctx.memory.read()
-    branch, move = repo.departure() or (None, None)
+    branch, move = reflog.departure(repo) or (None, None)
     last = _current(ctx, remembered.last)
     if last and remembered.chosen_after == (move or ""):
         return last
@@ -176,7 +177,7 @@ def activate(ctx: Context, review: ReviewState) -> None:
     _tie(ctx, review)
     if ctx.repo.head.branch is None:
         with ctx.store.writing(), ctx.memory.editing() as state:
-            state.chosen_after = (ctx.repo.departure() or ("", ""))[1]
+            state.chosen_after = (reflog.departure(ctx.repo) or ("", ""))[1]
 
 
 def stay_on(ctx: Context, review: ReviewState) -> None:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from gitreview.git import versions
+from gitreview.git.branches import versions
 from gitreview.workflow.core.context import Context
 
 _UNSENT = "unsent-versions"

@@ -2,8 +2,7 @@
 
 from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
-from gitreview.git import versions
-from gitreview.git.branches import log
+from gitreview.git.branches import log, versions
 from gitreview.model import views
 from gitreview.store import queries
 from gitreview.store.index.database import Index

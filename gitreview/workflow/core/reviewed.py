@@ -1,7 +1,7 @@
 """Which code a review is about, when that may not be what is checked out here."""
 
 from gitreview.checkout.files import CommitFiles, current_files
-from gitreview.git import versions
+from gitreview.git.branches import reflog, versions
 from gitreview.model.errors import NotFound
 from gitreview.model.state import Party, ReviewState
 from gitreview.store import queries
@@ -111,7 +111,7 @@ def _was_pushed_since(ctx: Context, review: ReviewState, copy: str, is_local: bo
     return not (
         queries.candidates(ctx.store, "commit", [copy])
         or any(repo.is_ancestor(copy, each.head) for each in review.versions)
-        or (is_local and copy in repo.tips_it_had(f"refs/heads/{request.branch}"))
+        or (is_local and copy in reflog.tips_it_had(repo, f"refs/heads/{request.branch}"))
     )
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from gitreview.checkout.base import base_of
 from gitreview.checkout.files import WorkFiles
+from gitreview.git.branches import reflog
 from gitreview.model.errors import NotFound
 from gitreview.model.state import ReviewState
 from gitreview.store import queries
@@ -85,7 +86,7 @@ def arrived(ctx: Context, files: WorkFiles, work: UncommittedWork) -> set[str]:
         if start != head.commit and not any(work.bases[path] for path in candidates):
             return set()
     else:
-        start = ctx.repo.birth_of(head.branch) or head.branches.get(work.branch)
+        start = reflog.birth_of(ctx.repo, head.branch) or head.branches.get(work.branch)
         candidates = set(work.bases)
     candidates = {path for path in candidates if files.blob_in(start, path) == work.bases[path]}
     changed = {path for path in candidates if _differs(files, path, work.bases[path])}

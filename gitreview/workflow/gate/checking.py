@@ -6,9 +6,9 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from gitreview.checkout.base import base_of
-from gitreview.git import versions
-from gitreview.git.ancestry import FirstParents
-from gitreview.git.merging import merge_trees
+from gitreview.git.branches import versions
+from gitreview.git.branches.ancestry import FirstParents
+from gitreview.git.trees.merging import merge_trees
 from gitreview.model import views
 from gitreview.model.errors import NotFound, RemoteError
 from gitreview.model.state import ReviewState

@@ -3,9 +3,9 @@
 from functools import cache
 from itertools import pairwise
 
-from gitreview.git.ancestry import FirstParents
-from gitreview.git.merging import merge_trees
+from gitreview.git.branches.ancestry import FirstParents
 from gitreview.git.repository import Repository
+from gitreview.git.trees.merging import merge_trees
 from gitreview.workflow.gate.rules.statements import Terms
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gitreview.git import signatures
-from gitreview.git.ancestry import Ancestry, FirstParents
+from gitreview.git.branches.ancestry import Ancestry, FirstParents
 from gitreview.git.commits import tree_changes
 from gitreview.git.repository import Repository
 from gitreview.model import paths

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from gitreview.git.ancestry import FirstParents
+from gitreview.git.branches.ancestry import FirstParents
 from gitreview.model.views import Finding
 from gitreview.workflow.gate import policies
 from gitreview.workflow.gate.judging import Gate, Move

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from gitreview.git import versions
-from gitreview.git.ancestry import FirstParents, as_stored
+from gitreview.git.branches import versions
+from gitreview.git.branches.ancestry import FirstParents, as_stored
 from gitreview.git.repository import Repository
 from gitreview.model.errors import RepositoryError
 from gitreview.model.events import Purge, Statement

@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from gitreview.git import signatures
-from gitreview.git.ancestry import Ancestry
+from gitreview.git.branches.ancestry import Ancestry
 from gitreview.model.errors import RemoteError
 from gitreview.model.events import Signed
 from gitreview.workflow.core.context import Context

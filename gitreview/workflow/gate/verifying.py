@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from gitreview.git import versions
-from gitreview.git.ancestry import Ancestry, FirstParents
+from gitreview.git.branches import versions
+from gitreview.git.branches.ancestry import Ancestry, FirstParents
 from gitreview.git.repository import Repository
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, Refused

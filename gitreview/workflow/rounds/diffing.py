@@ -7,7 +7,7 @@ from gitreview.checkout.base import Base
 from gitreview.checkout.changes import changes_of
 from gitreview.checkout.looks import Looks, look_at
 from gitreview.checkout.typed_paths import from_root
-from gitreview.git.omissions import Omission
+from gitreview.git.trees.omissions import Omission
 from gitreview.model import paths, views
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound, ReviewError

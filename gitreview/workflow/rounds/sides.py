@@ -12,9 +12,9 @@ from gitreview.checkout.base import Base, base_of, last_pushed
 from gitreview.checkout.changes import Changes, changes_of
 from gitreview.checkout.files import CommitFiles, WorkFiles
 from gitreview.checkout.staged import StagedFiles
-from gitreview.git import attributes
-from gitreview.git.omissions import Omission
-from gitreview.git.patches import Pair
+from gitreview.git.trees import attributes
+from gitreview.git.trees.omissions import Omission
+from gitreview.git.trees.patches import Pair
 from gitreview.model import paths, views
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound, Refused

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from gitreview.git.branches import switching
+from gitreview.git.branches import reflog, switching
 from gitreview.model import paths, views
 from gitreview.model.errors import NotFound, Refused
 from gitreview.model.state import ReviewState
@@ -65,7 +65,7 @@ def _commit_for(ctx: Context, review: ReviewState, branch: str, remote: str | No
         raise NotFound("unknown_branch", f"branch '{branch}' was never pushed, or is gone", hint)
     if local is None or repo.is_ancestor(newest, local):
         return local or newest
-    pushed = repo.tips_it_had(f"refs/remotes/{remote}/{branch}")
+    pushed = reflog.tips_it_had(repo, f"refs/remotes/{remote}/{branch}")
     kept = [newest, *(version.head for version in review.versions), *pushed]
     if any(repo.is_ancestor(local, commit) for commit in dict.fromkeys(kept)):
         return newest

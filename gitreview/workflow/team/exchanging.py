@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from gitreview.git import versions
+from gitreview.git.branches import versions
 from gitreview.model import events, views
 from gitreview.model.errors import RemoteError
 from gitreview.model.fold import in_order

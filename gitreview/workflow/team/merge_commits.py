@@ -2,8 +2,8 @@
 
 from gitreview.checkout.base import base_of
 from gitreview.git.branches import committing, log
-from gitreview.git.merging import merge_trees
 from gitreview.git.repository import Repository
+from gitreview.git.trees.merging import merge_trees
 from gitreview.model.errors import Refused
 from gitreview.model.requests import MergeMethod
 from gitreview.model.state import RequestState, ReviewState

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from gitreview.git.branches import log
 from gitreview.git.branches.likeness import Span, alike
-from gitreview.git.merging import merge_trees
 from gitreview.git.repository import Repository
+from gitreview.git.trees.merging import merge_trees
 from gitreview.model.events import Merge
 
 # A squash or rebase further back than this is not looked for, as each commit must be compared.

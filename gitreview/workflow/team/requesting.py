@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from gitreview.checkout import stacks
 from gitreview.checkout.base import request_tips
 from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import CommitFiles
-from gitreview.git.branches import log, switching, transfer
+from gitreview.git.branches import log, reflog, switching, transfer
 from gitreview.model import views
 from gitreview.model.errors import InvalidInput, NotFound, Refused, RemoteError
 from gitreview.model.events import Request, Signed
@@ -22,15 +20,9 @@ from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, optional_body
 from gitreview.workflow.gate import policies
 from gitreview.workflow.gate.policies import Protected
-from gitreview.workflow.team import exchanging, landed, people
+from gitreview.workflow.team import exchanging, landed, people, targets
 
 _LISTED_COMMITS = 100
-
-
-class _Target(NamedTuple):
-    branch: str
-    parent: str | None = None
-    after: str | None = None
 
 
 def request(
@@ -82,7 +74,7 @@ def subject(ctx: Context) -> tuple[ReviewState, str]:
     _ = ctx.author
     review = _review(ctx)
     branch, head = _branch_and_head(ctx, review)
-    _check_target(branch, _target(ctx, review, branch, head, None))
+    targets.choose(ctx, review, branch, head, None)
     return review, branch
 
 
@@ -103,8 +95,7 @@ def _wanted(ctx: Context, review: ReviewState, text: str, target: str | None) ->
     """The request as it is to be: what is not given anew is kept."""
     earlier, (branch, head) = review.request, _branch_and_head(ctx, review)
     author = earlier.author if earlier else ctx.author
-    to = _target(ctx, review, branch, head, target)
-    _check_target(branch, to)
+    to = targets.choose(ctx, review, branch, head, target)
     title, _, body = text.partition("\n")
     if earlier and not text:
         title, body = earlier.title, earlier.body
@@ -123,15 +114,6 @@ def _wanted(ctx: Context, review: ReviewState, text: str, target: str | None) ->
         base=earlier.base if earlier and to.branch == earlier.target else to.after,
         version=0,
     )
-
-
-def _check_target(branch: str, to: _Target) -> None:
-    if to.branch == branch:
-        raise Refused(
-            "nothing_to_review",
-            f"'{branch}' is the branch that the work would be merged into",
-            "Put the work on a branch with `git switch -c NAME`, or give another `--target`.",
-        )
 
 
 def _asking(
@@ -184,39 +166,6 @@ def _branch_and_head(ctx: Context, review: ReviewState) -> tuple[str, str]:
     return repo.head.branch, repo.head.commit
 
 
-def _target(
-    ctx: Context, review: ReviewState, branch: str, head: str, given: str | None
-) -> _Target:
-    repo, earlier = ctx.repo, review.request
-    if earlier and given is None:
-        return _Target(earlier.target, earlier.parent, earlier.after)
-    # A base that was chosen with `start --base` says where the work goes, if it is a branch.
-    chosen = given or (review.base if review.base and repo.branch_named(review.base) else None)
-    name = repo.default_branch
-    if chosen is not None:
-        name = chosen if repo.tips_of(chosen) else repo.branch_named(chosen)
-    if name is None or not repo.tips_of(name):
-        cause = f"'{given}' is no branch here" if given else "no default branch is known"
-        hint = "Name the branch to merge into with `--target`. `git branch -a` lists them."
-        raise NotFound("unknown_target", cause, hint)
-    requested = {r.request.branch: r for r in queries.open_requests(ctx.store) if r.request}
-    if name != repo.default_branch and name in requested:
-        return _Target(name, requested[name].id)
-    parent = stacks.parent_of(ctx.store, branch, head, request_tips(repo, name))
-    if parent and (below := parent.review.request):
-        if merge := parent.review.merged:
-            # The parent's work is left out only of a request whose target has it.
-            if any(repo.is_ancestor(merge.commit, tip) for tip in repo.tips_of(name)):
-                return _Target(name, after=parent.fork)
-            above = requested.get(below.target)
-            is_alive = repo.tips_of(below.target) and (above or not below.parent)
-            if is_alive and chosen is None and below.target != branch:
-                return _Target(below.target, above.id if above else None, parent.fork)
-        elif chosen is None:
-            return _Target(below.branch, parent.review.id, parent.fork)
-    return _Target(name)
-
-
 def _described(ctx: Context, wanted: RequestState, base: str | None) -> RequestState:
     """With a title and description from the commits, unless it has a title."""
     repo = ctx.repo
@@ -252,7 +201,7 @@ def _push_branch(ctx: Context, remote: str, wanted: RequestState) -> None:
             message = f"{remote} still has an earlier '{branch}', which was merged"
             hint = f"Remove that with `git push {remote} --delete {branch}`, then ask again."
             raise RemoteError("branch_rewritten", message, hint) from error
-        if theirs and theirs in repo.tips_it_had(f"refs/heads/{branch}"):
+        if theirs and theirs in reflog.tips_it_had(repo, f"refs/heads/{branch}"):
             command = f"git push --force-with-lease={branch}:{theirs[:12]} {remote} {branch}"
             message = f"'{branch}' was rewritten here, and {remote} has the old commits"
             raise RemoteError(

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from gitreview.checkout.capture import check_range
 from gitreview.checkout.files import WorkFiles, current_files
 from gitreview.checkout.typed_paths import from_root
+from gitreview.git.branches import log
 from gitreview.model import paths, views
 from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.state import Party, ReviewState, ThreadState
@@ -106,7 +107,7 @@ def blame(
     files = current_files(ctx, at)
     path = from_root(ctx, given, files.commit)
     files.download([path])
-    names = {path} | ctx.repo.earlier_names(files.commit, path)
+    names = {path} | log.earlier_names(ctx.repo, files.commit, path)
     if files.read(path) is None and not queries.candidates(ctx.store, "path", names):
         raise NotFound(
             "unknown_file",

@@ -10,14 +10,15 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from gitreview.git import bare, large_files, omissions
+from gitreview.git import bare
 from gitreview.git.commits import tree_changes
 from gitreview.git.objects import SUBMODULE_MODE, Change, TreeEntry
-from gitreview.git.omissions import Omission
-from gitreview.git.patches import Entry, Pair, digest_lines, submodule_text
 from gitreview.git.process import STREAMING, Git, detached_environment, failure, object_failure
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
+from gitreview.git.trees import large_files, omissions
+from gitreview.git.trees.omissions import Omission
+from gitreview.git.trees.patches import Entry, Pair, digest_lines, submodule_text
 from gitreview.git.worktree import WorkTree
 from gitreview.model import paths
 
@@ -125,7 +126,7 @@ class Scratch:
         if old_base == new_base:
             return work, True
         self.changes(old_base, new_base)
-        from gitreview.git.replaying import replay
+        from gitreview.git.trees.replaying import replay
 
         return replay(self.objects, self._git.folder, work, old_base, new_base)
 

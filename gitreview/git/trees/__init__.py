@@ -1,0 +1,1 @@
+"""Make, compare and merge trees."""
