@@ -17,7 +17,7 @@ _MENTION = re.compile(r"(?<![\w@./])@\w[\w.+-]*(?:@[\w.-]+)?")
 
 class Turn(Struct, frozen=True, array_like=True):
     thread: str | None
-    """None for a mention in the summary of a round."""
+    """None for a mention in the request or in the summary of a round."""
     person: str
     """As `Author.person`, or `BRANCH_AUTHOR`, or a mention such as `@ada`."""
     speaker: str
@@ -42,9 +42,10 @@ def turns(review: ReviewState) -> Iterator[Turn]:
             last = speaker(texts[-1][0])
             for person in sorted(_waited_on(review, thread, texts) | _unanswered(texts)):
                 yield Turn(thread.id, person, last)
-    if review.rounds:
-        summaries = [(round.event.author, round.event.body) for round in review.rounds]
-        yield from (Turn(None, name, speaker(summaries[-1][0])) for name in _unanswered(summaries))
+    if review.rounds or review.request:
+        texts = [(review.request.author, review.request.body)] if review.request else []
+        texts += ((round.event.author, round.event.body) for round in review.rounds)
+        yield from (Turn(None, name, speaker(texts[-1][0])) for name in sorted(_unanswered(texts)))
 
 
 def _waited_on(

@@ -33,7 +33,7 @@ def inbox(ctx: Context, everyone: bool, fetch: bool) -> views.Inbox:
     for review in reviews:
         turns = reader.turns(review)
         request = None if review.merged else review.request
-        reason = reader.reason(review, request, bool(turns))
+        reason = reader.reason(review, request, turns)
         is_mine = reason is not None
         if everyone and request and not reason:
             reason = _by_policy(
@@ -96,8 +96,9 @@ class _Reader:
         return [t for t in review.turns() if t.person in names and t.speaker != self._speaker]
 
     def reason(
-        self, review: Summary, request: RequestState | None, has_turns: bool
+        self, review: Summary, request: RequestState | None, turns: list[Turn]
     ) -> views.Reason | None:
+        has_turns = bool(turns)
         if request is None:
             return "replies" if has_turns else None
         if request.author.person == self._person:
@@ -110,9 +111,9 @@ class _Reader:
         has_answered = me is not None and me.state != "pending"
         if me and has_answered and not me.has_seen_latest and (is_asked or me.state != "commented"):
             return "rereview"
-        if has_turns:
-            return "replies"
-        return "review_requested" if is_asked and not has_answered else None
+        if is_asked and not has_answered and not any(turn.thread for turn in turns):
+            return "review_requested"
+        return "replies" if has_turns else None
 
 
 def _reason_of_author(

@@ -104,3 +104,10 @@ def test_fetch_says_who_did_what(repo, bob, asked):
         bob.api.comment(body=body)
     give(bob, "request-changes")
     assert "fix: Bob opened 2 threads, requested changes" in repo.review("fetch")
+
+
+def test_a_description_can_call_on_someone(repo, bob, carol, asked):
+    repo.api.request(message="Guard it\n\nFor @bob. It may interest @carol too.")
+    assert (inbox(bob), inbox(carol)) == ({"fix": "review_requested"}, {"fix": "replies"})
+    give(carol, "comment")
+    assert inbox(carol) == {}
