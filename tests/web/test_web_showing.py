@@ -144,6 +144,7 @@ def test_addresses_outlast_a_rename_and_a_switch_of_branch(change):
     change.git("switch", "--quiet", "main")
     assert client.files(address) == client.files("/changes/other/name") == ["lib/cart.py"]
     assert "if items else 0" in text_of(client.get(address))
+    assert "Review main instead" in text_of(client.get(address))
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from gitreview.store import waiters
 from gitreview.store.folder import Folder
 
 _TICK_SECONDS = 0.2
-_UNPROMPTED_SECONDS = 10
+_UNPROMPTED_SECONDS = 5
 _WITHOUT_REPORTS_SECONDS = 0.6
 _MOST_NEW_FOLDERS = 500
 _BOOKKEEPING = re.compile(r"review[/\\](?:waiting-\w+\.json|\w+\.sqlite.*|lock)$")
@@ -44,7 +44,7 @@ class Changes:
         asked, is_due = 0.0, False
         for is_reported in self._ticks(stop):
             is_due |= is_reported
-            rest = self._files.rest if is_due else max(_UNPROMPTED_SECONDS, 30 * self._files.rest)
+            rest = self._files.rest if is_due else max(_UNPROMPTED_SECONDS, 50 * self._files.rest)
             # Each is asked, so that one change is not reported twice.
             changes = [watcher.changed() for watcher in self._cheap]
             if time.monotonic() - asked >= rest:

@@ -72,6 +72,13 @@ def test_a_large_change_is_loaded_as_it_is_read(change, serve, page):
         page.evaluate(f"scrollTo(0, document.body.scrollHeight * {part})")
         page.wait_for_function(IS_DRAWN)
         assert page.evaluate(ELEMENTS) < 20_000
+    page.keyboard.press("g")
+    for _ in range(6):
+        page.keyboard.press("]")
+    expect(file(page, "src/p00/m004.py").locator(".row:focus")).to_be_in_viewport()
+    page.keyboard.press("k")
+    page.keyboard.press("k")
+    expect(page.locator(".row:focus")).to_contain_text("a99 = f(3, ")
     page.keyboard.press("/")
     page.keyboard.type("b29000 \n")
     expect(page.locator(".row:focus")).to_contain_text("b29000 =")
