@@ -1,8 +1,10 @@
 """Time `git review web` in Chromium, on the diff of 500 files and 50,000 lines of ui.py."""
 
 import os
+import shutil
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -100,6 +102,9 @@ def renderers():
 
 def measure(folder, runs):
     """The median of each of `limits.WEB`, and of F. Call it in a sealed environment."""
+    if not (sys.platform == "linux" and shutil.which("chromium")):
+        print("The browser is not measured: that needs Linux and `chromium`.", file=sys.stderr)
+        return {}, 0
     repo, thread = ui.build(folder)
     with chromium() as browser:
         results = [one_run(browser, repo, thread, n, n == runs) for n in range(runs + 1)][1:]
