@@ -109,5 +109,5 @@ def test_fetch_says_who_did_what(repo, bob, asked):
 def test_a_description_can_call_on_someone(repo, bob, carol, asked):
     repo.api.request(message="Guard it\n\nFor @bob. It may interest @carol too.")
     assert (inbox(bob), inbox(carol)) == ({"fix": "review_requested"}, {"fix": "replies"})
-    give(carol, "comment")
+    carol.on("fix").submit()
     assert inbox(carol) == {}
