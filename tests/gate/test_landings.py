@@ -1,11 +1,13 @@
 """What an approval covers, and how `verify` reads a history."""
 
+import json
 import random
+from hashlib import sha256
 
 import pytest
 
 from gating import codes
-from sandbox import Repo
+from sandbox import NOTES, Repo
 from teamwork import advance, begin
 
 soak = pytest.mark.soak
@@ -222,6 +224,52 @@ def test_what_happens_after_a_landing_does_not_undo_it(approved):
     approved.ask("late", h="Late.\n")
     approved.give(approved.bob, branch="late")
     assert approved.check() == {"bad_signature"}
+
+
+@soak
+@pytest.mark.parametrize("then", [None, "approve"])
+def test_a_veto_that_was_first_pushed_after_the_landing_does_not_undo_it(approved, then):
+    carol = approved.hook().carol
+    carol.api.fetch()
+    carol.on("fix").submit("request_changes")
+    approved.ada.api.merge(method="squash")
+    if then:
+        carol.on("fix").submit(then)
+    carol.api.push()
+    assert approved.verify().ok
+
+
+@soak
+def test_a_veto_that_was_dated_again_is_still_one_veto(approved):
+    carol = approved.carol
+    carol.api.fetch()
+    carol.on("fix").submit("request_changes")
+    approved.land("other")
+    carol.api.push()
+    assert len(approved.statements("request_changes")) == 2
+    assert approved.check() == {"changes_requested"}
+    approved.give(carol)
+    approved.ada.api.merge()
+    assert approved.verify().ok
+
+
+@soak
+@pytest.mark.parametrize("trick", ["forged postscript", "removed", "sent by git"])
+def test_a_veto_that_was_sent_in_time_keeps_its_date(approved, trick):
+    carol, before = approved.carol, approved.origin.tip(NOTES)
+    carol.api.fetch()
+    carol.on("fix").submit("request_changes")
+    carol.git("push", "--quiet", "origin", NOTES) if trick == "sent by git" else carol.api.push()
+    (veto,) = approved.statements("request_changes").values()
+    if trick == "removed":
+        approved.origin.git("update-ref", NOTES, before)
+    approved.push()
+    if trick == "forged postscript":
+        terms = json.loads(veto["text"]) | {"tip": approved.origin.tip("main")}
+        terms["replaces"] = [sha256(veto["text"].encode()).hexdigest()]
+        approved.plant("statement", text=json.dumps(terms), signature=veto["signature"])
+    carol.api.push()
+    assert codes(approved.verify().landings[0].reasons) == {"changes_requested"}
 
 
 @soak

@@ -107,7 +107,8 @@ class Gate:
         return decision._replace(reasons=[*decision.reasons, *self._unreadable(move.tree)])
 
     def _counts(self, filed: Filed, move: Move) -> bool:
-        return not self._hindsight or move.holds(filed.terms.tip)
+        sent = (each for each in filed.postscripts if self.is_believed(each, move.target))
+        return not self._hindsight or all(move.holds(each.terms.tip) for each in (filed, *sent))
 
     def _bearing_on(self, move: Move, reviews: Collection[str]) -> list[Filed]:
         """Those of its reviews and of the same content, and whatever replaces or lifts one."""

@@ -7,6 +7,7 @@ from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Verdict
 from gitreview.model.state import ReviewState
+from gitreview.workflow.core import unsent_vetoes
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.gate import policies
 from gitreview.workflow.rounds import submitting
@@ -41,5 +42,7 @@ def submit(
         if review.id != first:
             message = "the active review changed while you were signing"
             raise Refused("review_changed", message, "Nothing was written. Submit again.")
+        if signed and verdict == "request_changes":
+            unsent_vetoes.note(ctx, unsent_vetoes.texts(ctx) | {signed.text})
         at = terms.commit if verdict == "approve" else at
         return submitting.submit(ctx, review, verdict, body, at, signed)

@@ -11,7 +11,7 @@ from gitreview.model.errors import RemoteError
 from gitreview.model.fold import in_order
 from gitreview.store import exchange, queries
 from gitreview.store.index.database import Index
-from gitreview.workflow.core import kept_versions, remotes
+from gitreview.workflow.core import kept_versions, remotes, unsent_vetoes
 from gitreview.workflow.core.context import Context
 
 _MOST_TOLD = 1_000
@@ -54,9 +54,21 @@ def fetch_if_possible(ctx: Context, remote: str | None, also: Iterable[str] = ()
 
 def push(ctx: Context, remote: str, dry_run: bool = False) -> views.Exchange:
     """The reviews, after the version refs of commits that the remote has been given."""
-    if not dry_run and (unsent := kept_versions.unsent(ctx)):
+    if dry_run:
+        return exchange.push(ctx.store, remote, dry_run=True)
+    if unsent := kept_versions.unsent(ctx):
         _push_versions(ctx, remote, unsent)
-    return exchange.push(ctx.store, remote, dry_run=dry_run)
+    if not (vetoes := unsent_vetoes.texts(ctx)):
+        return exchange.push(ctx.store, remote)
+    # Loaded late: whoever has no policy does not pay for it.
+    from gitreview.workflow.gate import late_vetoes
+
+    received = exchange.fetch(ctx.store, remote).received
+    late_vetoes.add_postscripts(ctx, remote, vetoes)
+    result = exchange.push(ctx.store, remote)
+    with ctx.store.writing():
+        unsent_vetoes.note(ctx, unsent_vetoes.texts(ctx) - vetoes)
+    return replace(result, received=received + result.received)
 
 
 def has_unpushed_requests(ctx: Context, remote: str) -> bool:

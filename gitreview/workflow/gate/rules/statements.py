@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from gitreview.model.events import Entry, Id, ObjectId, Request, Statement, Submit
 from gitreview.model.fold import in_order
@@ -44,6 +45,8 @@ class Filed(NamedTuple):
     terms: Terms
     text: str = ""
     signature: str = ""
+    postscripts: tuple["Filed", ...] = ()
+    """Of a veto: copies that name it as replaced, and tell the tip at the time that it was sent."""
 
 
 def id_of(text: str) -> str:
@@ -62,8 +65,23 @@ def statements_in(entries: Iterable[Entry]) -> list[Filed]:
             except (msgspec.DecodeError, RecursionError):
                 continue
             found.append((event.ts, Filed(id_of(event.text), terms, event.text, event.signature)))
+    found = list(_with_postscripts(found))
     found += _stand_ins(shared, [filed for _, filed in found])
     return list(dict.fromkeys(filed for _, filed in sorted(found, key=_time, reverse=True)))
+
+
+def _with_postscripts(found: list[tuple[str, Filed]]) -> Iterator[tuple[str, Filed]]:
+    vetoes = {filed.id: filed for _, filed in found if filed.terms.kind == "request_changes"}
+    added: dict[str, list[Filed]] = defaultdict(list)
+    for _, filed in found:
+        terms = filed.terms
+        first = vetoes.get(terms.replaces[0]) if terms.replaces else None
+        if first and terms == replace(first.terms, tip=terms.tip, replaces=(first.id,)):
+            added[first.id].append(filed)
+    copies = {filed.id for each in added.values() for filed in each}
+    for time, filed in found:
+        if filed.id not in copies:
+            yield time, filed._replace(postscripts=tuple(added.get(filed.id, ())))
 
 
 def _time(pair: tuple[str, Filed]) -> tuple[str, str]:
