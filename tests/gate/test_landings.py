@@ -72,6 +72,18 @@ def test_plain_git_lands_after_the_target_has_moved(approved, way, meanwhile):
 
 
 @soak
+def test_a_merge_that_was_kept_back_is_judged_again_when_it_is_sent(approved, fails):
+    approved.ada.api.merge(method="squash", push=False)
+    approved.give(approved.carol, "request_changes")
+    with fails("changes_requested"):
+        approved.ada.api.merge("fix")
+    assert approved.origin.tip("main") == approved.root
+    approved.give(approved.carol)
+    approved.ada.api.merge("fix")
+    assert spans(approved.verify()) == [("fix", True)]
+
+
+@soak
 def test_a_merge_may_bring_nothing_of_its_own(approved):
     approved.land("other")
     on_main(approved.ada, "merge --no-ff --no-commit fix")

@@ -47,7 +47,7 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
         with ctx.store.writing():
             landed.close(ctx, active.with_threads(ctx, review), done, ctx.author)
     if remote:
-        _share(ctx, remote, request, done)
+        _share(ctx, remote, review, request.target, done)
     return views.Merged(review.name, done.commit, request.target, pushed=remote is not None)
 
 
@@ -165,8 +165,8 @@ def _push(ctx: Context, remote: str, target: str, onto: str, commit: str) -> Non
             raise RemoteError("lost_race", message, hint) from error
 
 
-def _share(ctx: Context, remote: str, request: RequestState, done: Merge) -> None:
-    repo, target = ctx.repo, request.target
+def _share(ctx: Context, remote: str, review: ReviewState, target: str, done: Merge) -> None:
+    repo = ctx.repo
     transfer.fetch(repo, remote, {target})
     tip, local = repo.branches_on(remote).get(target), repo.head.branches.get(target)
     if tip and not repo.is_ancestor(done.commit, tip):
@@ -176,6 +176,10 @@ def _share(ctx: Context, remote: str, request: RequestState, done: Merge) -> Non
                 f"the review was merged as {done.commit[:7]}, which '{target}' on {remote} lacks",
                 f"Whoever merged it with `--no-push` pushes '{target}' with git.",
             )
+        if protected := policies.protection(repo, target, tip):
+            # A veto may have come since it was merged here.
+            head = done.head or done.commit
+            _refuse(ctx, review, checking.of_commit(ctx, protected, review, done.commit, head))
         _push(ctx, remote, target, tip, done.commit)
         tip = done.commit
     try:
