@@ -44,6 +44,11 @@ def test_the_files_are_read_as_people_save_them(keys, save):
     assert Owners(save("*.py @a\n*.md @b @c\n")).of("x.md") == ("@b", "@c")
 
 
+def test_sections_of_one_name_are_one_section():
+    config = b'[branch "main"]\nsigned = false\napprovals = 3\n[branch "main"]\napprovals = 2\n'
+    assert Policy(config, None).branches == [("main", Rules(approvals=2, signed=False))]
+
+
 @pytest.mark.parametrize(
     "line",
     [

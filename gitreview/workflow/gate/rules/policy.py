@@ -26,12 +26,14 @@ class Policy:
     """A person goes by one email here, whichever of their addresses or keys was used."""
 
     def __init__(self, config: bytes, signers: bytes | None) -> None:
-        self.branches: list[tuple[str, Rules]] = []
         self._same: dict[str, str] = {}
         self._teams: dict[str, list[str]] = defaultdict(list)
         self._logins: dict[str, str] = {}
+        # As in git, sections of one name are one section, and a key's last value holds.
+        by_branch: dict[str, list[Setting]] = defaultdict(list)
         for section in syntax.sections(config):
-            self._take(section)
+            self._take(section, by_branch)
+        self.branches = [(name, _rules(settings)) for name, settings in by_branch.items()]
         if signers is None and any(rules.signed for _, rules in self.branches):
             message = f"{CONFIG} wants signatures, and there is no {SIGNERS}"
             raise BadPolicy("bad_policy", message, "Make it with `git review policy add`.")
@@ -85,7 +87,7 @@ class Policy:
         if (one := self.person(one)) != (other := self.person(other)):
             self._same[other] = one
 
-    def _take(self, section: Section) -> None:
+    def _take(self, section: Section, by_branch: dict[str, list[Setting]]) -> None:
         line, kind, name, settings = section
         if kind not in _KEYS or not name:
             cause = 'a section is [branch "NAME"], [team "NAME"] or [person "EMAIL"]'
@@ -95,7 +97,7 @@ class Policy:
                 cause = f"unknown key '{setting.key}'; a {kind} has {', '.join(_KEYS[kind])}"
                 raise BadPolicy.at(CONFIG, setting.line, cause)
         if kind == "branch":
-            self.branches.append((name.removeprefix("refs/heads/"), _rules(settings)))
+            by_branch[name.removeprefix("refs/heads/")] += settings
         elif kind == "team":
             if (name := name.lower().removeprefix("@")) in self._logins:
                 raise BadPolicy.at(CONFIG, line, f"@{name} is a login already")
