@@ -429,5 +429,7 @@ def test_no_hint_tells_an_agent_to_approve_or_dismiss(vetoed):
     reasons = vetoed.ada.agent.check().reasons
     assert codes(reasons) == {"stale_approval", "no_request", "changes_requested"}
     hints = " ".join(reason.hint for reason in (*reasons, *vetoed.ada.agent.status().gate))
+    hints += vetoed.hook().push() + vetoed.push("HEAD~:main")
+    assert "git review check --target main" in hints
     assert "--approve" not in hints
     assert "dismiss" not in hints

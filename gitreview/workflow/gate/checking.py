@@ -18,12 +18,11 @@ from gitreview.workflow.core.context import Context
 from gitreview.workflow.gate import policies
 from gitreview.workflow.gate.judging import Gate, Move
 from gitreview.workflow.gate.policies import Protected
-from gitreview.workflow.gate.rules.deciding import AGAIN, REBASE, Decision, reason
+from gitreview.workflow.gate.rules.deciding import AGAIN, REBASE, Decision, for_anyone, reason
 from gitreview.workflow.gate.rules.statements import OPERATIONS, statements_in
 from gitreview.workflow.rounds import checking as without_policy
 from gitreview.workflow.threads import reading
 
-_FOR_PEOPLE = ("--approve", "approve again", "review dismiss", "review merge")
 _LEAVE_IT = "Only a person can mend this. Tell the user."
 
 
@@ -143,10 +142,4 @@ def judge(ctx: Context, gate: Gate, move: Move, review: ReviewState | None, head
 
 
 def for_caller(ctx: Context, reasons: Iterable[views.Finding]) -> list[views.Finding]:
-    """No hint may tell an agent how to approve, dismiss or merge."""
-    return [
-        replace(each, hint=_LEAVE_IT)
-        if ctx.caller.agent and any(words in each.hint for words in _FOR_PEOPLE)
-        else each
-        for each in reasons
-    ]
+    return [for_anyone(each, _LEAVE_IT) if ctx.caller.agent else each for each in reasons]

@@ -172,7 +172,7 @@ class Walk:
 _UNPLACED = reason(
     "stale_approval",
     "these commits are not one landing of the approved change",
-    "Land it as one commit, with `git review merge --squash`.",
+    "Squash them into one commit.",
 )
 
 

@@ -18,13 +18,19 @@ from gitreview.store.receiving import Received, received
 from gitreview.workflow.gate import policies, verifying
 from gitreview.workflow.gate.judging import Gate
 from gitreview.workflow.gate.landings import Walk
-from gitreview.workflow.gate.rules.deciding import reason
+from gitreview.workflow.gate.rules.deciding import for_anyone, reason
 from gitreview.workflow.gate.rules.statements import OPERATIONS, statements_in
 from gitreview.workflow.gate.rules.syntax import BadPolicy
 from gitreview.workflow.rounds.checking import held_up_by
 
 _HEADS = "refs/heads/"
 _RETRY = "Fetch, and push again."
+_BY_REVIEW = "It moves only forward, by reviewed changes. `git review request` asks for a review."
+_ON_TOP = "Fetch it, then rebase the work on it or merge the work into it, not it into the work."
+_BY_PEOPLE = (
+    "This waits for a reviewer to decide, and to push that. On the work's branch, "
+    "`git review fetch && git review check --target {branch}` says what to do."
+)
 
 
 class Update(NamedTuple):
@@ -150,14 +156,15 @@ class _Push:
         line = FirstParents(self._gate.ancestry, old, new)
         if not line.is_whole:
             message = "it is protected, and its tip must stay among the first parents"
-            yield reason("protected_branch", message, _BY_REVIEW)
+            yield reason("protected_branch", message, _ON_TOP)
             return
         walk = Walk(self._gate, line, lambda _: branch, self._objections)
         for step in walk.landings(stop_at_failure=True)[-1:]:
             is_plain = step.is_approved or not step.decision.reasons
-            yield from (
-                step.decision if is_plain else walk.explain(0, len(line.commits) - 1)
-            ).reasons
+            decision = step.decision if is_plain else walk.explain(0, len(line.commits) - 1)
+            # A server cannot tell a person from an agent, and `check` can.
+            hint = _BY_PEOPLE.format(branch=branch)
+            yield from (for_anyone(each, hint) for each in decision.reasons)
 
     @cached_property
     def _events(self) -> Received:
@@ -173,10 +180,11 @@ class _Push:
         return [each for r in reviews if r.phase == "open" for each in held_up_by(r.threads)]
 
 
-_BY_REVIEW = "It moves only forward, by `git review request` and `git review merge`."
-
-
 def _of_version(update: Update) -> Iterator[Finding]:
     if update.new is None or update.ref != versions.ref_of(update.new):
         message = "a version ref keeps the commit that it is named after, for good"
-        yield reason("version_removed", message, "Leave it out of the push.")
+        hint = (
+            "Leave it out of the push. If it holds a secret, whoever runs the server removes it "
+            "there with `git update-ref -d`."
+        )
+        yield reason("version_removed", message, hint)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from gitreview.model.views import Finding
 from gitreview.workflow.gate.rules.policy import Policy, Rules
 from gitreview.workflow.gate.rules.statements import VERDICTS, Terms
@@ -14,6 +16,7 @@ Fit = Literal["covers", "content", "target", "base", "spent"]
 
 REBASE = "Rebase it on the target."
 AGAIN = "Its author runs `git review request`, and a reviewer approves again."
+_FOR_PEOPLE = ("--approve", "approve again", "review dismiss", "review merge")
 _STALE = {
     "content": ("the code has changed since {} approved it", AGAIN),
     "target": ("{} approved it for another target", AGAIN),
@@ -65,6 +68,12 @@ class Decision(NamedTuple):
 
 def reason(code: str, message: str, hint: str) -> Finding:
     return Finding(code, "error", message, hint)
+
+
+def for_anyone(finding: Finding, instead: str) -> Finding:
+    """With another hint, if its own would tell an agent how to approve, dismiss or merge."""
+    is_for_people = any(words in finding.hint for words in _FOR_PEOPLE)
+    return replace(finding, hint=instead) if is_for_people else finding
 
 
 def decide(
