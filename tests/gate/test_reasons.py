@@ -366,6 +366,17 @@ def test_a_dismissal_lifts_a_veto_and_shows_everywhere(vetoed):
 
 
 @soak
+def test_whoever_requested_the_same_content_cannot_dismiss(vetoed):
+    dan = vetoed.dan
+    dan.api.fetch()
+    dan.git("switch", "--quiet", "--create", "copy", "origin/fix")
+    dan.api.start("copy")
+    dan.api.request(target="main")
+    done = dan.run("git", "review", "dismiss", "carol@example.com", "--review", "fix", "-m", "So.")
+    assert "you asked for this review" in done.stderr
+
+
+@soak
 def test_a_dismissal_does_not_lift_a_later_veto(vetoed):
     vetoed.dan.api.fetch()
     vetoed.dan.review("dismiss", "carol@example.com", "--review", "fix", "-m", "Away.")

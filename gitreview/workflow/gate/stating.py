@@ -105,7 +105,9 @@ def dismiss(ctx: Context, email: str, reason: str) -> views.Dismissal:
     if not vetoes:
         message = f"{email} has no request for changes that holds up review '{review.name}'"
         raise NotFound("no_veto", message, "See who has with `git review check`.")
-    _check_may_dismiss(ctx, gate, target, {*review.ids, *(v.terms.review for v in vetoes)})
+    alike = gate.having("tree", [gate.changes.tree(commit)])
+    reviews = {*review.ids, *(each.terms.review for each in (*vetoes, *alike))}
+    _check_may_dismiss(ctx, gate, target, reviews)
     id, lifted = random_id("s"), [veto.id for veto in vetoes]
     terms = signing.terms_of(
         ctx, "dismiss", review.id, id, target, base=base, commit=commit, replaces=lifted

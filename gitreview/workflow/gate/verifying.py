@@ -82,8 +82,9 @@ def _span(repo: Repository, span: str | None) -> tuple[str, str | None, str]:
         tips = [*filter(None, [policies.tip_of(repo, default)]), *repo.tips_of(default)]
         if not tips:
             raise policies.no_such_target(default)
-        is_ahead = Ancestry(repo).holds(tips[1], tips[0])
-        return default, None, tips[1] if is_ahead else tips[0]
+        # Our own copy, if it is ahead: a landing can be verified before it is pushed.
+        own = repo.head.branches.get(default)
+        return default, None, own if own and Ancestry(repo).holds(own, tips[0]) else tips[0]
     if "..." in span:
         raise InvalidInput("bad_range", f"'{span}' is no range here", "Give BRANCH or OLD..NEW.")
     old, dots, new = span.rpartition("..")
