@@ -315,6 +315,7 @@ def test_a_range_begins_after_a_failure(approved, fails):
     done = approved.ada.run("git", "review", "verify")
     assert done.returncode == 1
     assert "1 of 2 landings did not pass" in done.stdout
+    assert f"verify {direct[:12]}..main" in done.stdout
     assert spans(approved.verify(f"{direct}..main")) == [("fix", True)]
     with fails("bad_range"):
         approved.verify("origin/fix..main")

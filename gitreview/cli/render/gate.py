@@ -56,6 +56,11 @@ def verification(result: views.Verification) -> Iterator[str]:
     total = count(len(result.landings), "landing")
     if failed := sum(not landing.ok for landing in result.landings):
         yield f"{branch} is not verified: {failed} of {total} did not pass."
+        last = [landing.to for landing in result.landings if not landing.ok][-1]
+        yield (
+            "hint: If `git review fetch` brings nothing new, read those commits yourself. Then "
+            f"`git review verify {last[:12]}..{safe(result.branch)}` trusts them."
+        )
     else:
         yield f"{branch} is verified: {total}."
 
