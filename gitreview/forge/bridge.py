@@ -99,7 +99,7 @@ class Bridge:
             if change := imported_request.change_of_state(self.forge, self.ledger, writer):
                 writer.add(change, private=False)
         self._counts += importer.counts
-        self.warn(*importer.warnings)
+        self.warn(*self.snapshot.notices, *importer.warnings)
         if self.ledger.review.phase == "deleted":
             self.warn("its review was deleted here, so the threads that it had stay hidden")
         branches.note_merge(self.ctx.repo, self.forge)

@@ -1,6 +1,6 @@
 """Translate between a forge's positions and our anchors, with whatever code this clone has."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from gitreview.checkout.files import CommitFiles
 from gitreview.checkout.placing import place
 from gitreview.forge import branches, hunks
 from gitreview.forge.bots import Finding
-from gitreview.forge.protocol import Forge, Position
+from gitreview.forge.protocol import Forge, Missing, Position
 from gitreview.forge.snapshot import ChangedFile, Thread
 from gitreview.git import remote as network
 from gitreview.model import paths
@@ -109,10 +109,21 @@ class PullCode:
     @property
     def _changed(self) -> dict[str, ChangedFile]:
         if (head := self._forge.request.head) not in self._changes:
-            files = self._forge.files()
+            files = self._changed_files()
             renamed = {file.old_path: file for file in files if file.old_path}
             self._changes[head] = renamed | {file.path: file for file in files}
         return self._changes[head]
+
+    def _changed_files(self) -> Sequence[ChangedFile]:
+        """A server that is too old to list them has the same diff as git."""
+        request, repo = self._forge.request, self._ctx.repo
+        try:
+            return self._forge.files()
+        except Missing:
+            if not (self.head and (base := repo.merge_base(request.head, request.base))):
+                raise
+        diff = repo.git.run("diff-tree", "--patch", "--find-renames", base, request.head)
+        return list(hunks.changed_files(diff.decode(errors="replace")))
 
     def position(self, anchor: Anchor | None, *, needs_same_text: bool) -> Position | None:
         """The nearest place in the forge's diff. None: the pull request does not touch the file."""
@@ -131,7 +142,7 @@ class PullCode:
         if files is None and anchor.lines:
             lines = _by_text(runs, anchor)
         is_in_diff = lines is not None and any(run.holds(*lines) for run in runs)
-        return Position(file.path, lines, side) if is_in_diff else Position(file.path)
+        return Position(file, lines, side) if is_in_diff else Position(file)
 
     def has_fix(self, anchor: Anchor | None, fix: Fix) -> bool:
         """Whether the pull request's head has the code that a thread was answered with."""

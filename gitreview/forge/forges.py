@@ -34,7 +34,8 @@ def find(ctx: Context, given: str | Pull | None, notify: Notify) -> Iterator[For
     repo, review = ctx.repo, _review(ctx)
     if isinstance(given, str) and (named := _named_elsewhere(repo, given)):
         site, repository, number = named
-        with _connect(site, [Remote(None, site.address, repository)], notify) as (host, _):
+        remotes, is_main = [Remote(None, site.address, repository)], _is_main(site, repo)
+        with _connect(site, remotes, notify, is_main=is_main) as (host, _):
             yield host.pull(repository, number)
     elif isinstance(given, Pull) or (given and _is_named_on_github(given)):
         with locate.find(repo, given, review, notify) as forge:
@@ -116,11 +117,14 @@ def _other_sites(repo: Repository) -> dict[Site, list[Remote]]:
     return {s: remotes for s, remotes in found if sites.kind_of(s.address) or s.host not in named}
 
 
-def _is_main(site: Site, all_sites: dict[Site, list[Remote]]) -> bool:
+def _is_main(site: Site, repo: Repository) -> bool:
     """Among servers that take the same variables: that of `origin`, or else the first."""
+    all_sites = _other_sites(repo)
     alike = [each for each in all_sites if (each.kind == "gitlab") == (site.kind == "gitlab")]
     of_origin = (each for each in alike if any(r.name == "origin" for r in all_sites[each]))
-    return next(of_origin, alike[0]).address == site.address
+    main = next(of_origin, alike[0] if alike else site)
+    # A typed URL may tell the port that an SSH remote cannot.
+    return main.address == site.address or (site not in alike and main.host == site.host)
 
 
 def _connections(
@@ -140,7 +144,7 @@ def _connections(
     found: list[tuple[tuple[bool, bool, int], Callable[[], Connection]]] = [
         (
             rank(site.kind, remotes),
-            partial(_connect, site, remotes, notify, is_main=_is_main(site, others)),
+            partial(_connect, site, remotes, notify, is_main=_is_main(site, repo)),
         )
         for site, remotes in others.items()
     ]
@@ -153,7 +157,7 @@ def _connections(
 
 @contextmanager
 def _connect(
-    site: Site, remotes: list[Remote], notify: Notify, *, is_main: bool = True
+    site: Site, remotes: list[Remote], notify: Notify, *, is_main: bool
 ) -> Iterator[tuple[Host[Forge], list[Remote]]]:
     token = tokens.token_for(site, remotes[0].repository, is_main=is_main)
     host = (GitLab if site.kind == "gitlab" else Gitea)(site, token, notify)

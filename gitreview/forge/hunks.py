@@ -1,9 +1,11 @@
 """Read the patches that a forge gives: which lines each side of a hunk has."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitreview.forge.snapshot import ChangedFile
 from gitreview.model.events import Side
 
 _HEADER = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
@@ -50,3 +52,24 @@ def runs(patch: str, side: Side) -> list[Run]:
         if (number := row.number(side)) is not None:
             found.setdefault(row.hunk, Run(number, [])).lines.append(row.text)
     return list(found.values())
+
+
+def changed_files(diff: str) -> Iterator[ChangedFile]:
+    """Cut a whole diff, as git writes it, into its files."""
+    for section in re.split(r"(?m)^diff --git ", diff)[1:]:
+        header, mark, rest = section.partition("\n@@ ")
+        renamed = dict(re.findall(r"(?m)^(?:rename|copy) (from|to) (.*)$", header))
+        if "to" in renamed:
+            path, old = _unquoted(renamed["to"]), _unquoted(renamed.get("from", ""))
+        else:
+            # The first line has the same name twice, and a name may hold spaces.
+            names = header.partition("\n")[0]
+            path, old = _unquoted(names[len(names) // 2 + 1 :]).removeprefix("b/"), None
+        yield ChangedFile(path=path, old_path=old, patch=mark.lstrip() + rest)
+
+
+def _unquoted(name: str) -> str:
+    if not name.startswith('"'):
+        return name
+    octets = codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1")
+    return octets.decode(errors="replace")

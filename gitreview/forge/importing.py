@@ -54,6 +54,8 @@ class Importer:
         for review in snapshot.reviews:
             if not review.is_pending:
                 self._round(review)
+        if snapshot.approvers is not None:
+            self._revoked(snapshot.reviews, snapshot.approvers)
         for item in findings:
             if rest := self._without_held_comments(item):
                 self._body_finding(rest)
@@ -209,9 +211,10 @@ class Importer:
 
     def _round(self, review: Review) -> None:
         key, verdict, at = review.key, review.verdict, review.created
-        version = review.version if review.edited else 0
+        known = self._ledger.round_versions.get(key, -1)
+        version = (known + 1) // 2 if review.may_return else review.version if review.edited else 0
         origin = self._ledger.origin(key, 2 * version + (verdict == "dismissed"))
-        if self._ledger.round_versions.get(key, -1) >= origin.version:
+        if known >= origin.version:
             return
         body = wording.unmarked(review.body)
         if key in self._sent:
@@ -240,6 +243,20 @@ class Importer:
             return
         self._writer.add(replace(event, origin=origin), private=False)
         self.counts["rounds"] += 1
+
+    def _revoked(self, reviews: Sequence[Review], approvers: Collection[str]) -> None:
+        """Dismiss the approvals that we once pulled, and of which nothing is left."""
+        shown = {review.key for review in reviews if review.verdict != "comment"}
+        for round in (state.event for state in self._ledger.review.rounds):
+            was = round.origin
+            if not (was and self._ledger.is_ours(was) and round.verdict == "approve"):
+                continue
+            if was.id not in shown and round.author.login not in approvers:
+                stamp = self._writer.stamp(self._review, author=round.author, ts=round.ts)
+                origin = self._ledger.origin(was.id, was.version + 1)
+                event = replace(round, **stamp, origin=origin, verdict="dismissed")
+                self._writer.add(event, private=False)
+                self.counts["rounds"] += 1
 
     def _is_being_sent(self, review: Review) -> bool:
         """Where a verdict and its summary are two writes, a push may have stopped between them."""

@@ -43,9 +43,13 @@ class Uncertain(RemoteError):
 class Position(NamedTuple):
     """Where a forge takes a comment: on lines of its diff, or with no lines on a changed file."""
 
-    path: str
+    file: ChangedFile
     lines: tuple[int, int] | None = None
     side: Side = "new"
+
+    @property
+    def path(self) -> str:
+        return self.file.path
 
 
 class Forge(Protocol):

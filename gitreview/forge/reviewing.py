@@ -50,7 +50,7 @@ def send_review(bridge: Bridge, outbox: Outbox, batch: Batch, pending: Review | 
         pending = forge.begin_review(wording.marked("", batch.id), threads)
         present = _ids(forge.taken(pending)) if on_lines else set()
 
-    on_files = [(post, Position(at.path)) for post, at in placed if at]
+    on_files = [(post, Position(at.file)) for post, at in placed if at]
     for attempt in (on_lines, on_files):
         if missing := [(post, at) for post, at in attempt if post.comment.id not in present]:
             for post, at in missing:

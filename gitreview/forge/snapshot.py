@@ -54,6 +54,8 @@ class Comment(Text, kw_only=True):
 class Review(Text, kw_only=True):
     KIND = "review"
     verdict: StoredVerdict = "comment"
+    may_return: bool = False
+    """An approval that keeps its id when it is revoked and given again."""
 
 
 class Thread(Struct, kw_only=True):
@@ -123,6 +125,10 @@ class Snapshot(NamedTuple):
     remarks: list[Remark]
     is_whole: bool
     """The forge left no gap in any list, so whatever is absent has been deleted."""
+    approvers: frozenset[str] | None = None
+    """Whose approval stands, on a forge where one that is revoked may leave no trace."""
+    notices: tuple[str, ...] = ()
+    """What the forge would not tell."""
 
     @property
     def pending(self) -> Review | None:

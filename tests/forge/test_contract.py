@@ -11,7 +11,6 @@ from gitreview.workflow.session import Session
 
 from forge_fixtures import every_forge, only
 
-LINES = Position("lib/cart.py", (11, 12))
 NOTHING = ([], [], [], True)
 
 
@@ -31,9 +30,13 @@ def marked(text):
     return f"{text}\n\n<!-- gitreview: c_{len(text)} -->"
 
 
+def at(forge, path="lib/cart.py", lines=(11, 12), side="new"):
+    return Position(next(file for file in forge.files() if file.path == path), lines, side)
+
+
 def posted_thread(forge, body):
     review = forge.begin_review("begun", [])
-    forge.add_to_review(review, LINES, marked(body))
+    forge.add_to_review(review, at(forge), marked(body))
     forge.submit(review, "comment", "summary")
     return forge.snapshot().threads[-1]
 
@@ -57,14 +60,14 @@ def test_a_review_is_read_back_as_it_was_posted(connect, server, repo):
     server.ask("bob")
     bob, ada = connect("bob"), connect("ada")
     review = bob.begin_review("begun", [])
-    bob.add_to_review(review, LINES, marked("lines"))
-    bob.add_to_review(review, Position("lib/cart.py", (12, 12), "old"), marked("old line"))
-    bob.add_to_review(review, Position("notes.txt"), marked("file"))
+    bob.add_to_review(review, at(bob), marked("lines"))
+    bob.add_to_review(review, at(bob, lines=(12, 12), side="old"), marked("old line"))
+    bob.add_to_review(review, at(bob, "notes.txt", None), marked("file"))
     assert len(bob.taken(review)) == 3
     if server.has_pending_reviews:
         assert bob.snapshot().pending.id == review.id
         assert len(pending_comments(bob.snapshot().threads)) == 3
-        assert ada.snapshot() == NOTHING
+        assert ada.snapshot()[:4] == NOTHING
 
     key = bob.submit(review, "request_changes", "summary").key
     seen = ada.snapshot()
@@ -83,14 +86,14 @@ def test_a_review_is_read_back_as_it_was_posted(connect, server, repo):
 @only("github", "gitea")
 def test_a_discarded_review_leaves_nothing(connect):
     forge = connect("bob")
-    forge.discard(forge.begin_review("begun", [(LINES, marked("lines"))]))
-    assert forge.snapshot() == NOTHING
+    forge.discard(forge.begin_review("begun", [(at(forge), marked("lines"))]))
+    assert forge.snapshot()[:4] == NOTHING
 
 
 @every_forge
 def test_a_line_outside_the_diff_does_not_cost_the_review(connect):
     forge = connect("bob")
-    review = forge.begin_review("begun", [(Position("lib/cart.py", (1, 1)), marked("outside"))])
+    review = forge.begin_review("begun", [(at(forge, lines=(1, 1)), marked("outside"))])
     assert forge.submit(review, "comment", "summary").body == "summary"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from gitreview.forge import wording
+from gitreview.forge import hunks, wording
 from gitreview.forge.gitea import threads, wire
 from gitreview.forge.gitea.client import Client
 from gitreview.forge.gitea.threads import Note, Placed
@@ -116,8 +116,9 @@ class GiteaPull:
         ]
 
     def files(self) -> list[ChangedFile]:
+        """The API's list of them has no patches."""
         diff = self._client.fetch(self._client.url(f"{self._path}.diff"))
-        return list(wire.changed_files(diff.text))
+        return list(hunks.changed_files(diff.text))
 
     def remark(self, body: str) -> Remark:
         path = f"{self._repository}/issues/{self.pull.number}/comments"

@@ -1,12 +1,8 @@
-"""Gitea's objects, as far as we read them, and its diff."""
-
-import codecs
-import re
-from collections.abc import Iterator
+"""Gitea's objects, as far as we read them."""
 
 from msgspec import Struct
 
-from gitreview.forge.snapshot import ChangedFile, Moment
+from gitreview.forge.snapshot import Moment
 from gitreview.model.events import ObjectId, StoredVerdict
 
 # Any other word, GitHub's `APPROVE` too, makes a pending review and no error.
@@ -92,24 +88,3 @@ class Comment(Remark, kw_only=True):
 
 class Limits(Struct):
     max_response_items: int
-
-
-def changed_files(diff: str) -> Iterator[ChangedFile]:
-    """The API lists files without their patches, so they are cut from the whole diff."""
-    for section in re.split(r"(?m)^diff --git ", diff)[1:]:
-        header, mark, rest = section.partition("\n@@ ")
-        renamed = dict(re.findall(r"(?m)^(?:rename|copy) (from|to) (.*)$", header))
-        if "to" in renamed:
-            path, old = _unquoted(renamed["to"]), _unquoted(renamed.get("from", ""))
-        else:
-            # The first line has the same name twice, and a name may hold spaces.
-            names = header.partition("\n")[0]
-            path, old = _unquoted(names[len(names) // 2 + 1 :]).removeprefix("b/"), None
-        yield ChangedFile(path=path, old_path=old, patch=mark.lstrip() + rest)
-
-
-def _unquoted(name: str) -> str:
-    if not name.startswith('"'):
-        return name
-    octets = codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1")
-    return octets.decode(errors="replace")

@@ -4,13 +4,13 @@ No draft is ever made or published. A review's comments are posted one by one, t
 is given, and its summary comes last: until that is there, the next push carries on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from gitreview.forge import wording
-from gitreview.forge.gitlab import markup, positions, reading, wire
+from gitreview.forge.gitlab import markup, positions, reading, verdicts, wire
 from gitreview.forge.gitlab.client import Client
 from gitreview.forge.hosting import sites
 from gitreview.forge.hosting.client import field
@@ -22,6 +22,8 @@ from gitreview.git.retrying import attempts
 from gitreview.model import origins
 from gitreview.model.errors import RemoteError
 from gitreview.model.events import Pull, Verdict
+
+T = TypeVar("T")
 
 _PATIENCE_SECONDS = 10
 _STATES = {"merged": "merged", "closed": "closed"}
@@ -35,13 +37,15 @@ class GitLabPull:
 
     def __init__(self, client: Client, repository: str, number: int) -> None:
         self._client, self.address = client, client.address
-        self._project = client.project(repository)
-        self._path = f"/projects/{self._project.id}/merge_requests/{number}"
+        self._project = project = client.project(repository)
+        self._path = f"{client.requests_of(repository)}/{number}"
         self.asked = Pull(client.host, repository, number)
-        self.pull = Pull(client.host, self._project.path_with_namespace, number)
+        self.pull = Pull(
+            client.host, project.path_with_namespace if project else repository, number
+        )
         self.head_ref = f"refs/merge-requests/{number}/head"
         self.clone_url = f"{client.site.url}/{self.pull.repository}.git"
-        self._files: dict[str, list[ChangedFile]] = {}
+        self._notices: list[str] = []
         self._threads: dict[str, Thread] = {}
         self._my_verdict: Review | None = None
         self._taken: list[Comment] = []
@@ -66,10 +70,13 @@ class GitLabPull:
         if (head := self._refs.head_sha or found.sha) is None:
             hint = "Push its branch, then run the command again."
             raise Rejected("forge_rejected", f"{found.web_url} has no commits", hint)
-        source = self._project if found.source_project_id == self._project.id else None
-        with suppress(Missing):
-            if source is None and found.source_project_id:
-                source = client.project(found.source_project_id)
+        target = self._project.id if self._project else found.target_project_id
+        if target:
+            self._path = f"/projects/{target}/merge_requests/{found.iid}"
+        source: str | None = self.pull.repository
+        if found.source_project_id != target:
+            fork = client.project(found.source_project_id) if found.source_project_id else None
+            source = fork.path_with_namespace if fork else None
         fields = {
             "id": str(found.id),
             "url": found.web_url,
@@ -86,42 +93,70 @@ class GitLabPull:
             "base": self._refs.base_sha or head,
             "head_branch": found.source_branch,
             "head": head,
-            "head_repository": source and source.path_with_namespace,
+            "head_repository": source,
         }
         self.request = client.decode(fields, Request)
-        self._reader = reading.Reader(found, client.me)
+        self._reader = reading.Reader(found, client.me, head)
 
     def snapshot(self) -> Snapshot:
         if not self._is_fresh:
             self._read_request()
-        self._is_fresh, every = False, self._client.every
-        discussions, is_whole = every(f"{self._path}/discussions", list[wire.Discussion])
-        drafts, _ = every(f"{self._path}/draft_notes", list[wire.Draft])
-        notes = reading.verdict_notes(discussions)
-        versions = every(f"{self._path}/versions", list[wire.Version])[0] if notes else []
-        verdicts = self._reader.verdicts(notes, versions)
-        self._my_verdict = next((each for each in reversed(verdicts) if each.is_mine), None)
-        found = self._reader.snapshot(discussions, drafts, verdicts, self._approvers())
+        self._is_fresh, reader = False, self._reader
+        path = f"{self._path}/discussions"
+        discussions, is_whole = self._client.every(path, list[wire.Discussion])
+        drafts = self._listed("draft_notes", list[wire.Draft], "none of yours are pulled")
+        found = reader.snapshot(discussions, drafts)
+        notes, approvals = verdicts.notes_in(discussions), self._approvals()
+        loss = "a verdict may not say which commit it is for"
+        versions = self._listed("versions", list[wire.Version], loss) if notes or approvals else []
+        recorded = verdicts.recorded(reader, notes, versions)
+        self._my_verdict = next((each for each in reversed(recorded) if each.is_mine), None)
         self._threads = {c.id: thread for thread in found.threads for c in thread.comments}
-        return found._replace(is_whole=is_whole)
+        approvers = None if approvals is None else frozenset(a.user.username for a in approvals)
+        reviews = verdicts.joined(found.reviews, recorded, approvers)
+        reviews += verdicts.unrecorded(reader, approvals or (), reviews, versions)
+        return found._replace(
+            reviews=reviews, is_whole=is_whole, approvers=approvers, notices=tuple(self._notices)
+        )
 
-    def _approvers(self) -> set[str]:
-        approvals = self._client.read(f"{self._path}/approvals", wire.Approvals)
-        return {approval.user.username for approval in approvals.approved_by}
+    def _if_offered(self, what: str, read: Callable[[], T], loss: str) -> T | None:
+        """What a server answers depends on its age, its edition and the token."""
+        try:
+            return read()
+        except Rejected:
+            self._notices.append(f"this GitLab does not list {what.replace('_', ' ')}, so {loss}")
+            return None
+
+    def _listed(self, what: str, kind: type[list[T]], loss: str) -> list[T]:
+        path = f"{self._path}/{what}"
+        return self._if_offered(what, lambda: self._client.every(path, kind)[0], loss) or []
+
+    def _approvals(self) -> list[wire.Approval] | None:
+        return self._if_offered(
+            "approvals",
+            lambda: self._client.read(f"{self._path}/approvals", wire.Approvals).approved_by,
+            "those shown here may be incomplete or since revoked",
+        )
+
+    def _has_my_approval(self) -> bool | None:
+        approvals = self._approvals()
+        return None if approvals is None else any(a.user == self._client.me for a in approvals)
 
     def files(self) -> list[ChangedFile]:
-        if (head := self.request.head) not in self._files:
-            self._files[head] = [
-                ChangedFile(path=each.new_path, old_path=each.old_path, patch=each.diff)
-                for each in self._client.every(f"{self._path}/diffs", list[wire.Diff])[0]
-            ]
-        return self._files[head]
+        return [
+            ChangedFile(path=each.new_path, old_path=each.old_path, patch=each.diff)
+            for each in self._client.every(f"{self._path}/diffs", list[wire.Diff])[0]
+        ]
 
     def remark(self, body: str) -> Remark:
         return self._reader.remark(self._post_note(markup.for_gitlab(body)))
 
     def _post_note(self, body: str) -> wire.Note:
-        return self._client.write("POST", f"{self._path}/notes", {"body": body}, wire.Note)
+        """As a plain note if it can be, since a discussion would wait to be resolved."""
+        write, fields = self._client.write, {"body": body}
+        with suppress(Missing):
+            return write("POST", f"{self._path}/notes", fields, wire.Note)
+        return write("POST", f"{self._path}/discussions", fields, wire.Discussion).notes[0]
 
     def reply(self, thread: Thread, body: str) -> str:
         return self._write_in(thread, "POST", "notes", body).key
@@ -152,10 +187,9 @@ class GitLabPull:
         if isinstance(at, Thread):
             self._taken.append(self._write_in(at, "POST", "notes", body))
             return
-        file = next(file for file in self.files() if file.path == at.path)
         fields = {
             "body": markup.for_gitlab(body, at.lines[1] - at.lines[0] + 1 if at.lines else 1),
-            "position": positions.for_gitlab(at, file, self._refs),
+            "position": positions.for_gitlab(at, self._refs),
         }
         made = self._client.write("POST", f"{self._path}/discussions", fields, wire.Discussion)
         self._taken += self._reader.thread(made.id, made.notes).comments
@@ -177,7 +211,7 @@ class GitLabPull:
         """Nothing is ever pending."""
 
     def _approve(self) -> None:
-        if self.request.me in self._approvers():
+        if self._has_my_approval():
             return
         try:
             self._act("approve", {"sha": self.request.head})
@@ -185,13 +219,19 @@ class GitLabPull:
             # A refused approval is a 401, though the token was good a moment ago.
             if not (isinstance(error, Rejected) or error.code == "bad_token"):
                 raise
-            raise VerdictRefused("GitLab did not take the approval of this commit") from None
+            # So is a second one, which only a list of approvals would have told.
+            if self._has_my_approval() is not None or not self._have_given("approve"):
+                raise VerdictRefused("GitLab did not take the approval of this commit") from None
+
+    def _have_given(self, verdict: Verdict) -> bool:
+        last = self._my_verdict
+        return last is not None and (last.verdict, last.commit) == (verdict, self.request.head)
 
     def _request_changes(self) -> None:
-        if self.request.me in self._approvers():
-            self._act("unapprove", None)
-        last = self._my_verdict
-        if last and (last.verdict, last.commit) == ("request_changes", self.request.head):
+        if self._has_my_approval() is not False:
+            with suppress(Missing):
+                self._act("unapprove", None)
+        if self._have_given("request_changes"):
             return
         if self.request.me not in self.request.reviewers:
             raise VerdictRefused(
@@ -199,9 +239,12 @@ class GitLabPull:
             )
         variables = {"path": self.pull.repository, "iid": str(self.pull.number)}
         body = {"query": _REQUEST_CHANGES, "variables": variables}
-        answer = self._client.change("POST", f"{self._client.site.url}/api/graphql", body)
-        if field(answer, "data") != {"mergeRequestRequestChanges": {"errors": []}}:
-            raise VerdictRefused("this GitLab did not take the request for changes")
+        with suppress(Rejected):
+            answer = self._client.change("POST", f"{self._client.site.url}/api/graphql", body)
+            match field(answer, "data"):
+                case {"mergeRequestRequestChanges": {"errors": []}}:
+                    return
+        raise VerdictRefused("this GitLab did not take the request for changes")
 
     def _act(self, action: str, fields: dict[str, Any] | None) -> None:
         self._client.change("POST", self._client.url(f"{self._path}/{action}"), fields)

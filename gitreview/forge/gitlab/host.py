@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection
-from contextlib import suppress
 
 from gitreview.forge.gitlab import markup, wire
 from gitreview.forge.gitlab.api import GitLabPull
@@ -21,17 +20,19 @@ class GitLab:
         return GitLabPull(self.client, repository, number)
 
     def open_pulls(self, repository: str, branch: str, sources: Collection[str]) -> list[int]:
-        path = f"/projects/{self.client.project(repository).id}/merge_requests"
+        path = self.client.requests_of(repository)
         query = {"source_branch": branch, "state": "opened"}
         found, _ = self.client.every(path, list[wire.MergeRequest], **query)
-        ours = set()
-        for source in sources if found else ():
-            with suppress(Missing):
-                ours.add(self.client.project(source).id)
-        return [each.iid for each in found if each.source_project_id in ours]
+        ours = {each.id for each in map(self.client.project, sources if found else ()) if each}
+        return [
+            each.iid
+            for each in found
+            if each.source_project_id in ours or (repository in sources and not each.is_from_a_fork)
+        ]
 
     def parent_of(self, repository: str) -> str | None:
-        parent = self.client.project(repository).forked_from_project
+        project = self.client.project(repository)
+        parent = project and project.forked_from_project
         return parent.path_with_namespace if parent else None
 
     def job(self) -> tuple[str, str]:
@@ -39,13 +40,17 @@ class GitLab:
         return os.environ.get(names[0], ""), os.environ.get(names[1], "")
 
     def create(self, new: NewPull) -> int:
-        fields = {
+        fields: dict[str, object] = {
             "source_branch": new.branch,
             "target_branch": new.target,
-            "target_project_id": self.client.project(new.repository).id,
             "title": new.title,
             # Quick actions run in a description too.
             "description": markup.for_gitlab(new.body),
         }
-        path = f"/projects/{self.client.project(new.source).id}/merge_requests"
+        if new.source != new.repository:
+            if (target := self.client.project(new.repository)) is None:
+                message = f"{self.host} does not show the project {new.repository}"
+                raise Missing("forge_not_found", message, self.client.access_hint)
+            fields["target_project_id"] = target.id
+        path = self.client.requests_of(new.source)
         return self.client.write("POST", path, fields, wire.MergeRequest).iid

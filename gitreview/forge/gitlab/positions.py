@@ -8,11 +8,12 @@ from msgspec.structs import asdict
 from gitreview.forge import hunks
 from gitreview.forge.gitlab import wire
 from gitreview.forge.protocol import Position
-from gitreview.forge.snapshot import ChangedFile, Thread
+from gitreview.forge.snapshot import Thread
 
 
-def for_gitlab(at: Position, file: ChangedFile, refs: wire.DiffRefs) -> dict[str, Any]:
+def for_gitlab(at: Position, refs: wire.DiffRefs) -> dict[str, Any]:
     """Both paths are always given. An unchanged line takes both of its numbers."""
+    file = at.file
     position = asdict(refs) | {"old_path": file.old_path or file.path, "new_path": file.path}
     rows = {row.number(at.side): row for row in hunks.rows(file.patch)}
     if at.lines is None or not all(line in rows for line in at.lines):

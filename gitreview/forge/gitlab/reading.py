@@ -1,11 +1,12 @@
 """Make threads, reviews and remarks of GitLab's notes.
 
-GitLab has no object for a review. A verdict shows as a system note, and the summary that we post
-is an ordinary note which ends by naming its verdict and commit.
+GitLab has no object for a review. The summary that we post is an ordinary note which ends by
+naming its verdict and commit.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any, cast
 
 from gitreview.forge import body_findings, wording
@@ -18,10 +19,6 @@ _SUMMARY = re.compile(
     r"\s*\Z"
 )
 _BOT = re.compile(r"(?:project|group)_\d+_bot|service_account_")
-_VERDICTS: dict[str, StoredVerdict] = {
-    "approved this merge request": "approve",
-    "requested changes": "request_changes",
-}
 _WORDLESS = {"approve": "_Approved._", "request_changes": "_Changes requested._"}
 
 
@@ -32,17 +29,14 @@ def summary_note(body: str, verdict: str, head: str) -> str:
 
 
 class Reader:
-    def __init__(self, request: wire.MergeRequest, me: wire.User) -> None:
-        self._request, self._me = request, me
+    def __init__(self, request: wire.MergeRequest, me: wire.User, head: str) -> None:
+        self._request, self._me, self._head = request, me, head
         self._bots = body_findings.configured_bots()
 
     def snapshot(
-        self,
-        discussions: Sequence[wire.Discussion],
-        drafts: Sequence[wire.Draft],
-        verdicts: list[Review],
-        approvers: Collection[str],
+        self, discussions: Sequence[wire.Discussion], drafts: Sequence[wire.Draft]
     ) -> Snapshot:
+        """Its reviews are the summaries alone."""
         threads: dict[str, Thread] = {}
         summaries, remarks = [], []
         for discussion in discussions:
@@ -60,9 +54,7 @@ class Reader:
                 threads[discussion.id] = self.thread(discussion.id, notes)
         for draft in drafts:
             self._add_draft(threads, draft)
-        return Snapshot(
-            list(threads.values()), _reviews(summaries, verdicts, approvers), remarks, True
-        )
+        return Snapshot(list(threads.values()), summaries, remarks, True)
 
     def _stands_alone(self, discussion: wire.Discussion, first: wire.Note) -> bool:
         """A reply turns any note into a discussion, but ours and a bot's stay what they were."""
@@ -121,65 +113,38 @@ class Reader:
                 review.body = wording.marked("", *wording.ids_in(review.body))
         return review
 
-    def verdicts(self, notes: Sequence[wire.Note], versions: list[wire.Version]) -> list[Review]:
-        """Each is for the version that was the latest when it was given."""
-        found = []
-        for note in sorted(notes, key=lambda note: note.id):
-            earlier = (v for v in versions if v.created_at <= note.created_at)
-            version = max(earlier, key=lambda version: version.created_at, default=None)
-            commit = version.head_commit_sha if version else None
-            fields: dict[str, Any] = self._text(note) | {"body": ""}
-            found.append(Review(**fields, commit=commit, verdict=_VERDICTS[note.body]))
-        return found
+    def verdict(self, note: wire.Note, verdict: StoredVerdict, commit: str | None) -> Review:
+        fields: dict[str, Any] = self._text(note) | {"body": ""}
+        return Review(**fields, commit=commit, verdict=verdict)
+
+    def approval(self, approval: wire.Approval, commit: str | None) -> Review:
+        """One with no time is taken for the head at which it is first seen, as GitLab takes it."""
+        user, at = approval.user, approval.approved_at
+        when = at or datetime.now(UTC)
+        return Review(
+            id=f"approval-{self._request.id}-{user.id}-{int(at.timestamp()) if at else 0}",
+            url=self._request.web_url,
+            **self._account(user),
+            created=when,
+            touched=when,
+            commit=commit if at else self._head,
+            verdict="approve",
+            may_return=True,
+        )
+
+    def _account(self, user: wire.User | None) -> dict[str, Any]:
+        login = user.username if user else None
+        # Other bots have ordinary accounts.
+        is_bot = True if _BOT.match(login or "") else None
+        return {"login": login, "is_bot": is_bot, "is_mine": user == self._me}
 
     def _text(self, note: wire.Note, lines: int = 1) -> dict[str, Any]:
-        login = note.author.username if note.author else None
         return {
             "id": str(note.id),
             "number": note.id,
             "url": f"{self._request.web_url}#note_{note.id}",
             "body": markup.from_gitlab(note.body, lines),
-            "login": login,
-            # Other bots have ordinary accounts.
-            "is_bot": True if _BOT.match(login or "") else None,
-            "is_mine": note.author == self._me,
+            **self._account(note.author),
             "created": note.created_at,
             "touched": note.updated_at,
         }
-
-
-def verdict_notes(discussions: Sequence[wire.Discussion]) -> list[wire.Note]:
-    return [n for each in discussions for n in each.notes if n.system and n.body in _VERDICTS]
-
-
-def _reviews(
-    summaries: list[Review], verdicts: list[Review], approvers: Collection[str]
-) -> list[Review]:
-    def what(review: Review) -> tuple[str | None, str, str | None]:
-        return review.login, review.verdict, review.commit
-
-    given = {(review.login, review.verdict) for review in verdicts}
-    given |= {(login, "approve") for login in approvers}
-    for summary in summaries:
-        # Anyone can type what a summary ends with, so GitLab itself must know of the verdict.
-        if (summary.login, summary.verdict) not in given:
-            summary.verdict = "comment"
-    # A summary stands for the system note before it, or for one that GitLab writes a moment later.
-    ordered = sorted((*summaries, *verdicts), key=lambda review: review.number or 0)
-    own = {summary.id for summary in summaries}
-    runs: dict[str | None, list[list[Review]]] = {}
-    for review in (review for review in ordered if review.verdict != "comment"):
-        theirs = runs.setdefault(review.login, [])
-        if not theirs or what(theirs[-1][0]) != what(review):
-            theirs.append([])
-        theirs[-1].append(review)
-    repeats: set[str] = set()
-    for login, theirs in runs.items():
-        for run in theirs:
-            if any(review.id in own for review in run):
-                repeats.update(review.id for review in run if review.id not in own)
-        # It was revoked, or reset by a push.
-        if theirs[-1][0].verdict == "approve" and login not in approvers:
-            for review in theirs[-1]:
-                review.verdict = "dismissed"
-    return [review for review in ordered if review.id not in repeats]

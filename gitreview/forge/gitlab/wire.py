@@ -36,10 +36,15 @@ class MergeRequest(Struct, kw_only=True):
     source_branch: str
     target_branch: str
     source_project_id: int | None = None
+    target_project_id: int | None = None
     sha: ObjectId | None = None
     diff_refs: DiffRefs | None = None
     merge_commit_sha: ObjectId | None = None
     squash_commit_sha: ObjectId | None = None
+
+    @property
+    def is_from_a_fork(self) -> bool:
+        return self.source_project_id != self.target_project_id
 
 
 class Version(Struct):
@@ -102,6 +107,8 @@ class Diff(Struct):
 
 class Approval(Struct):
     user: User
+    approved_at: Moment | None = None
+    """Older servers do not tell it."""
 
 
 class Approvals(Struct):

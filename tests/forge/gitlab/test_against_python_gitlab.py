@@ -42,7 +42,7 @@ def test_each_request_has_its_twin(hosted, repo):
         client.auth()
         project = client.projects.get(hosted.repository)
         fields = {"source_branch": "fix", "target_branch": "main", "title": "T", "description": ""}
-        made = project.mergerequests.create(fields | {"target_project_id": project.id})
+        made = project.mergerequests.create(fields)
         project.mergerequests.list(source_branch="fix", state="opened", get_all=True)
         request = project.mergerequests.get(made.iid)
         for manager in (request.discussions, request.draft_notes, request.diffs):

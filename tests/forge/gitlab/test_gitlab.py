@@ -197,3 +197,50 @@ def test_a_forks_branch_of_the_same_name_is_not_ours(hosted, repo):
     repo.git("switch", "--detach")
     job = {"CI_MERGE_REQUEST_REF_PATH": "refs/merge-requests/1/head"}
     assert repo.json("pr", "pull", env=job)["pull"]["title"] == "Theirs"
+
+
+@pytest.mark.parametrize("has_times", [True, False])
+@pytest.mark.soak
+def test_the_list_of_approvals_is_enough(server, repo, has_times):
+    server.lab.writes_system_notes, server.lab.tells_approval_times = False, has_times
+
+    def after(action):
+        if action:
+            server.call("bob", "POST", action)
+        return pull(repo).received.rounds, standing(repo).get("bob")
+
+    server.ask("bob")
+    assert [after("/approve"), after(None)] == [(1, "approved"), (0, "approved")]
+    repo.write("more.txt", "x\n").commit()
+    server.push("fix")
+    assert after(None) == (0, "stale")
+    assert [after("/unapprove"), after(None)] == [(1, "commented"), (0, "commented")]
+    assert [after("/approve"), after(None)] == [(1, "approved"), (0, "approved")]
+
+
+@pytest.mark.parametrize("lacks_approvals", [True, False])
+@pytest.mark.soak
+def test_a_server_with_few_calls_gets_everything_once(hosted, repo, lacks_approvals):
+    lab = hosted.lab
+    lab.absent = {"show_project", "diffs", "remark", "graphql", "drafts", "versions"}
+    lab.absent |= {"approvals"} if lacks_approvals else set()
+    lab.writes_system_notes = False
+    repo.api.request(message="Guard the average")
+    repo.review("pr", "create", "--yes")
+    hosted.ask("bob")
+    hosted.sign_in("bob")
+    bob = hosted.clone("bob")
+    assert bob.json("pr", "checkout", "1")["branch"] == "fix"
+    bob.api.comment("lib/cart.py", lines=11, body="Unchanged.", draft=True)
+    bob.api.submit("approve", "Good.")
+    report = push(bob)
+    assert (report.left, hosted.request.approvers) == ([], [lab.user("bob")])
+    assert any("does not list approvals" in each for each in report.warnings) == lacks_approvals
+    assert [hosted.notes()[0]["position"][name] for name in ("old_line", "new_line")] == [11, 11]
+
+    bob.api.submit("request_changes", "On second thought.")
+    report = push(bob)
+    assert (report.left, hosted.request.approvers) == ([], [])
+    assert any("did not take the request for changes" in each for each in report.warnings)
+    assert (push(bob).sent, len(hosted.texts()), bob.bodies()) == ([], 3, ["Unchanged."])
+    assert sum(each.op == "submit" for each in bob.api.log()) == 2

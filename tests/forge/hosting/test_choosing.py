@@ -152,6 +152,10 @@ def test_the_variables_token_is_for_origins_server_and_no_other_remotes(server, 
     with FakeGitLab() as other:
         repo.git("remote", "add", "upstream", f"{other.url}/octo/shop.git")
         assert error(repo, "7")["code"] == "no_pull_request"
+        stranger = other.url.replace("127.0.0.1", "localhost")
+        urls = (f"{site}/octo/shop/-/merge_requests/7" for site in (other.url, stranger))
+        for typed in ("octo/shop#7", *urls):
+            assert "unless GITLAB_HOST is set" in error(repo, typed)["message"]
         assert other.requests == []
 
 

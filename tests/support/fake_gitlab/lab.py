@@ -19,6 +19,9 @@ class FakeGitLab(Front):
         self.users, self.projects, self.quick_actions = {}, [], []
         self.reporters = set()
         """The logins that may comment, but neither resolve nor approve."""
+        self.absent = set()
+        """The names of the operations that this server lacks."""
+        self.writes_system_notes, self.tells_approval_times = True, True
         self.can_request_changes, self.resets_approvals, self.largest_page = True, False, 100
 
     def user(self, login):
@@ -41,6 +44,8 @@ class FakeGitLab(Front):
     def call(self, login, method, path, /, **given):
         for verb, pattern, function in ROUTES:
             if verb == method and (match := re.fullmatch(pattern, path)):
+                if function.__name__ in self.absent:
+                    raise Refusal(404, "404 Not Found")
                 call = Call(self, self.user(login), **match.groupdict())
                 return copy.deepcopy(function(call, **given))
         raise AssertionError(f"{method} {path} is not faked")

@@ -37,7 +37,7 @@ class MergeRequest:
         self.description = self.without_commands(given.get("description"))
         self.state, self.created_at, self.merge_commit = "opened", self.lab.tick(), None
         self.versions, self.discussions, self.drafts = [], [], []
-        self.reviewers, self.approvers = [], []
+        self.reviewers, self.approvers, self.approved_at = [], [], {}
         self.refresh()
         project.requests[self.iid] = self
 

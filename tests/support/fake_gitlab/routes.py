@@ -140,7 +140,9 @@ class Call:
 
     @route("GET", f"{REQUEST}/approvals")
     def approvals(self):
-        return {"approved_by": [{"user": user} for user in self.request.approvers]}
+        times = self.request.approved_at if self.lab.tells_approval_times else {}
+        rows = ({"user": u, "approved_at": times.get(u["id"])} for u in self.request.approvers)
+        return {"approved_by": list(rows)}
 
     @route("POST", f"{REQUEST}/approve")
     def approve(self, sha=None):
@@ -149,6 +151,7 @@ class Call:
         if self.me in self.request.approvers or not self.is_developer():
             raise Refusal(401, "401 Unauthorized")
         self.request.approvers.append(self.me)
+        self.request.approved_at[self.me["id"]] = self.lab.tick()
         self.record("approved this merge request")
         return self.approvals()
 
@@ -171,7 +174,8 @@ class Call:
         return {"data": {name: {"errors": []}}}
 
     def record(self, event):
-        self.request.add_note(self.me, event, alone=True, system=True)
+        if self.lab.writes_system_notes:
+            self.request.add_note(self.me, event, alone=True, system=True)
 
     def is_developer(self):
         return self.me["username"] not in self.lab.reporters
