@@ -175,6 +175,9 @@ def _connect_to_github(
         except ReviewError as error:
             if any(hosts.is_cloud(r.address) or hosts.is_named(r.address) for r in remotes):
                 raise
-            hint = f"{error.hint} {_CHOOSE}" + (", or give a URL." if remotes else ".")
-            raise type(error)(error.code, error.message, hint) from None
+            message, hint = error.message, f"{error.hint} {_CHOOSE}."
+            if remotes and error.code == "no_token":
+                message = f"{remotes[0].address} is no known forge, and {message}"
+                hint = f"{_CHOOSE}, or give a URL. For a GitHub Enterprise Server: {error.hint}"
+            raise type(error)(error.code, message, hint) from None
         yield found

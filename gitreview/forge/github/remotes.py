@@ -42,11 +42,12 @@ def on_github(repo: Repository) -> list[Remote]:
 
 def _addresses(repo: Repository, url: re.Match[str], named: list[str]) -> Iterator[str]:
     scheme, host = (url["scheme"] or "").lower(), hosts.normal(url["host"])
-    if scheme == "https":
-        yield hosts.normal(host + url["separator"].removesuffix("/").removesuffix(":"))
+    address = hosts.normal(host + url["separator"].removesuffix("/").removesuffix(":"))
+    if scheme == "https" or (scheme == "http" and sites.kind_of(address) not in (None, "github")):
+        yield address
         return
     # Only a setting can tell the HTTPS port of a host that git reaches otherwise.
-    with_port = {hosts.name_of(address): address for address in reversed(named)}
+    with_port = {hosts.name_of(each): each for each in reversed(named)}
     yield with_port.get(host, host)
     is_ssh = "ssh" in scheme or (not scheme and url["separator"] != "/")
     if is_ssh and not (hosts.is_cloud(host) or host in with_port):

@@ -7,6 +7,7 @@ import socket
 import pytest
 
 from gitreview.forge import sync
+from gitreview.forge.github.remotes import on_github
 from gitreview.forge.hosting import client, network, sites, tokens
 from gitreview.forge.hosting.sites import Site
 from gitreview.forge.protocol import Uncertain
@@ -112,6 +113,13 @@ def test_an_unknown_host_gets_nothing_until_it_is_named(server, repo):
     assert error(repo)["code"] == "bad_config"
     repo.git("config", "review.127.0.0.1.forge", "gitlab")
     assert repo.json("pr", "pull")["pull"]["forge"] == "GitLab"
+
+
+def test_a_port_that_is_named_as_another_forge_is_no_enterprise_server(repo):
+    repo.git("remote", "add", "origin", "http://git.test:3000/a/b.git")
+    assert error(repo)["message"].startswith("git.test is no known forge")
+    repo.git("config", "review.git.test:3000.forge", "gitea")
+    assert on_github(Session(repo.path).repo) == []
 
 
 @only("gitlab")
