@@ -147,6 +147,19 @@ def test_addresses_outlast_a_rename_and_a_switch_of_branch(change):
     assert "Review main instead" in text_of(client.get(address))
 
 
+@pytest.mark.parametrize("is_requested", [False, True])
+def test_it_names_the_worktree_that_has_the_uncommitted_work(repo, is_requested):
+    other = repo.worktree("other", "-b", "fix")
+    other.write("new.py", "x = 1\n").commit()
+    other.api.comment("new.py", lines=1, body="Why?")
+    if is_requested:
+        other.api.request(push=False)
+    notice = f"fix is checked out in {other.path}"
+    assert notice in text_of(Client(repo).get("/changes/fix"))
+    assert "is checked out in" not in text_of(Client(repo).get("/changes/main"))
+    assert "is checked out in" not in text_of(Client(other).get("/changes/fix"))
+
+
 @pytest.mark.parametrize(
     ("address", "status"),
     [

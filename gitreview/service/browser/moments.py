@@ -1,10 +1,12 @@
 """A page together with how its review stands: who waits, and what the remote has yet to get."""
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from gitreview.git.branches import switching
 from gitreview.model import views
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound
@@ -25,6 +27,8 @@ class Standing(NamedTuple):
     """The agents that are blocked in `wait` on this review."""
     working: dict[str, str]
     """By thread, the agent that has claimed it."""
+    elsewhere: Path | None
+    """Another worktree that has the branch, and so its uncommitted work."""
 
 
 class Moment(NamedTuple):
@@ -56,15 +60,16 @@ def read(
         service, service.session.read(_on_its_branch, wanted), opened=opened, earlier=earlier
     )
     service = service.on(shown.audience.chosen)
-    return Moment(shown, service.status(), standing(service, shown.review))
+    return Moment(shown, service.status(), standing(service, shown))
 
 
-def standing(service: Service, review: str) -> Standing:
+def standing(service: Service, shown: Page) -> Standing:
     with service.session.reading() as ctx:
-        remote, folder = _remote(ctx), ctx.store.folder
+        remote, folder, review = _remote(ctx), ctx.store.folder, shown.review
         agents = {w.agent for w in waiters.read(folder) if w.agent and w.review == review}
         working = {id: claim.agent for id, claim in claims.read(folder).items() if claim.agent}
-        return Standing(remote, _unpushed(ctx, remote, review), sorted(agents), working)
+        elsewhere = None if shown.closed else _other_worktree(ctx)
+        return Standing(remote, _unpushed(ctx, remote, review), sorted(agents), working, elsewhere)
 
 
 def remote_of(service: Service) -> str | None:
@@ -100,6 +105,17 @@ def _on_its_branch(ctx: Context, wanted: Comparison) -> Comparison:
     branch = review.branch if review.request is None else None
     tips = ctx.repo.tips_of(branch) if branch and branch != ctx.repo.head.branch else []
     return replace(wanted, at=tips[0]) if tips else wanted
+
+
+def _other_worktree(ctx: Context) -> Path | None:
+    repo = ctx.repo
+    # Most clones have one worktree, and need not wait for git to say so.
+    if ctx.chosen is None or not (repo.common_dir / "worktrees").is_dir():
+        return None
+    review = active.active(ctx)
+    branch = review.request.branch if review.request else review.branch
+    root = switching.checkouts(repo).get(branch or "")
+    return root if root and root != repo.root and root.is_dir() else None
 
 
 def _remote(ctx: Context) -> str | None:
