@@ -54,6 +54,16 @@ def test_it_says_who_can_read_each_comment(change, origin):
         assert label in html.partition("</header>")[0]
 
 
+def test_a_verdict_on_a_request_says_that_it_needs_a_push(repo, origin, bob):
+    begin(bob)
+    bob.api.request()
+    repo.api.fetch()
+    client = Client(repo)
+    (page,) = elements(client.get("/reviews/fix").text, having="data-tree")
+    reply = client.post("submit", verdict="approve", tree=page["data-tree"]).json()
+    assert reply["message"] == "Submitted: you approved. Others see it only after a push."
+
+
 def test_started_by_an_agent_it_writes_as_the_person_and_merges_nothing(change):
     tip = change.commit()
     change.api.request(push=False)
