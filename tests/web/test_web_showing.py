@@ -135,6 +135,16 @@ def test_each_part_of_a_document_knows_its_lines(change):
     assert html.index('data-start="9"') < html.index(thread.id) < html.index('data-start="10"')
 
 
+def test_a_documents_links_lead_to_its_headings_and_to_lines(change):
+    links = "[a](#the-cart-écu) [b](#Risks-1) [c](../lib/cart.py#L11-L12) [d](#nowhere)\n"
+    far = "\ntext\n" * 100
+    change.write("plans/a.md", f"{links}# The `cart`: *écu*\n# Risks\n{far}# Risks\n")
+    html = Client(change).part("file", file="plans/a.md", rendered="true").text
+    assert [e["href"].partition("?")[2] for e in elements(html, "a")][1:] == [
+        *("file=plans/a.md&line=2", "file=plans/a.md&line=204", "file=lib/cart.py&line=11")
+    ]
+
+
 def test_addresses_outlast_a_rename_and_a_switch_of_branch(change):
     change.commit()
     thread = change.api.comment("lib/cart.py", lines=12, body="Why?")

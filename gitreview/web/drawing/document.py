@@ -1,8 +1,11 @@
 """A Markdown file as it reads, with each paragraph, list item and table row tied to its lines."""
 
 import posixpath
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -20,6 +23,7 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "ta
 _LEAVES = ("fence", "code_block")
 _UNITS = ("paragraph_open", "heading_open", "tr_open", *_LEAVES)
 _PASSAGE_LINES = 150
+_LINE = re.compile(r"L(\d{1,9})\b")
 
 
 class Passage(NamedTuple):
@@ -27,6 +31,8 @@ class Passage(NamedTuple):
 
     lines: range
     tokens: list[Token]
+    headings: dict[str, int]
+    """The line of each in the whole document, by the name that links call it."""
 
 
 def passages(source: Source) -> Iterator[Passage]:
@@ -37,12 +43,14 @@ def passages(source: Source) -> Iterator[Passage]:
         end = text.index("---", 1)
         text[0], text[end] = "```yaml", "```"
     start, tokens = 1, list[Token]()
-    for token in _PARSER.parse("\n".join(text)):
+    parsed = _PARSER.parse("\n".join(text))
+    headings = _headings(parsed)
+    for token in parsed:
         if token.level == 0 and token.map and token.map[0] - start >= _PASSAGE_LINES:
-            yield Passage(range(start, token.map[0] + 1), tokens)
+            yield Passage(range(start, token.map[0] + 1), tokens, headings)
             start, tokens = token.map[0] + 1, []
         tokens.append(token)
-    yield Passage(range(start, len(lines) + 1), tokens)
+    yield Passage(range(start, len(lines) + 1), tokens, headings)
 
 
 def drawn(
@@ -80,7 +88,19 @@ def drawn(
             result += (_raw(draw()) for lines, draw in waiting if lines[-1] <= reached)
             waiting = [each for each in waiting if each[0][-1] > reached]
     result += (_raw(draw()) for _, draw in waiting)
-    return _Document(view, file.path).html(result)
+    return _Document(view, file.path, passage.headings).html(result)
+
+
+def _headings(tokens: list[Token]) -> dict[str, int]:
+    """Named as forges name them, as that is what tables of contents are written for."""
+    found, seen = dict[str, int](), Counter[str]()
+    for opening, inline in pairwise(tokens):
+        if opening.type == "heading_open" and opening.map:
+            title = "".join(child.content for child in inline.children or ())
+            name = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+            found[f"{name}-{seen[name]}" if seen[name] else name] = opening.map[0] + 1
+            seen[name] += 1
+    return found
 
 
 def _pin(lines: range, is_changed: bool) -> str:
@@ -94,13 +114,18 @@ def _raw(html: str) -> Token:
 
 
 class _Document(Renderer):
-    def __init__(self, view: View, path: str) -> None:
+    def __init__(self, view: View, path: str, headings: dict[str, int]) -> None:
         super().__init__()
         self._view, self._folder = view, posixpath.dirname(path)
+        self._own, self._headings = path, headings
 
     def address(self, href: str) -> str | None:
-        path = self._path(href)
-        return self._view.changes(file=path) if path else None
+        place = unquote(href.partition("#")[2])
+        if href.startswith("#"):
+            line = self._headings.get(place.lower())
+            return self._view.changes(file=self._own, line=line) if line else None
+        path, named = self._path(href), _LINE.match(place)
+        return self._view.changes(file=path, line=named and named[1]) if path else None
 
     def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         """Only the repository's own are loaded."""

@@ -72,7 +72,8 @@ class Renderer(RendererHTML):
         self._links.append("</a>" if target else f' <span class="dim">({escape(href)})</span>')
         if target is None:
             return ""
-        return f'<a href="{escape(target)}" {_LEAVING * (target == href)}>'
+        manner = _LEAVING if target == href else "data-go" * href.startswith("#")
+        return f'<a href="{escape(target)}" {manner}>'
 
     def link_close(self, *_: object) -> str:
         return self._links.pop()
