@@ -10,6 +10,7 @@ from gitreview.anchor.matcher import (
     CUT_CONTENT,
     MIN_CONTENT,
     REWRITE_CONTENT,
+    UNIQUE_TERMS,
     UNPROVEN_TERMS,
     Match,
     Matcher,
@@ -90,7 +91,9 @@ def is_copy(home: Matcher, match: Match, *, settled: bool) -> bool:
     if any(line not in home.links for line in _neighbours_at(old, new, REWRITE_CONTENT)):
         return False
     least = CUT_CONTENT if home.whole else 1
-    return match.likeness.content < least or len(old.terms) < UNPROVEN_TERMS
+    is_whole_block = home.whole and len(old.span) > 1 and match.likeness.content == 1
+    terms = UNIQUE_TERMS if is_whole_block else UNPROVEN_TERMS
+    return match.likeness.content < least or len(old.terms) < terms
 
 
 def _neighbours_at(old: Passage, new: Passage, least: float) -> Iterator[int]:
