@@ -4,6 +4,7 @@ import os
 
 _APART = str.maketrans(dict.fromkeys(";&|()<>`={},'\"", " "))
 _NAMES_APART = str.maketrans(dict.fromkeys("/.-:*?[]\\", " ")) | _APART
+_PARTED = str.maketrans(dict.fromkeys(";&|", "\n"))
 _UNQUOTED = str.maketrans("", "", "'\"\\")
 _REMOVERS = {"rm", "mv", "trash", "delete", "unlink", "shred", "rimraf", "truncate", "chmod"}
 _FINDERS = {"find", "gfind", "fd", "fdfind"}
@@ -16,7 +17,10 @@ def may_concern_git(line: str, cwd: str) -> bool:
     spellings = f"{line} {line.translate(_UNQUOTED)} " + line.replace("\\n", " ")
     spellings = spellings.lower()
     names = set(spellings.translate(_NAMES_APART).split())
-    if names & {"git", "$git", "gitreview"} or ".git" in cwd:
+    if names & {"git", "$git"} or ".git" in cwd:
+        return True
+    # As a word with arguments after it. A folder may have that name too.
+    if "gitreview" in names and any(map(_runs_gitreview, spellings.translate(_PARTED).split("\n"))):
         return True
     if names & _OF_HOOKS or any(name in spellings for name in _HOOK_NAMES):
         return True
@@ -27,6 +31,10 @@ def may_concern_git(line: str, cwd: str) -> bool:
     if names & _FINDERS:
         words.add(".")
     return len(words) > _MAX_LOOKS or any(_may_hold_repository(word, cwd) for word in words)
+
+
+def _runs_gitreview(command: str) -> bool:
+    return bool(command.partition("gitreview")[2].strip())
 
 
 def _may_hold_repository(word: str, cwd: str) -> bool:
