@@ -2,6 +2,7 @@
 
 import errno
 import os
+import signal
 import socket
 import threading
 import webbrowser
@@ -27,10 +28,12 @@ def serve(
     with closing(_listen(port, visits.read(site.service).port)) as listener:
         keys = Keys(site.service, listener.getsockname()[1], by_agent=site.agent is not None)
         address = f"http://{_HOST}:{keys.port}/?token={keys.token}"
-        tell(address)
-        if opens:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        # A shell starts a job in the background with this signal ignored, until uvicorn takes it.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
+            tell(address)
+            if opens:
+                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
             _run(site, keys, listener)
 
 
