@@ -118,6 +118,7 @@ def test_awkward_files_give_small_pages(change):
             response = client.part("file", file=path, **choices)
             assert (response.status_code, len(response.text) < 100_000) == (200, True), path
     assert "x19999" in text_of(client.part("file", file="long.py", new="20000,"))
+    assert "Show all 400,000 characters" in client.part("file", file="app.min.js").text
     assert len(client.part("file", file="app.min.js", in_full="true").text) > 400_000
 
 
@@ -166,6 +167,7 @@ def test_it_names_the_worktree_that_has_the_uncommitted_work(repo, is_requested)
         other.api.request(push=False)
     notice = f"fix is checked out in {other.path}"
     assert notice in text_of(Client(repo).get("/changes/fix"))
+    assert "git review checkout" not in text_of(Client(repo).get("/reviews/fix"))
     assert "is checked out in" not in text_of(Client(repo).get("/changes/main"))
     assert "is checked out in" not in text_of(Client(other).get("/changes/fix"))
 

@@ -80,7 +80,7 @@ class Painter:
         if len(marks) > _MOST_MARKS:
             marks = [(marks[0][0], marks[-1][1])]
         if len(text) > LONG_LINE and not self.in_full:
-            more = f"Show all {len(text):,} characters"
+            more = f"Show all {len(version.lines[number - 1]):,} characters"
             inner = f'{escape(text[:LONG_LINE])}… <button data-set="in_full">{more}</button>'
         else:
             inner = coloured(text, version.tints(number, is_changed), marks)
