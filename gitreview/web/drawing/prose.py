@@ -18,7 +18,7 @@ from gitreview.web.drawing import code
 
 _OUTWARD = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _BARE_LINK = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?'\")\]])")
-_TASKS = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+_TASKS = {"[ ] ": "☐", "[x] ": "☑", "[X] ": "☑"}
 _LEAVING = 'target="_blank" rel="noopener noreferrer"'
 _OPTIONS = OptionsDict({"xhtmlOut": False, "breaks": False})  # type: ignore[typeddict-item]
 
@@ -39,11 +39,11 @@ class Renderer(RendererHTML):
         return None
 
     def text(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        text = safe(tokens[idx].content)
+        text, box = safe(tokens[idx].content), ""
         if idx == 0 and text[:4] in _TASKS:
-            text = _TASKS[text[:4]] + text[4:]
+            text, box = text[4:], f'<span class="task">{_TASKS[text[:4]]} </span>'
         parts = map(escape, [text] if self._links else _BARE_LINK.split(text))
-        return "".join(
+        return box + "".join(
             f'<a href="{part}" {_LEAVING}>{part}</a>' if number % 2 else part
             for number, part in enumerate(parts)
         )

@@ -1,6 +1,6 @@
 /** The box in which a comment, a reply or an edit is written. */
 
-import { above, all, field, make, on, one, page, parse, tell } from "./dom.js";
+import { above, all, field, make, on, one, page, parse, tell, withCommands } from "./dom.js";
 import { begunOn, send, showTab } from "./editor.js";
 import { choose, isFolded, needs } from "./files.js";
 import { fileOf, LINE, lineAt, markOf, pathOf } from "./lines.js";
@@ -93,9 +93,7 @@ async function begin(form, entry) {
     if (shown.lines && shown.side === "new") showPast(form, shown).catch(() => {});
     return reply;
   } catch (error) {
-    Object.assign(one(".failure", form) ?? {}, {
-      textContent: /** @type {Error} */ (error).message,
-    });
+    one(".failure", form)?.replaceChildren(...withCommands(/** @type {Error} */ (error).message));
   }
 }
 

@@ -40,6 +40,10 @@ export function on(type, selector, handle) {
 /** @type {(tag: string, properties: object) => HTMLElement} */
 export const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
+/** Our own messages put what is to be typed between backticks. @param {string} text */
+export const withCommands = (text) =>
+  text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? make("code", { textContent: part }) : part));
+
 /** @param {string} html Drawn by our server, which has escaped what people wrote. */
 export function parse(html) {
   const template = document.createElement("template");
@@ -53,7 +57,8 @@ export function parse(html) {
  */
 export function tell(text, { failed = false, offers = failed ? { Dismiss() {} } : {} } = {}) {
   for (const earlier of all(".toast")) earlier.remove();
-  const toast = make("p", { className: failed ? "toast failed" : "toast", textContent: text });
+  const toast = make("p", { className: failed ? "toast failed" : "toast" });
+  toast.append(...withCommands(text));
   for (const [textContent, act] of Object.entries(offers)) {
     toast.append(make("button", { textContent, onclick: () => (toast.remove(), act()) }));
   }

@@ -1,6 +1,6 @@
 /** A text box with a preview, and the sending of a form that may be refused. */
 
-import { above, all, field, on, one } from "./dom.js";
+import { above, all, field, on, one, withCommands } from "./dom.js";
 import { Failure, post } from "./server.js";
 
 /** What a form was begun on, for its preview. @type {WeakMap<Element, object>} */
@@ -38,7 +38,8 @@ export async function send(form, action, body, view) {
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     refusals.set(form, [...overruled, error.refusal]);
-    failure.textContent = error.message;
+    failure.replaceChildren(...withCommands(error.message));
+    failure.scrollIntoView({ block: "nearest" });
     return null;
   } finally {
     delete form.dataset.isBusy;

@@ -121,6 +121,18 @@ def test_a_plan_is_read_rendered_and_commented_on(change, serve, page):
     ]
 
 
+def test_a_plans_contents_lead_to_its_tasks(change, serve, page):
+    far = "\ntext\n" * 200
+    change.write("PLAN.md", f"- [The steps](#steps)\n{far}\n## Steps\n\n- [ ] Drop it\n")
+    page.goto(serve(change, "PLAN.md").address)
+    button(page, "Rendered").click()
+    page.get_by_role("link", name="The steps").click()
+    expect(page.get_by_role("heading", name="Steps")).to_be_in_viewport()
+    expect(page.locator("li", has_text="☐ Drop it")).to_have_css("list-style-type", "none")
+    page.go_back()
+    expect(page.get_by_role("link", name="The steps")).to_be_in_viewport()
+
+
 def test_an_unchanged_file_and_what_was_said_of_it_before(repo, serve, page):
     repo.api.comment("README.md", lines=1, body="We chose this name.")
     repo.api.close_review()
@@ -145,6 +157,7 @@ def test_a_failed_write_shows_its_cause_and_keeps_the_text(change, serve, page):
     expect(page.locator(".composer").get_by_role("alert")).to_contain_text(
         "does not know your name"
     )
+    expect(page.locator(".failure code").first).to_contain_text("git config")
     change.used_by("Ada")
     button(page, "Send now").click()
     expect(page.locator(".thread")).to_contain_text("Worth keeping.")
