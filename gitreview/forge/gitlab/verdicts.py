@@ -41,7 +41,8 @@ def unrecorded(
     for approval in approvals:
         last, at = latest.get(approval.user.username), approval.approved_at
         commit = _head_at(at, versions) if at else None
-        if not (last and last.verdict == "approve" and commit in (None, last.commit)):
+        is_newer = last and at and at > last.created and commit not in (None, last.commit)
+        if last is None or last.verdict != "approve" or is_newer:
             found.append(reader.approval(approval, commit))
     return found
 

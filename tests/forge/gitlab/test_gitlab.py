@@ -244,3 +244,17 @@ def test_a_server_with_few_calls_gets_everything_once(hosted, repo, lacks_approv
     assert any("did not take the request for changes" in each for each in report.warnings)
     assert (push(bob).sent, len(hosted.texts()), bob.bodies()) == ([], 3, ["Unchanged."])
     assert sum(each.op == "submit" for each in bob.api.log()) == 2
+
+
+@pytest.mark.soak
+def test_approving_again_after_a_push_is_for_the_new_head(server, as_bob):
+    """GitLab keeps the first approval, with its time."""
+    server.review("bob", "approve", "")
+    as_bob.write("more.txt", "x\n").commit()
+    server.push("fix")
+    as_bob.api.submit("approve", "Still good.")
+    assert push(as_bob).left == []
+    server.sign_in("carol")
+    other = server.clone("carol")
+    other.review("pr", "checkout", "1")
+    assert standing(other) == {"bob": "approved"}
