@@ -50,6 +50,9 @@ def group(comments: Iterable[Placed]) -> list[Thread]:
         note, neighbours = split_note(at.body)[1], by_place[at.path, *place_of(at)]
         if thread := _joined(comment, note, neighbours):
             thread.comments.append(comment)
+        elif thread := _rejoined(comment, note, neighbours):
+            thread.comments.append(comment)
+            thread.id = str(note.number) if note else thread.id
         else:
             threads.append(_opened(comment, at, note))
             neighbours.append(threads[-1])
@@ -70,6 +73,23 @@ def _joined(comment: Comment, note: Note | None, neighbours: list[Thread]) -> Th
         t for t in latest if _line_text(t.comments[0], t.side) == _line_text(comment, t.side)
     )
     return next(same_review, None) or next(same_code, None)
+
+
+def _rejoined(comment: Comment, note: Note | None, neighbours: list[Thread]) -> Thread | None:
+    """What is left of a comment's thread, if its first comment has been deleted."""
+    for thread in neighbours:
+        first, side = thread.comments[0], thread.side
+        if note and note.kind == "reply-to":
+            # Ours, after someone else's reply.
+            is_theirs = not (first.is_pending or wording.ids_in(first.body))
+            is_same_code = _line_text(first, side) == _line_text(comment, side)
+            if is_theirs and is_same_code and int(first.id) > note.number:
+                return thread
+        elif thread.id != first.id and not (comment.is_pending or wording.ids_in(comment.body)):
+            # Theirs after ours, filed by the web page in the deleted comment's review.
+            is_older = int(comment.review_id or 0) < int(first.review_id or 0)
+            return thread if is_older else None
+    return None
 
 
 def _line_text(comment: Comment, side: Side) -> str | None:

@@ -128,6 +128,26 @@ def test_a_thread_outlives_its_first_comment(server, repo):
     assert len(server.comments()) == 3
 
 
+@pytest.mark.parametrize("ours_first", [True, False])
+def test_a_new_clone_finds_one_thread_whose_first_comment_is_gone(server, repo, ours_first):
+    first = server.comment("bob", "lib/cart.py", 12, "First")
+    repo.review("pr", "pull")
+    repo.api.reply(repo.api.threads().threads[0].id, "Ours")
+    if ours_first:
+        shift(server, repo)
+        repo.review("pr", "push", "--yes")
+    server.reply_on_the_page("carol", first, "Theirs")
+    repo.review("pr", "push", "--yes")
+    server.delete("bob", first)
+    repo.review("pr", "pull")
+    repo.api.push()
+    other = server.clone("carol")
+    other.review("pr", "checkout", "1")
+    assert list(map(sorted, conversations(other))) == [["Ours", "Theirs"]]
+    other.api.fetch()
+    assert list(map(sorted, conversations(other))) == [["Ours", "Theirs"]]
+
+
 def test_neither_commit_is_taken_on_trust(server, repo):
     old = repo.tip("fix")
     shift(server, repo)

@@ -4,7 +4,10 @@ import itertools
 import os
 import time
 
+import httpx
+
 from .front import Front
+from .real_gitea import PASSWORD
 from fake_github.messages import Response
 
 NUMBERS = itertools.count(1)
@@ -99,6 +102,17 @@ class GiteaServer:
 
     def reply(self, login, to, body):
         return self.comment(login, to["path"], to["position"], body)
+
+    def reply_on_the_page(self, login, to, body):
+        """Unlike the API, the page files it in the review of the comment that it answers."""
+        fields = {"origin": "diff", "side": "proposed", "single_review": "true", "content": body}
+        fields |= {"path": to["path"], "line": to["position"]}
+        fields |= {"reply": to["pull_request_review_id"], "latest_commit_id": self.repo.tip("fix")}
+        with httpx.Client(base_url=self.gitea.url, trust_env=False) as page:
+            page.post("/user/login", data={"user_name": login, "password": PASSWORD})
+            page.get("/")
+            path = f"/{self.repository}/pulls/1/files/reviews/comments"
+            page.post(path, data=fields | {"_csrf": page.cookies["_csrf"]}).raise_for_status()
 
     def draft(self, login, path, line, body):
         self.post(login, "PENDING", "Unsent", {"path": path, "body": body, "new_position": line})
