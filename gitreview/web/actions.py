@@ -10,6 +10,7 @@ from gitreview.display.team import merged, requested
 from gitreview.display.words import count
 from gitreview.model.requests import MergeMethod
 from gitreview.service import page, team
+from gitreview.service.browser import moments
 from gitreview.service.service import Service
 from gitreview.web import replies, writing
 from gitreview.web.asking import Asked
@@ -89,6 +90,10 @@ def _shown(asked: Asked) -> Response:
     return replies.done("")
 
 
+def _notice_merges(asked: Asked) -> Response:
+    return replies.done("", closed=moments.notice_merges(asked.site.service))
+
+
 def _fetch(asked: Asked) -> Response:
     result = asked.site.service.fetch()
     news = f"Fetched {count(result.received, 'update')}" if result.received else "Nothing is new"
@@ -135,6 +140,7 @@ ALL = {
     "delete": _delete,
     "viewed": _viewed,
     "shown": _shown,
+    "notice-merges": _notice_merges,
     "fetch": _fetch,
     "push": _push,
     "request": _request,

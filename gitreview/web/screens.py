@@ -54,7 +54,7 @@ def inbox(asked: Asked) -> Response:
         "inbox.html",
         moments.remote_of(service),
         status.unpushed,
-        items=service.inbox(fetch=False).items,
+        items=moments.inbox(service),
         listed=groups[wanted.state],
         totals={state: len(group) for state, group in groups.items()},
         wanted=wanted,

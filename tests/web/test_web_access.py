@@ -55,6 +55,17 @@ def test_only_our_own_pages_write(change):
     assert change.api.reviews() == []
 
 
+def test_reading_the_inbox_records_no_merge(change):
+    change.commit()
+    change.api.request(push=False)
+    change.git("branch", "--force", "main", "fix")
+    client, before = Client(change), change.tip()
+    for address in ("/", "/changes/fix", "/reviews/fix"):
+        assert client.get(address).status_code == 200
+    assert change.tip() == before
+    assert client.post("notice-merges").json()["closed"] == ["fix"]
+
+
 def test_a_page_may_run_and_load_only_our_own_files(change):
     headers = Client(change).get("/changes/fix").headers
     policy = headers["content-security-policy"]

@@ -11,6 +11,7 @@ from gitreview.model import views
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound
 from gitreview.service import page
+from gitreview.service import use_cases as use
 from gitreview.service.page import Page
 from gitreview.service.service import Service
 from gitreview.store import claims, queries, waiters
@@ -83,6 +84,14 @@ def listing(service: Service) -> list[Listed]:
         current = active.of_checkout(ctx).id
         found = sorted(queries.summaries(ctx.store), key=lambda s: s.updated, reverse=True)
     return [Listed(to_view.review(s, s.id == current), s.branch, s.updated) for s in found]
+
+
+def inbox(service: Service) -> list[views.InboxItem]:
+    return service.session.read(use.inbox.as_recorded, False).items
+
+
+def notice_merges(service: Service) -> list[str]:
+    return service.session.read(use.inbox.notice_merges)
 
 
 def has_policy(service: Service) -> bool:

@@ -25,6 +25,19 @@ function reportLooks() {
   report();
 }
 
+/** A review that git alone has merged is closed on our word, since no GET may write. */
+function noticeMerges() {
+  let asked = "";
+  const ask = async () => {
+    if (asked === page.dataset.live) return;
+    asked = page.dataset.live ?? "";
+    const reply = await post("notice-merges").catch(() => null);
+    if (reply?.closed.length) await live.refresh();
+  };
+  restorers.push(ask);
+  ask();
+}
+
 function searchReviews() {
   on("submit", "#find-review", (_, event) => event.preventDefault());
   on("input", "#find-review", (form) => {
@@ -37,7 +50,10 @@ function searchReviews() {
 
 for (const module of [live, actions, editor, keys]) module.start();
 on("click", "#toggle-theme", keys.toggleTheme);
-if (page.dataset.screen === "inbox") searchReviews();
+if (page.dataset.screen === "inbox") {
+  searchReviews();
+  noticeMerges();
+}
 if (page.dataset.screen === "changes") {
   for (const module of [files, sidebar, search, going]) module.start();
   selection.start(composer.comment);

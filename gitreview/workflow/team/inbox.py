@@ -25,7 +25,18 @@ def inbox(ctx: Context, everyone: bool, fetch: bool) -> views.Inbox:
         exchanging.fetch_if_possible(ctx, remote)
     ctx.store.refresh()
     if not (fetch and remote):
-        landed.close_landed(ctx, remote)
+        notice_merges(ctx)
+    return as_recorded(ctx, everyone)
+
+
+def notice_merges(ctx: Context) -> list[str]:
+    """Close the reviews that git alone has merged. Returns their names."""
+    return landed.close_landed(ctx, remotes.home(ctx.repo))
+
+
+def as_recorded(ctx: Context, everyone: bool) -> views.Inbox:
+    """It writes nothing."""
+    remote = remotes.home(ctx.repo)
     reviews = [review for review in queries.summaries(ctx.store) if review.phase == "open"]
     stacked = stacks.stacks([r for r in reviews if r.request and not r.merged])
     reader, checkouts = _Reader(ctx), switching.checkouts(ctx.repo)

@@ -96,3 +96,14 @@ def test_unsent_text_outlasts_a_reload_and_a_restart(change, serve, page):
     assert span(change.api.threads().threads[0])[1] == 13
     page.keyboard.press("S")
     expect(page.get_by_label("Summary")).to_have_value("A summary.")
+
+
+def test_the_inbox_notices_a_merge_made_with_git(change, serve, page):
+    change.commit()
+    change.api.request(push=False)
+    server = serve(change)
+    page.goto(server.address)
+    page.goto(server.origin)
+    expect(page.get_by_role("link", name="Open 1")).to_be_visible()
+    change.git("branch", "--force", "main", "fix")
+    expect(page.get_by_role("link", name="Closed 1")).to_be_visible()
