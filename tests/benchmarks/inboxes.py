@@ -15,7 +15,7 @@ BOB = events.Author("Bob", "bob@example.com")
 
 def commit_script(branch, parent, number):
     """For `git fast-import`: one request's work, on any parent."""
-    files = {f"features/{number}.py": source(number), f"tests/{number % 7}.txt": f"{number}\n"}
+    files = {f"features/{number}.py": source(number), f"tests/{number}.txt": f"{number}\n"}
     script = f"commit refs/heads/{branch}\ncommitter Bob <{BOB.email}> 1780000000 +0000\n"
     script += f"data <<END\nWork {number} on {branch}\nEND\nfrom {parent}\n"
     return script + "".join(f"M 644 inline {n}\ndata {len(t)}\n{t}\n" for n, t in files.items())

@@ -20,10 +20,10 @@ def test_a_script_finds_what_it_imports(repo, script):
 
 @pytest.mark.soak
 def test_the_benchmark_runs_at_a_small_size(repo):
-    options = ["--events", "10000", "--runs", "1", "--only", "indexing", "exchange", "history"]
+    options = ["--events", "10000", "--runs", "1", "--only", "first", "exchange", "history"]
     done = repo.run(sys.executable, TESTS / "benchmarks/speed.py", *options, env=ENV)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "auto-skip of 200 findings" in done.stdout
+    assert "Auto-skip of 200 findings" in done.stdout
 
 
 def where(script):
