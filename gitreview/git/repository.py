@@ -228,6 +228,9 @@ class Repository:
         """The newest ancestor that a commit shares with any of the others."""
         return self.git.answer("merge-base", commit, *others) if others else None
 
+    def parents_of(self, commit: str) -> list[str]:
+        return (self.git.answer("rev-parse", f"{commit}^@") or "").split()
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         return not self.git.attempt("merge-base", "--is-ancestor", older, newer).returncode
 

@@ -92,6 +92,9 @@ class SharedLog:
 
         A second parent would be refused from a shallow clone, and would bring purged blobs along.
         """
+        only_adds = ours.events and not (theirs.events or theirs.foreign or purged)
+        if only_adds and self.repo.parents_of(local) == [remote]:
+            return local
         foreign: dict[bytes, TreeEntry] = dict(ours.foreign)
         if clashes := foreign.keys() & theirs.foreign.keys():
             # The remote's version wins, unless only we have changed that note.
