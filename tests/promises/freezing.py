@@ -1,9 +1,9 @@
-"""Freeze a repository that has every kind of event, with the answers that it gives today.
+"""Freeze a repository, with the answers that it gives today.
 
     PYTHONPATH=tests/support python tests/promises/freezing.py tests/promises/NAME
 
-Add a folder when an operation or a table is added. Never make one again: later releases must read
-the bytes that this one wrote.
+Add a story and its folder when an operation or a table is added. Never make a folder again: later
+releases must read the bytes that this one wrote.
 """
 
 import gzip
@@ -11,9 +11,13 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 from fake_github import FakeGitHub
+from forge_servers.gitlab import GitLabServer
+from gating import NAMES, Team, make_key
 from old_database import DATABASE, finding, old_file, old_pass
 from sandbox import AVERAGE, CART, GUARDED, NOTES, Repo, sealed_environment
 
@@ -103,9 +107,7 @@ def questions(repo):
     yield ["db", "query", "SELECT key, status, body, skip_reason FROM findings ORDER BY key"]
 
 
-def freeze(folder, scratch):
-    repo = Repo.init(scratch / "ada").write("lib/cart.py", CART).write("README.md", "# Shop\n")
-    repo.commit("Add the cart")
+def one_person(repo):
     repo.git("switch", "--quiet", "--create", "cart")
     local_work(repo)
     work_that_changes_branch(repo)
@@ -113,14 +115,61 @@ def freeze(folder, scratch):
         os.environ.update(hub.env("ada"))
         pull_request(repo, hub)
     private_work(repo)
+    return []
+
+
+def a_team(repo):
+    """A signed stack whose parent lands, and whose child is on GitLab. Returns more questions."""
+    origin, keys = repo.clone("origin.git", "--bare"), Path.home()
+    repo.git("remote", "add", "origin", origin.path.as_uri())
+    for name in NAMES:
+        make_key(keys / name)
+    team = Team(repo, origin, keys).protect()
+    team.ask("lower", a="1\n")
+    team.ask("fix", start="lower", **{"notes.txt": "one\ntwo\n"})
+    team.give(team.carol, "request_changes", "lower")
+    team.give(team.bob, "approve", "lower")
+    team.bob.review("dismiss", "carol@example.com", "--review", "lower", "-m", "She is away.")
+    team.bob.api.merge("lower", method="squash")
+    repo.api.fetch()
+    repo.review("comment", "notes.txt:1", "--nit", "-m", "A capital?")
+    repo.review("comment", "--rev", "HEAD", "-m", "Say why.")
+    with ExitStack() as stack:
+        lab = GitLabServer(SimpleNamespace(getfixturevalue=lambda _: origin), repo, stack)
+        lab.sign_in("ada")
+        lab.open_pull()
+        lab.ask("bob")
+        lab.comment("bob", "notes.txt", 2, "Why two?")
+        repo.review("pr", "pull")
+    repo.git("fetch", "--quiet", "origin", "main:main")
+    repo.api.comment("notes.txt", lines=1, body="A draft.", draft=True)
+    return [["verify", "main"], ["log", "main"]]
+
+
+STORIES = {"format-1": one_person, "format-1-team": a_team}
+
+
+def without_wording(answer):
+    """Messages and hints may be reworded."""
+    if isinstance(answer, dict):
+        return {k: without_wording(v) for k, v in answer.items() if k not in ("message", "hint")}
+    return list(map(without_wording, answer)) if isinstance(answer, list) else answer
+
+
+def freeze(folder, scratch):
+    repo = Repo.init(scratch / "ada").write("lib/cart.py", CART).write("README.md", "# Shop\n")
+    repo.commit("Add the cart")
+    more = STORIES[folder.name](repo)
     repo.review("db", "sync")
     folder.mkdir()
-    repo.git("bundle", "create", "--quiet", folder / "repository.bundle", "--branches", NOTES)
+    refs = "--branches", "--glob=refs/review/versions", NOTES
+    repo.git("bundle", "create", "--quiet", folder / "repository.bundle", *refs)
     repo.git("--git-dir", PRIVATE, "bundle", "create", "--quiet", folder / "private.bundle", NOTES)
     (folder / "reviews.db.gz").write_bytes(gzip.compress((repo.path / DATABASE).read_bytes()))
     copy = thaw(folder, scratch / "copy")
     lines = (
-        json.dumps([words, copy.json(*words)], ensure_ascii=False) for words in questions(copy)
+        json.dumps([words, without_wording(copy.json(*words))], ensure_ascii=False)
+        for words in (*questions(copy), *more)
     )
     (folder / "expected.jsonl").write_text("".join(f"{line}\n" for line in lines), "utf-8")
 

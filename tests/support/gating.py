@@ -15,7 +15,8 @@ _numbers = count()
 
 
 def make_key(file, passphrase=""):
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", file], check=True)
+    options = "-q", "-t", "ed25519", "-C", "test", "-N", passphrase, "-f", file
+    subprocess.run(["ssh-keygen", *options], check=True)
 
 
 def signature(key, text, namespace=NAMESPACE):
