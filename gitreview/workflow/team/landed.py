@@ -19,17 +19,21 @@ _SEARCHED = "searched.json"
 
 def close_landed(ctx: Context, remote: str | None, only: str | None = None) -> list[str]:
     """Look in a remote's copies of the targets or, with no remote, in ours. Returns names."""
-    closed: list[str] = []
+    closed: dict[str, str] = {}
     # Without an identity or write access, the next clone to fetch will do it.
     with suppress(RepositoryError):
         # A child has a new target once its parent has landed, and may be in that already.
-        while _retarget_orphans(ctx) | bool(found := _find(ctx, remote, only)):
+        while True:
+            has_moved, found = _retarget_orphans(ctx), _find(ctx, remote, only)
+            # A fetched event with the highest clock can keep a review open, whatever we write.
+            if not (has_moved or found.keys() - closed.keys()):
+                break
             with ctx.store.writing():
-                for id, merge in found.items():
+                for id in [id for id in found if id not in closed]:
                     review = queries.load_review(ctx.store, id)
-                    close(ctx, review, merge)
-                    closed.append(review.name)
-    return closed
+                    close(ctx, review, found[id])
+                    closed[id] = review.name
+    return list(closed.values())
 
 
 def close(ctx: Context, review: ReviewState, merge: Merge, by: Author | None = None) -> None:

@@ -276,3 +276,10 @@ def test_a_fork_is_not_where_work_lands(repo, origin, approved):
     repo.git("branch", "--set-upstream-to", "fork/fix")
     repo.api.merge()
     assert origin.tip("main") == approved
+
+
+def test_a_review_that_cannot_be_closed_does_not_hold_up_a_fetch(repo, asked):
+    repo.plant_event("reopen_review", review(repo).id, clock=2**53, ts="2999-01-01T00:00:00.000Z")
+    repo.git("push", "origin", "fix:main")
+    repo.review("fetch")
+    assert review(repo).state == "open"
