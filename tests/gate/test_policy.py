@@ -8,6 +8,8 @@ from gitreview.workflow.gate.rules.owners import Owners
 from gitreview.workflow.gate.rules.policy import Policy, Rules
 from gitreview.workflow.gate.rules.syntax import BadPolicy
 
+from teamwork import begin
+
 CONFIG = """\
 ; Ours.
 [branch "main"]          # a name or a glob
@@ -127,3 +129,9 @@ def test_a_team_of_three_is_set_up_with_three_commands(repo, keys):
     repo.replace(".reviewconfig", "Owners = false", "Owners = true")
     repo.write("CODEOWNERS", "* @nobody\n/lib/ bob@example.com\n")
     assert [w["code"] for w in repo.json("policy")["warnings"]] == ["unknown_owners", "sole_owner"]
+
+
+def test_someone_who_is_listed_can_be_asked_by_name_before_their_first_commit(team):
+    begin(team.protect().ada)
+    [asked] = team.ada.api.request("carol", push=False).request.reviewers
+    assert asked.email == "carol@example.com"

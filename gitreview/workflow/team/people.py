@@ -29,6 +29,7 @@ def emails_of(ctx: Context, given: Sequence[str], policy: Policy | None) -> list
         entries = queries.of_kinds(ctx.store, "start_review", "request", "submit")
         known = {Author(*person) for person in log.authors(ctx.repo)}
         known |= {entry.event.author for entry in entries}
+        known |= {Author("", email) for email in (policy.listed if policy else ())}
         emails |= {name: _only_fit(name, known) for name in others}
     return list(dict.fromkeys(emails[name] for name in names))
 
