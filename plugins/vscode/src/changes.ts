@@ -37,6 +37,7 @@ export class Changes implements vscode.Disposable {
   private readonly verdicts = new Outline("gitReview.verdicts");
   private readonly subscriptions: vscode.Disposable[];
   private sinceLast = false;
+  private latest: Change[] = [];
   private timer: NodeJS.Timeout | undefined;
   private last: Promise<void> = Promise.resolve();
   private next: Promise<void> | undefined;
@@ -71,7 +72,10 @@ export class Changes implements vscode.Disposable {
     await this.update();
   }
 
-  async open({ uri, file, compared }: Change): Promise<void> {
+  async open(clicked: Change): Promise<void> {
+    // VS Code redraws rows a moment after their heading, so a click may bring an older comparison.
+    const isSame = (one: Change) => one.uri === clicked.uri && one.file.file === clicked.file.file;
+    const { uri, file, compared } = this.latest.find(isSame) ?? clicked;
     const [left, right] = [file.oldUri, file.uri].map((one) => one && vscode.Uri.parse(one));
     if (file.form === "submodule") throw new Error(`${file.file} is a submodule.`);
     if (left && right && file.form !== "binary") {
@@ -108,7 +112,10 @@ export class Changes implements vscode.Disposable {
       }
     };
     const all = (await Promise.all(folders.map(read))).flat();
-    const files = all.flatMap(([, changed]) => changed.files);
+    this.latest = all.flatMap(([{ uri }, { files, compared }]) =>
+      files.map((file) => ({ uri, file, compared })),
+    );
+    const files = this.latest.map(({ file }) => file);
     const viewed = files.length > 0 && `${files.filter((f) => f.viewed).length}/${files.length}`;
     const compared = all.length === 1 && all[0]![1].compared;
     const notes = [...problems, ...all.flatMap(([, changed]) => changed.notes)];
