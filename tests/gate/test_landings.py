@@ -15,7 +15,8 @@ LINES = "".join(f"{number}\n" for number in range(40))
 BY_GIT = {
     "merge": ["merge --no-ff --no-edit fix"],
     "squash": ["merge --squash fix", "commit --message Squashed"],
-    "rebase": ["cherry-pick main..fix"],
+    # Without `-x`, a commit that is picked within the second keeps its id.
+    "rebase": ["cherry-pick -x main..fix"],
 }
 
 
