@@ -112,7 +112,7 @@ def _identity(thread: ThreadState, review: ReviewState) -> tuple[int | None, str
 
 
 def _resolved_at(thread: ThreadState) -> str | None:
-    """GitHub does not say when a thread was resolved. Its last reply is the nearest sign."""
+    """A forge does not say when a thread was resolved. Its last reply is the nearest sign."""
     if isinstance(thread.closing, Observe):
         return thread.comments[-1].entry.event.ts if len(thread.comments) > 1 else None
     return thread.closing.ts if thread.closing else None

@@ -46,6 +46,7 @@ class Bridge:
         self.history = History(ctx)
         self._skips: list[Skip] = []
         self._counts: Counter[str] = Counter()
+        self._changed: list[str] = []
         # By the forge's own id, which outlives a rename of the repository.
         self._origin = Origin(forge.system, forge.pull.host, f"pull/{forge.request.id}")
         self._starts = sorted(
@@ -90,13 +91,17 @@ class Bridge:
         with self.recording() as receipts:
             receipts.recover(self.snapshot)
         with self.writing(f"Pull {self.forge.pull.repository}#{self.forge.pull.number}") as writer:
+            repo = self.ctx.repo
             if request := imported_request.if_changed(
-                self.forge, self.snapshot, self.ledger, writer
+                self.forge, self.snapshot, self.ledger, writer, repo
             ):
+                if last := self.ledger.request:
+                    self._changed += imported_request.news_in(request, last, self.snapshot, repo)
                 writer.add(request, private=False)
             importer = Importer(self.ctx, self.forge, writer, self.ledger, self.code, self.bots)
             importer.run(self.snapshot, self.body_findings, earlier)
             if change := imported_request.change_of_state(self.forge, self.ledger, writer):
+                self._changed.append("state")
                 writer.add(change, private=False)
         self._counts += importer.counts
         self.warn(*self.snapshot.notices, *importer.warnings)
@@ -132,6 +137,7 @@ class Bridge:
             review=review.name,
             branch=active.name_of(branch) if branch and is_active else None,
             received=Received(**self._counts),
+            changed=list(dict.fromkeys(self._changed)),
             sent=[],
             left=[],
             kept_local=[],

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gitreview.forge import forges, sending, wording
+from gitreview.forge import forges, imported_request, sending, wording
 from gitreview.forge.bridge import bridge_to
 from gitreview.forge.hosting.remotes import Remote
-from gitreview.forge.protocol import Forge, Host, NewPull, Notify, Uncertain
+from gitreview.forge.protocol import Forge, Host, NewPull, Notify, Rejected, Uncertain
 from gitreview.forge.results import Opening
 from gitreview.git.repository import Repository
 from gitreview.model.errors import NotFound, Refused
@@ -30,25 +30,35 @@ def create(session: Session, confirm: Callable[[Opening], bool], notify: Notify)
         with session.reading() as ctx:
             repo, review = ctx.repo, active.active(ctx)
             request = _request_of(review)
+            logins = imported_request.logins_of(repo, request)
             host, new, number = stack.enter_context(
                 forges.on_first_host(repo, review, lambda *at: _plan(repo, request, *at), notify)
             )
         opening = Opening(
             **new._asdict(),
             host=host.host,
+            reviewers=[login for login in logins.values() if login],
+            left_out=[email for email, login in logins.items() if not login],
             review=review.name,
             created=False,
             pull=None,
             warnings=[],
         )
+        refusals = {}
         if number is None:
             if not confirm(opening):
                 return opening
             number, opening = _open_once(host, new), replace(opening, created=True)
+            refusals = _ask(host, new.repository, number, opening.reviewers)
         forge = host.pull(new.repository, number)
         bridge = stack.enter_context(bridge_to(session, lambda _: nullcontext(forge), notify))
         bridge.is_for_active_review = True
         bridge.pull()
+        known = (*forge.request.reviewers, *(each.login or "" for each in bridge.snapshot.reviews))
+        for login in opening.reviewers:
+            if login not in map(str.lower, known):
+                cause = f" ({refusals[login]})" if login in refusals else ""
+                bridge.warn(f"{login} is not asked to review{cause}; do it at {forge.request.url}")
         return replace(opening, pull=bridge.report().pull, warnings=bridge.warnings)
 
 
@@ -98,3 +108,14 @@ def _open_once(host: Host[Forge], new: NewPull) -> int:
         if (number := _open_already(host, new)) is None:
             raise
         return number
+
+
+def _ask(host: Host[Forge], repository: str, number: int, logins: list[str]) -> dict[str, str]:
+    """Returns what went wrong, by login. The pull request stands whatever happens here."""
+    failures = {}
+    for login in logins:
+        try:
+            host.ask_to_review(repository, number, login)
+        except (Rejected, Uncertain) as error:
+            failures[login] = error.message
+    return failures

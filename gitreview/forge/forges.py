@@ -14,7 +14,7 @@ from gitreview.forge.hosting.remotes import Remote, ranked_urls
 from gitreview.forge.hosting.sites import Site
 from gitreview.forge.protocol import Forge, Host, Notify
 from gitreview.git.repository import Repository
-from gitreview.model.errors import ReviewError
+from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.events import Pull
 from gitreview.model.state import ReviewState
 from gitreview.workflow.core import active
@@ -169,6 +169,9 @@ def _connect(
 def _connect_to_github(
     remotes: list[Remote], notify: Notify
 ) -> Iterator[tuple[Host[Forge], list[Remote]]]:
+    if not remotes:
+        hint = f"Add one, or give the pull request's URL. {_CHOOSE}."
+        raise NotFound("no_pull_request", "no remote is on a known forge", hint)
     with ExitStack() as stack:
         try:
             found = stack.enter_context(locate.host_of(remotes, notify))
@@ -176,7 +179,7 @@ def _connect_to_github(
             if any(hosts.is_cloud(r.address) or hosts.is_named(r.address) for r in remotes):
                 raise
             message, hint = error.message, f"{error.hint} {_CHOOSE}."
-            if remotes and error.code == "no_token":
+            if error.code == "no_token":
                 message = f"{remotes[0].address} is no known forge, and {message}"
                 hint = f"{_CHOOSE}, or give a URL. For a GitHub Enterprise Server: {error.hint}"
             raise type(error)(error.code, message, hint) from None

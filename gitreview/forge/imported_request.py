@@ -1,21 +1,27 @@
 """State a pull request's title, author, reviewers and head as its review's request, and its end."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from gitreview.forge import wording
 from gitreview.forge.ledger import Ledger
 from gitreview.forge.protocol import Forge
 from gitreview.forge.snapshot import Snapshot
+from gitreview.git.repository import Repository
 from gitreview.model import events, limits
 from gitreview.model.events import Author
 from gitreview.model.ids import derived_id
+from gitreview.model.state import RequestState
 from gitreview.workflow.core.writer import Writer
+from gitreview.workflow.gate import policies
+from gitreview.workflow.gate.rules.syntax import BadPolicy
 
 _TITLE_CHARS = 1_000
 
 
 def if_changed(
-    forge: Forge, snapshot: Snapshot, ledger: Ledger, writer: Writer
+    forge: Forge, snapshot: Snapshot, ledger: Ledger, writer: Writer, repo: Repository
 ) -> events.Request | None:
     """The event to write, unless the last one that was pulled says the same."""
     request, last = forge.request, ledger.request
@@ -26,6 +32,10 @@ def if_changed(
     reviewers = sorted({*request.reviewers, *answered} - {login})
     mine = [login if request.is_mine else None, request.me, *(r.login for r in rounds if r.is_mine)]
     people = dict.fromkeys(filter(None, mine), writer.author.email) | ledger.people
+    if (own := ledger.review.request) and not own.is_pulled:
+        # Or someone who is asked both here and there would be listed twice.
+        asked = {name: email for email, name in logins_of(repo, own).items()}
+        people = {name: asked[name.lower()] for name in reviewers if name.lower() in asked} | people
     involved = {login, *reviewers, *(r.login or "" for r in rounds)}
     emails = {name: people[name] for name in sorted(involved) if people.get(name)}
     # A stranger's branch may be called `main`, or like one of ours.
@@ -49,6 +59,30 @@ def if_changed(
         return None
     origin = ledger.origin(key, ledger.request_version + 1)
     return replace(event, origin=origin, request=_id(event, origin))
+
+
+def logins_of(repo: Repository, request: RequestState) -> dict[str, str | None]:
+    """By the email of each reviewer, as the target's policy gives them."""
+    tip, policy = policies.tip_of(repo, request.target), None
+    # The pull request may be the one that mends it.
+    with suppress(BadPolicy):
+        policy = policies.policy_in(repo, tip) if tip else None
+    return {email: policy.login_of(email) if policy else None for email in request.asked}
+
+
+def news_in(
+    new: events.Request, last: events.Request, snapshot: Snapshot, repo: Repository
+) -> list[str]:
+    """What differs. The caller's own push is no news, and a verdict is counted by itself."""
+    answered = {review.login for review in snapshot.reviews}
+    differs = {
+        "code": new.head not in (last.head, *repo.head.branches.values()),
+        "title": new.title != last.title,
+        "description": new.body != last.body,
+        "target": new.target != last.target,
+        "reviewers": bool((set(new.reviewers) ^ set(last.reviewers)) - answered),
+    }
+    return [name for name, is_new in differs.items() if is_new]
 
 
 def change_of_state(forge: Forge, ledger: Ledger, writer: Writer) -> events.Event | None:

@@ -80,8 +80,8 @@ class Outbox:
         self.corrections = self._corrections()
         changes = self._resolutions(opened)
         self.resolutions = [change for change in changes if bridge.forge.can_send(change.item.kind)]
-        self.beyond_forge = len(changes) - len(self.resolutions)
-        """How many changes of status stay here, as the forge has no call for them."""
+        self.beyond_forge = [each.item for each in changes if each not in self.resolutions]
+        """The changes of status that stay here, as the forge has no call for them."""
         self.kept_local = [
             thread.id
             for thread in self._threads

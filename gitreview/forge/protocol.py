@@ -122,3 +122,6 @@ class Host(Protocol[F]):
 
     def create(self, new: NewPull) -> int:
         """Returns its number."""
+
+    def ask_to_review(self, repository: str, number: int, login: str) -> None:
+        """One at a time, as a forge refuses a whole list for one name."""

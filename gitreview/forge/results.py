@@ -65,6 +65,10 @@ class Opening(View, frozen=True):
     target: str
     title: str
     body: str
+    reviewers: list[str]
+    """The logins of the people to ask."""
+    left_out: list[str]
+    """The emails of the request's reviewers who have no known login."""
     review: str
     created: bool
     """False on a dry run, and if the branch had an open pull request already."""
@@ -78,6 +82,8 @@ class Report(View, frozen=True):
     branch: str | None
     """The current branch, if this is its pull request."""
     received: Received
+    changed: list[str]
+    """What else is new: `state`, `code`, `title`, `description`, `target` or `reviewers`."""
     sent: list[Item]
     """On a dry run, what would be sent."""
     left: list[Item]

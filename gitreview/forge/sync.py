@@ -38,10 +38,12 @@ def push(
             if batch.round and (reason := reviewing.verdict_obstacle(bridge, batch.round)):
                 bridge.warn(f"your verdict goes as a comment, as {reason}")
         _warn_of_stale_parts(bridge)
-        if outbox.beyond_forge:
+        staying = [f"{item.kind} {item.id}" for item in outbox.beyond_forge]
+        told = bridge.ctx.memory.read().unsendable.get(bridge.review, [])
+        if set(staying).difference(told):
             bridge.warn(
                 f"this {bridge.forge.name} lets no program resolve or reopen a thread, so that "
-                f"stays in your clone ({outbox.beyond_forge} in all); "
+                f"stays in your clone ({len(staying)} in all); "
                 f"do it at {bridge.forge.request.url}"
             )
         plan = replace(
@@ -50,6 +52,9 @@ def push(
         if not confirm(plan):
             return plan
         sent, left = Sender(bridge, named, plan.sent).run()
+        if staying != told:
+            with bridge.ctx.store.writing(), bridge.ctx.memory.editing() as memory:
+                memory.unsendable[bridge.review] = staying
         if bridge.snapshot.pending and not reviewing.is_users_own_draft(bridge):
             bridge.warn(
                 f"a push that was cut short left a pending review on {bridge.forge.name}; "

@@ -85,7 +85,7 @@ class Thread(View, frozen=True):
     priority: Priority
     key: str | None
     url: str | None
-    """Where an imported thread is on GitHub."""
+    """Where an imported thread is on its forge."""
     private: bool
     draft: bool
     created_at: str

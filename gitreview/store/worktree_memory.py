@@ -40,6 +40,8 @@ class Remembered(msgspec.Struct, omit_defaults=True):
     """The same for the review's base at that time."""
     reported: dict[str, list[str]] = {}
     """For each review and participant, what `wait` has told them of."""
+    unsendable: dict[str, list[str]] = {}
+    """For each pull request's review, what `pr push` has said that the forge cannot take."""
 
 
 class WorktreeMemory:

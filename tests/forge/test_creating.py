@@ -34,6 +34,27 @@ def test_it_is_shown_then_opened_once_and_linked(hosted, repo):
 
 @every_forge
 @pytest.mark.soak
+def test_reviewers_with_a_login_are_asked_and_the_rest_are_named(hosted, repo):
+    for login in ("bob", "carol", "ada"):
+        hosted.sign_in(login)
+    people = (f'[person "{n}@example.com"]\nlogin = {n}\n' for n in ("gone", "carol", "bob"))
+    repo.git("switch", "main")
+    repo.write(".reviewconfig", "".join(people) + "alias = bob@home.example\n").commit()
+    hosted.push("main")
+    repo.git("switch", "fix")
+    emails = ["bob@home.example", "carol@example.com", "dan@example.com", "gone@example.com"]
+    repo.api.request(*emails, message=MESSAGE)
+    shown = repo.review("pr", "create", "--dry-run")
+    assert "Reviewers: bob, carol, gone\nLeft out, with no `login` in .reviewconfig: dan@" in shown
+
+    opened = repo.json("pr", "create", "--yes")
+    assert (sorted(hosted.asked()), opened["leftOut"]) == (["bob", "carol"], ["dan@example.com"])
+    assert [each.partition(" to review")[0] for each in opened["warnings"]] == ["gone is not asked"]
+    assert len(repo.api.reviews()[0].request.reviewers) == len(emails)
+
+
+@every_forge
+@pytest.mark.soak
 def test_a_lost_answer_opens_one(hosted, repo):
     repo.api.request(message=MESSAGE)
     repo.git("switch", "main")

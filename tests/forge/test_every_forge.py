@@ -211,3 +211,19 @@ def test_a_purge_names_the_forge_and_a_pull_does_not_undo_it(server, repo):
     assert (result["onGithub"], server.name in result["onForge"]) == (server.name == "GitHub", True)
     repo.review("pr", "pull")
     assert "hunter2" not in repo.every_object()
+
+
+@pytest.mark.soak
+def test_a_pull_tells_of_news_that_is_no_comment(server, repo):
+    repo.review("pr", "pull")
+    repo.write("notes.txt", "mine\n").commit()
+    server.push("fix")
+    assert "Nothing new" in repo.review("pr", "pull")
+    repo.write("notes.txt", "another's\n").commit()
+    server.push("fix")
+    repo.git("reset", "--hard", "HEAD~")
+    server.ask("bob")
+    assert repo.review("pr", "pull").endswith(f"\nChanged on {server.name}: its code, reviewers.")
+    server.merge()
+    assert repo.review("pr", "pull").endswith("\nThe pull request was merged.")
+    assert "Nothing new" in repo.review("pr", "pull")

@@ -62,13 +62,16 @@ def pr_push(
       git review pr push --thread t_k3x9 --yes
     """
 
+    shown: list[str] = []
+
     def confirm(plan: pulls.Report) -> bool:
         if yes or dry_run or not plan.sent:
             return not dry_run
         _ask(f"{len(plan.sent)} to send", render.preview(plan), plan.warnings)
+        shown.extend(plan.warnings)
         return True
 
-    _report(pulls.push(service(), pr, threads or (), confirm, notify))
+    _report(pulls.push(service(), pr, threads or (), confirm, notify), shown)
 
 
 def pr_sync(
@@ -100,8 +103,8 @@ def pr_checkout(pr: PullRequest = None) -> None:
 def pr_create(yes: Yes = False, dry_run: DryRun = False) -> None:
     """Open a pull request from the review's request, after showing it.
 
-    It takes the title, text and target that `git review request` recorded, and links the pull
-    request to the review. If the branch has an open one already, that one is linked.
+    It takes the title, text, target and reviewers that `git review request` recorded, and links
+    the pull request to the review. If the branch has an open one already, that one is linked.
 
     Examples:
       git review pr create
@@ -155,10 +158,11 @@ def _ask(what: str, preview: Iterable[str], warnings: Sequence[str] = ()) -> Non
         raise Refused("declined", "nothing was sent", "It all stays here for a later push.")
 
 
-def _report(report: pulls.Report) -> None:
+def _report(report: pulls.Report, shown: Sequence[str] = ()) -> None:
     notify("")
     emit(report, lambda: render.report(report))
     for message in () if settings.json else report.warnings:
-        warn(message)
+        if message not in shown:
+            warn(message)
     if report.left:
         raise typer.Exit(1)

@@ -19,6 +19,11 @@ _COUNTS = {
     "no_thread": "Skipped (no thread id)",
     "already_posted": "Already posted",
 }
+_STATES = {
+    "open": "The pull request was reopened.",
+    "closed": "The pull request was closed.",
+    "merged": "The pull request was merged.",
+}
 
 
 def report(result: Report) -> Iterator[str]:
@@ -34,8 +39,14 @@ def report(result: Report) -> Iterator[str]:
         (got.rounds, "review"),
     )
     news = ", ".join(count(number, noun) for number, noun in amounts if number)
-    yield f"Pulled {news}." if news else f"Nothing new on {pull.forge}."
+    if "state" in result.changed:
+        yield _STATES[pull.state]
+    if parts := [name for name in result.changed if name != "state"]:
+        yield f"Changed on {pull.forge}: its {', '.join(parts)}."
+    if not (news or result.changed):
+        yield f"Nothing new on {pull.forge}."
     if news:
+        yield f"Pulled {news}."
         chosen = "" if result.branch else f" --review {safe(result.review)}"
         yield f"Read them with {paint(f'git review list{chosen}', 'cyan')}"
     for skip in result.auto_skipped:
@@ -68,12 +79,21 @@ def opening(plan: Opening) -> Iterator[str]:
     if plan.pull:
         done = "Opened" if plan.created else "The branch has a pull request already:"
         yield f"{done} {paint(plan.pull.url, 'cyan')}"
+        yield from _left_out(plan) if plan.created else ()
         return
     branch = plan.branch if plan.source == plan.repository else f"{plan.source}:{plan.branch}"
     place = paint(f"{plan.host}/{plan.repository}", "bold")
     yield f"To be opened in {place}, from {safe(branch)} into {safe(plan.target)}:"
     yield f"  {paint(plan.title, 'bold')}"
     yield from (f"      {safe(line)}".rstrip() for line in plan.body.splitlines())
+    if plan.reviewers:
+        yield f"Reviewers: {safe(', '.join(plan.reviewers))}"
+    yield from _left_out(plan)
+
+
+def _left_out(plan: Opening) -> Iterator[str]:
+    if plan.left_out:
+        yield f"Left out, with no `login` in .reviewconfig: {safe(', '.join(plan.left_out))}"
 
 
 def _heading(item: Item) -> str:

@@ -47,3 +47,7 @@ class Gitea:
         head = new.branch if new.source == new.repository else f"{owner}:{new.branch}"
         fields = {"title": new.title, "body": new.body, "base": new.target, "head": head}
         return self.client.write("POST", f"/repos/{new.repository}/pulls", fields, wire.Pull).number
+
+    def ask_to_review(self, repository: str, number: int, login: str) -> None:
+        url = self.client.url(f"/repos/{repository}/pulls/{number}/requested_reviewers")
+        self.client.change("POST", url, {"reviewers": [login]})

@@ -35,3 +35,7 @@ class GitHub:
         head = new.branch if new.source == new.repository else f"{owner}:{new.branch}"
         fields = {"title": new.title, "body": new.body, "base": new.target, "head": head}
         return self._client.post(f"/repos/{new.repository}/pulls", fields, "number", int)
+
+    def ask_to_review(self, repository: str, number: int, login: str) -> None:
+        url = self._client.url(f"/repos/{repository}/pulls/{number}/requested_reviewers")
+        self._client.change("POST", url, {"reviewers": [login]})

@@ -54,3 +54,10 @@ class GitLab:
             fields["target_project_id"] = target.id
         path = self.client.requests_of(new.source)
         return self.client.write("POST", path, fields, wire.MergeRequest).iid
+
+    def ask_to_review(self, repository: str, number: int, login: str) -> None:
+        """The list is replaced whole. A name that GitLab will not take is just dropped."""
+        client, path = self.client, f"{self.client.requests_of(repository)}/{number}"
+        users = client.read(path, wire.MergeRequest).reviewers or []
+        if found := client.read("/users", list[wire.User], username=login):
+            client.change("PUT", client.url(path), {"reviewer_ids": [u.id for u in users + found]})

@@ -152,7 +152,7 @@ class StoredThreads:
             logged.thread = self.own_id(logged.thread)
 
     def own_id(self, id: str) -> str:
-        """A thread or comment that came from GitHub may since have turned out to be one of ours."""
+        """A thread or comment from a forge may since have turned out to be one of ours."""
         return self._aliases.get(id, id)
 
     def was_opened(self, thread: str) -> bool:

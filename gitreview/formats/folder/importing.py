@@ -84,14 +84,14 @@ class _ThreadFacts(Struct):
     draft: bool = False
     hidden: set[str] = set()
     """Its private comments."""
-    on_github: set[str] = set()
+    on_forge: set[str] = set()
     versions: dict[str, int] = {}
 
     @staticmethod
     def of(state: ThreadState) -> "_ThreadFacts":
         facts = _ThreadFacts(state.id, state.review, state.private, state.clock, state.draft)
         facts.hidden = {c.id for c in state.comments if c.private}
-        facts.on_github = {c.id for c in state.comments if c.remote}
+        facts.on_forge = {c.id for c in state.comments if c.remote}
         facts.versions = {c.id: c.version for c in state.comments}
         return facts
 
@@ -189,8 +189,8 @@ class _Import:
             event = events.Edit(**stamp, comment=comment, body=line.body, meta={MARK: step.id})
             private = private or comment in facts.hidden
             # The version keeps a clone that imports an older copy from undoing a newer edit.
-            # Only an edit with no origin is sent on to GitHub, though.
-            if comment not in facts.on_github:
+            # Only an edit with no origin is sent on to the forge, though.
+            if comment not in facts.on_forge:
                 seconds = int(datetime.fromisoformat(line.ts).timestamp()) if line.ts else 0
                 version = min(max(seconds, facts.versions.get(comment, -1) + 1, 0), limits.CLOCK)
                 facts.versions[comment] = version

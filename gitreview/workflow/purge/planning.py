@@ -231,7 +231,7 @@ def _scrubbed(event: Event, with_code: bool) -> Event | None:
 
 
 def _retellings(ctx: Context, made: Plan) -> Iterator[tuple[Entry, Event | None]]:
-    """A GitHub review's text is imported whole, as a round and as a thread, with all its parts.
+    """A forge review's text is imported whole, as a round and as a thread, with all its parts.
 
     Where a part is purged, only the summary that a clone sent stays in those.
     """

@@ -197,12 +197,20 @@ def test_resolving_stays_here_with_one_notice(server, repo):
         server.comment("bob", "notes.txt", line, "Why?")
     repo.review("pr", "pull")
     repo.api.resolve(*(thread.id for thread in repo.api.threads().threads), body="Done.")
+    assert repo.json("pr", "push", "--dry-run")["warnings"]
     report = repo.json("pr", "push", "--yes")
     assert ([item["kind"] for item in report["sent"]], report["left"]) == (["reply"] * 2, [])
     assert ["resolve or reopen" in each and "2 in all" in each for each in report["warnings"]] == [
         True
     ]
     assert repo.bodies() == []
+    assert repo.json("pr", "push", "--yes")["warnings"] == []
+
+    server.comment("bob", "notes.txt", 3, "And this?")
+    repo.review("pr", "pull")
+    repo.api.resolve(repo.api.threads().threads[0].id)
+    (notice,) = repo.json("pr", "push", "--yes")["warnings"]
+    assert "3 in all" in notice
 
 
 def test_a_server_that_describes_a_call_to_resolve_is_sent_it(server, repo):

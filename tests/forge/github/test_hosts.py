@@ -165,7 +165,7 @@ def test_a_remote_is_read_as_insteadof_rewrites_it(repo, pr):
 def test_gits_own_ssh_configuration_is_asked(repo, pr, origin, point_at_github, program):
     program("ssh", '[ "$*" = "-F $HOME/work -G work" ] && echo hostname github.com')
     point_at_github(repo, origin, "git@work:octo/shop.git")
-    assert error(repo)["message"] == "no remote is on GitHub"
+    assert error(repo)["message"] == "no remote is on a known forge"
     repo.git("config", "core.sshCommand", "ssh -F ~/work")
     assert number(repo) == 1
 

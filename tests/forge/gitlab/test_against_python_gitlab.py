@@ -17,10 +17,14 @@ def shape(request):
 @only("gitlab")
 def test_each_request_has_its_twin(hosted, repo):
     lab, api = hosted.lab, repo.api
-    api.request(message="Guard the average")
+    lab.user("bob")
+    repo.git("switch", "main")
+    repo.write(".reviewconfig", '[person "bob@example.com"]\nlogin = bob\n').commit()
+    hosted.push("main")
+    repo.git("switch", "fix")
+    api.request("bob@example.com", message="Guard the average")
     repo.review("pr", "create", "--yes")
     hosted.sign_in("bob")
-    hosted.ask("bob")
     first = hosted.comment("bob", "notes.txt", 1, "typo")
     hosted.reply("bob", first, "regret")
     api = repo.used_by("Bob").api
@@ -48,6 +52,8 @@ def test_each_request_has_its_twin(hosted, repo):
         for manager in (request.discussions, request.draft_notes, request.diffs):
             manager.list(get_all=True)
         request.approvals.get()
+        reviewers = [user.id for user in client.users.list(username="bob")]
+        project.mergerequests.update(made.iid, {"reviewer_ids": reviewers})
         # It has no method for this one, and calls the versions `diffs`.
         client.http_list(f"{request.manager.path}/{request.iid}/diffs", get_all=True)
         request.notes.create({"body": "x"})

@@ -120,6 +120,12 @@ class Operations:
         )
         return Response(201, views.pull(pull))
 
+    def pulls_request_reviewers(self):
+        if not self.hub.users.keys() >= set(self.given["reviewers"]):
+            raise Refusal("Reviews may only be requested from collaborators.")
+        self.pull.requested += map(self.hub.user, self.given["reviewers"])
+        return Response(201, views.pull(self.pull))
+
     def update(self, kind, number):
         post = self.find(kind, number)
         rules.edit(post, self.viewer, self.given["body"])

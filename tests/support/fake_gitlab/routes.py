@@ -44,6 +44,10 @@ class Call:
     def user(self):
         return self.me
 
+    @route("GET", "/users")
+    def users(self, username):
+        return [user for login, user in self.lab.users.items() if login.lower() == username.lower()]
+
     @route("GET", PROJECT)
     def show_project(self):
         return self.project.view()
@@ -67,6 +71,11 @@ class Call:
     @route("GET", REQUEST)
     def show(self):
         return self.request.view() | {"diff_refs": self.request.refs}
+
+    @route("PUT", REQUEST)
+    def set_reviewers(self, reviewer_ids):
+        self.request.reviewers = [u for u in self.lab.users.values() if u["id"] in reviewer_ids]
+        return self.show()
 
     @route("PUT", f"{REQUEST}/merge")
     def merge(self):

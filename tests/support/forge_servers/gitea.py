@@ -88,6 +88,11 @@ class GiteaServer:
     def ask(self, login):
         self.call("ada", "POST", "/pulls/1/requested_reviewers", reviewers=[login])
 
+    def asked(self):
+        return [
+            user["login"] for user in self.call("ada", "GET", "/pulls/1")["requested_reviewers"]
+        ]
+
     def post(self, login, event, body, *comments, **more):
         fields = {"event": event, "body": body, "comments": comments, **more}
         return self.call(login, "POST", "/pulls/1/reviews", **fields)

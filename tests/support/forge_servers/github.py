@@ -35,6 +35,9 @@ class GitHubServer:
     def ask(self, login):
         self.pr.requested.append(self.wire.user(login))
 
+    def asked(self):
+        return [user.login for user in self.shop.pulls[1].requested]
+
     def review(self, login, verdict, body):
         self.pr.add_review(login, STATES[verdict], body)
 

@@ -49,6 +49,9 @@ class GitLabServer:
     def ask(self, login):
         self.request.reviewers.append(self.lab.user(login))
 
+    def asked(self):
+        return [user["username"] for user in self.request.reviewers]
+
     def review(self, login, verdict, body):
         assert verdict == "approve", "GitLab's pages tie no summary to a verdict"
         self.call(login, "POST", "/approve")

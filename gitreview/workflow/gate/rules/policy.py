@@ -69,6 +69,10 @@ class Policy:
         person = self.person(email)
         return [signer for signer in self.signers if self.person(signer.email) == person]
 
+    def login_of(self, email: str) -> str | None:
+        person = self.person(email)
+        return next((name for name, of in self._logins.items() if self.person(of) == person), None)
+
     @property
     def teams(self) -> dict[str, list[str]]:
         return {name: sorted(self.named(f"@{name}")) for name in self._teams}
