@@ -1,10 +1,13 @@
-"""Replace a file so that readers see all of it or none."""
+"""Replace files so that readers see all of each or none, and a failure changes nothing."""
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+Contents = Mapping[Path, bytes | None]
+"""None stands for no file."""
 
 
 def replace_file(path: str | os.PathLike[str], data: bytes, mode: int | None = None) -> None:
@@ -13,25 +16,45 @@ def replace_file(path: str | os.PathLike[str], data: bytes, mode: int | None = N
         put_in_place()
 
 
-def replace_files(contents: Mapping[Path, bytes]) -> None:
-    """Change all of these files, or none. Both versions are written first, as the disk may fill."""
-    with ExitStack() as copies, ExitStack() as undoing:
+def replace_files(contents: Contents) -> Contents:
+    """Change all of these files, or none. Returns what they held, which would put them back.
+
+    Both versions of each are written first, as the disk may fill.
+    """
+    before = {file: file.read_bytes() if file.exists() else None for file in contents}
+    with _with_folders(contents), ExitStack() as copies, ExitStack() as undoing:
         steps = [
-            [copies.enter_context(_prepared(file, each)) for each in (data, file.read_bytes())]
+            [copies.enter_context(_prepared(file, each)) for each in (data, before[file])]
             for file, data in contents.items()
         ]
         for put_in_place, put_back in steps:
             put_in_place()
             undoing.callback(put_back)
         undoing.pop_all()
+    return before
+
+
+@contextmanager
+def _with_folders(files: Iterable[Path]) -> Iterator[None]:
+    """Make the folders that are missing, and remove them again if the block fails."""
+    with ExitStack() as undoing:
+        for folder in (folder for file in files for folder in reversed(file.parents)):
+            if not folder.exists():
+                folder.mkdir()
+                undoing.callback(folder.rmdir)
+        yield
+        undoing.pop_all()
 
 
 @contextmanager
 def _prepared(
-    path: str | os.PathLike[str], data: bytes, mode: int | None = None
+    path: str | os.PathLike[str], data: bytes | None, mode: int | None = None
 ) -> Iterator[Callable[[], object]]:
     """Write the data beside the file, and give the step that puts it in the file's place."""
     file = Path(os.path.realpath(path))
+    if data is None:
+        yield file.unlink
+        return
     if mode is None:
         with suppress(FileNotFoundError):
             mode = stat.S_IMODE(file.stat().st_mode)

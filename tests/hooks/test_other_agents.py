@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from gitreview.hooks.main import main
-from gitreview.service.agents import edits
 from gitreview.service.agents.layouts import LAYOUTS, Site
 from gitreview.service.agents.others import install, uninstall
 
@@ -190,18 +189,25 @@ def test_one_unsound_file_stops_them_all(fails, name, broken, cause):
     assert tree(Path.home()) == before
 
 
-def test_a_failed_write_undoes_those_before_it(monkeypatch):
+@pytest.mark.parametrize("change", [install, uninstall])
+def test_a_failed_write_undoes_those_before_it(monkeypatch, change):
     _, where = put(".codex/config.toml", b"a = 1\n")
-    before, replace = tree(Path.home()), edits.replace_file
-
-    def fill_up(file, *args):
-        if file.name == "SKILL.md":
-            raise OSError("full")
-        replace(file, *args)
-
-    monkeypatch.setattr(edits, "replace_file", fill_up)
-    with pytest.raises(OSError, match="full"):
+    if change is uninstall:
         install(where, [])
+    before = tree(Path.home())
+
+    def failing(step):
+        def unless_it_is_the_skill(*files):
+            if files[-1].name == "SKILL.md":
+                raise OSError(5, "broken")
+            step(*files)
+
+        return unless_it_is_the_skill
+
+    for name in ("replace", "unlink"):
+        monkeypatch.setattr(Path, name, failing(getattr(Path, name)))
+    with pytest.raises(OSError, match="broken"):
+        change(where, [])
     assert tree(Path.home()) == before
 
 

@@ -62,10 +62,11 @@ def test_refusals_change_nothing(repo, fails):
 
 
 def test_files_are_put_back_if_the_answer_cannot_be_recorded(repo, fails):
-    id = suggest(repo, 12, GUARDED)
-    repo.git("config", "--unset", "user.name")
-    with fails("no_identity"):
-        repo.api.apply(id)
+    ids = suggest(repo, 12, GUARDED), suggest(repo, 1, "# Store", "README.md")
+    (repo.path / ".git/hooks/reference-transaction").write_text("#!/bin/sh\nexit 1\n")
+    (repo.path / ".git/hooks/reference-transaction").chmod(0o755)
+    with fails("git_failed"):
+        repo.api.apply(*ids)
     assert repo.git("status", "--short") == ""
 
 

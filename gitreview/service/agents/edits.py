@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
 from gitreview.model import limits
 from gitreview.model.errors import InvalidInput
-from gitreview.store.files import replace_file
+from gitreview.store.files import replace_files
 
 
 class Edits:
@@ -38,17 +38,7 @@ class Edits:
     def save(self) -> list[Path]:
         """Gives the files that changed. One that is left empty is deleted, unless it is a link."""
         changed = [file for file, data in self._new.items() if data != (self._old[file] or b"")]
-        with ExitStack() as undo:
-            for file in changed:
-                for folder in reversed(file.parents):
-                    if not folder.exists():
-                        folder.mkdir()
-                        undo.callback(folder.rmdir)
-                old = self._old[file]
-                mode = None if old is None else file.stat().st_mode & 0o7777
-                _set(file, self._new[file] or None, mode)
-                undo.callback(_set, file, old, mode)
-            undo.pop_all()
+        replace_files({file: self._new[file] or _emptied(file) for file in changed})
         return changed
 
 
@@ -70,10 +60,7 @@ def _read(file: Path) -> bytes | None:
     return file.read_bytes()
 
 
-def _set(file: Path, data: bytes | None, mode: int | None) -> None:
-    if data is not None:
-        replace_file(file, data, mode)
-    elif file.is_symlink():
-        replace_file(file, b"{}\n" if ".json" in file.suffix else b"", mode)
-    else:
-        file.unlink()
+def _emptied(file: Path) -> bytes | None:
+    if not file.is_symlink():
+        return None
+    return b"{}\n" if ".json" in file.suffix else b""

@@ -17,7 +17,7 @@ from gitreview.model.requests import NewReply
 from gitreview.model.state import ThreadState
 from gitreview.model.text import ends_unterminated
 from gitreview.store import queries
-from gitreview.store.files import replace_file
+from gitreview.store.files import replace_files
 from gitreview.workflow.core import lookup, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.threads import answering
@@ -43,7 +43,7 @@ def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
     for edit in replacements:
         edits[edit.path].append(edit)
 
-    before, after = {}, {}
+    after = {}
     for path, changes in edits.items():
         file, data = tree.locate(path), tree.read(path)
         if file is None or data is None or tree.is_link(path):
@@ -52,13 +52,12 @@ def apply(ctx: Context, ids: Sequence[str]) -> list[views.Thread]:
                 f"'{path}' is not a plain file in this checkout",
                 "Check it out, or make the change by hand.",
             )
-        before[file] = tree.read_raw(path) or b""
-        after[file] = tree.for_disk(path, _edited(data, sorted(changes)))
+        after[Path(file)] = tree.for_disk(path, _edited(data, sorted(changes)))
+    before = replace_files(after)
     try:
-        _write(after)
         return record(ctx, replacements)
     except (OSError, ReviewError):
-        _write({file: data for file, data in before.items() if Path(file).read_bytes() != data})
+        replace_files(before)
         raise
 
 
@@ -181,8 +180,3 @@ def _encoded(line: str, data: bytes) -> bytes:
             ) from None
         return line.encode("latin-1")
     return line.encode()
-
-
-def _write(contents: Mapping[str, bytes]) -> None:
-    for file, data in contents.items():
-        replace_file(file, data)
