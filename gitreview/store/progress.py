@@ -1,4 +1,4 @@
-"""The one loop for long work."""
+"""Long work, taken in batches."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -21,6 +21,18 @@ def batches(
         yield batch
     if progress and told:
         progress("", 0)
+
+
+def weighed_batches(items: Iterable[T], weight: Callable[[T], int], size: int) -> Iterator[list[T]]:
+    """Each ends with the item that brings its weight up to `size`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + weight(item)) >= size:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def counted(

@@ -1,4 +1,4 @@
-"""The store: every event of a repository, shared or private, behind one lock."""
+"""The store: one lock over every event of a repository, with the index kept up to the refs."""
 
 import os
 import sqlite3
@@ -9,10 +9,7 @@ from typing import TypeVar
 
 from gitreview.git.ahead import Ahead
 from gitreview.git.objects import Objects
-from gitreview.git.refs import swap_refs
-from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
-from gitreview.git.retrying import attempts
 from gitreview.model.errors import InvalidInput, RepositoryError
 from gitreview.model.events import Author, Entry, Event, decode, encode
 from gitreview.store.folder import Folder
@@ -20,13 +17,12 @@ from gitreview.store.index.database import Index, Located, StaleIndex
 from gitreview.store.index.indexer import Indexer
 from gitreview.store.log import SharedLog, Tips
 from gitreview.store.private import PrivateStore
-from gitreview.store.progress import Progress
+from gitreview.store.progress import Progress, weighed_batches
+from gitreview.store.refs import Refs
 
 T = TypeVar("T")
 
-_CONTENTION_SECONDS = 20
 _EVENTS_AT_ONCE = 200_000
-_HALF_WRITTEN = "half-written"
 # About one write in this many asks git whether it is time to pack.
 _MAINTENANCE_ODDS = 32
 
@@ -39,14 +35,17 @@ class Store:
         self.progress = progress
         self.folder = Folder(repo.common_dir)
         self.private = PrivateStore(repo, self.folder)
-        self.tips = Tips(None, None, {})
-        self._private_tip: str | None = None
+        self._refs = Refs(repo, self.folder, self.private)
         self._locked = False
         self._grew = False
 
-    @cached_property
+    @property
     def log(self) -> SharedLog:
-        return SharedLog(self.repo)
+        return self._refs.log
+
+    @property
+    def tips(self) -> Tips:
+        return self._refs.tips
 
     @cached_property
     def _indexer(self) -> Indexer:
@@ -55,11 +54,11 @@ class Store:
     @property
     def version(self) -> tuple[str | None, str | None]:
         """Changes whenever the events do."""
-        return self.tips.ref, self._private_tip
+        return self.tips.ref, self._refs.private_tip
 
     @property
     def has_private_events(self) -> bool:
-        return self._private_tip is not None
+        return self._refs.private_tip is not None
 
     def close(self) -> None:
         if "_indexer" in vars(self):
@@ -67,7 +66,7 @@ class Store:
 
     def refresh(self) -> None:
         """Take in whatever happened since the last command. Works without write access too."""
-        self._read_tips()
+        self._refs.read()
         if not self._is_current():
             with self._best_effort_lock():
                 self._catch_up()
@@ -110,8 +109,7 @@ class Store:
         self, groups: Iterable[tuple[T, Sequence[Located]]]
     ) -> Iterator[tuple[T, list[Entry]]]:
         """The entries of many named groups, of which only one is in memory at a time."""
-        waiting = iter(groups)
-        while part := _up_to(_EVENTS_AT_ONCE, waiting):
+        for part in weighed_batches(groups, lambda group: len(group[1]), _EVENTS_AT_ONCE):
             done = 0
             with suppress(StaleIndex):
                 for entries in self._indexer.read_each([located for _, located in part]):
@@ -148,30 +146,23 @@ class Store:
         self.private.keep(blobs)
         if private:
             self.private.create()
-            earlier = self._private_tip
+            earlier = self._refs.private_tip
             later = self.private.notes.start_adding(earlier, private_data, author, message)()
             if shared:
-                note = f"{min(shared_data)} {later} {earlier or ''}"
-                self.folder.replace(_HALF_WRITTEN, note.encode())
-            self._move_private(later)
+                self._refs.note_half_write(min(shared_data), later)
+            self._refs.move_private(later)
             self._indexer.record("private", earlier, private_events, lambda: later)
         try:
             if shared:
                 commit = self.log.notes.start_adding(self.tips.ref, shared_data, author, message)
-                land = lru_cache(lambda: self._land(commit(), shared_data, message))
+                land = lru_cache(lambda: self._refs.land(commit(), shared_data, message))
                 self._indexer.record("shared", self.tips.ref, shared_events, land)
                 land()
         finally:
             if shared and private:
-                self._undo_half_write()
+                self._refs.undo_half_write()
         self._grew = True
         self._update_index()
-
-    def _land(self, commit: str, events: Collection[str], message: str) -> str:
-        """Move to a commit on our tip. If plain git moves the ref first, add its events there."""
-        parent, unite = self.tips.ref, self.log.notes.unite
-        self._advance(lambda tip: unite(tip, events, message) if tip and tip != parent else commit)
-        return commit
 
     def absorb(self, remote: str) -> int:
         """Unite a remote's last fetched tip with ours, inside `writing()`. Counts new events."""
@@ -189,71 +180,19 @@ class Store:
     def squash_onto(self, remote: str) -> int:
         """As `absorb`, and our tip is then at most one commit ahead of the remote's."""
         theirs = self.tips.remotes.get(remote)
-        received: set[str] = set()
-        purged = self.query(Index.purged)
-
-        def union(ours: str | None) -> str | None:
-            if theirs is None:
-                return ours and self.log.notes.flattened(ours, None, purged)
-            only_ours, only_theirs = self.log.notes.compare(ours, theirs)
-            if only_ours.events:
-                fetch_missing(self.repo, only_theirs.events)
-                purged.update(self.log.notes.purged_by(only_theirs.events))
-            received.update(only_theirs.events - purged)
-            return self.log.rebased(ours or theirs, theirs, only_theirs, only_ours, purged)
-
-        self._advance(union)
-        count = len(received)
-        # In a new clone they are all the events, and the index needs the memory.
-        received.clear()
+        count = self._refs.squash_onto(theirs, self.query(Index.purged))
         self._update_index({f"remote/{remote}": theirs})
         return count
 
     def replace_history(self, build: Callable[[str], str]) -> None:
         """Inside `writing()`, move to a commit made from our tip that need not descend from it."""
-        self._advance(lambda tip: tip and build(tip))
+        self._refs.advance(lambda tip: tip and build(tip))
         self._update_index()
 
     def replace_private_history(self, purged: Collection[str]) -> None:
-        if self._private_tip and any(map(self.private.has, purged)):
-            self._move_private(self.private.notes.flattened(self._private_tip, None, purged))
+        if (tip := self._refs.private_tip) and any(map(self.private.has, purged)):
+            self._refs.move_private(self.private.notes.flattened(tip, None, purged))
             self._update_index()
-
-    def _advance(self, build: Callable[[str | None], str | None]) -> None:
-        """Move the shared ref to a commit built on it, again if plain git moves it meanwhile."""
-        for _ in attempts(_CONTENTION_SECONDS):
-            new = build(self.tips.ref)
-            if moved := (self.log.move(self.tips, new) if new else self.tips):
-                self.tips = moved
-                return
-            self._read_tips()
-            self._restore()
-        raise RepositoryError(
-            "ref_busy",
-            f"another program keeps moving {self.log.ref}",
-            "Try again when it has finished.",
-        )
-
-    def _undo_half_write(self) -> None:
-        """A write to both stores moves two refs. If the shared one never moved, undo the other."""
-        file = self.folder.path / _HALF_WRITTEN
-        with suppress(FileNotFoundError, ValueError):
-            shared, later, *earlier = file.read_text().split()
-            if self._private_tip == later and not self.log.notes.paths_of(self.tips.ref, shared):
-                self._move_private(next(iter(earlier), None))
-        file.unlink(missing_ok=True)
-
-    def _move_private(self, new: str | None) -> None:
-        move = {self.log.ref: (self._private_tip, new)}
-        if not swap_refs(self.private.git, self.private.path, move):
-            raise RepositoryError(
-                "ref_busy", f"another program wrote to {self.private.path}", "Try again."
-            )
-        self._private_tip = new
-
-    def _read_tips(self) -> None:
-        self.tips = self.log.tips()
-        self._private_tip = self.private.tip(self.log.ref)
 
     def _unmerged(self, recorded: dict[str, str]) -> list[str]:
         return [
@@ -266,22 +205,20 @@ class Store:
         recorded = self._indexer.tips()
         return (
             recorded is not None
-            and self.tips.ref == self.tips.kept == recorded.get("shared")
-            and self._private_tip == recorded.get("private")
+            and (recorded.get("shared"), recorded.get("private")) == self.version
             and not self._unmerged(recorded)
-            and not (self.folder.path / _HALF_WRITTEN).exists()
+            and not self._refs.need_repair()
         )
 
     def _catch_up(self, except_remote: str | None = None) -> None:
         self._indexer.close()
-        self._read_tips()
+        self._refs.read()
         if self._is_current():
             return
         if not self._locked:
             self._catch_up_in_memory()
             return
-        self._restore()
-        self._undo_half_write()
+        self._refs.repair()
         self._update_index()
         for remote in self._unmerged(self.query(Index.tips)):
             # What a remote sent must not block work here. An explicit fetch reports the cause.
@@ -293,7 +230,7 @@ class Store:
         """Without write access, the union that we cannot commit is made in the index alone."""
 
         def work() -> None:
-            self._indexer.catch_up(self.tips.ref, self._private_tip)
+            self._indexer.catch_up(*self.version)
             others = [self.tips.kept, *map(self.tips.remotes.get, self.log.enrolled())]
             with self._indexer.index.transaction():
                 for tip in filter(None, others):
@@ -303,15 +240,11 @@ class Store:
 
         self._indexer.with_repairs(work)
 
-    def _restore(self) -> None:
-        if self.tips.ref != self.tips.kept:
-            self._advance(lambda _: self.log.restored(self.tips))
-
     def _update_index(self, merged: Mapping[str, str | None] | None = None) -> None:
         """Bring the index up to our tips, and note which remote tips they take in."""
 
         def work() -> None:
-            self._indexer.catch_up(self.tips.ref, self._private_tip)
+            self._indexer.catch_up(*self.version)
             for name, tip in (merged or {}).items():
                 self._indexer.index.set_tip(name, tip)
 
@@ -340,17 +273,6 @@ class Store:
         if os.urandom(1)[0] % _MAINTENANCE_ODDS == 0 and self.repo.flag("maintenance.auto", True):
             for git in (self.repo.git, *([self.private.git] if self.private.exists else [])):
                 git.attempt("maintenance", "run", "--auto", "--quiet")
-
-
-def _up_to(
-    events: int, groups: Iterator[tuple[T, Sequence[Located]]]
-) -> list[tuple[T, Sequence[Located]]]:
-    taken = []
-    for group in groups:
-        taken.append(group)
-        if (events := events - len(group[1])) <= 0:
-            break
-    return taken
 
 
 def _by_id(objects: Objects, events: Sequence[Event]) -> tuple[dict[str, Event], dict[str, bytes]]:
