@@ -16,14 +16,19 @@ from gitreview.store.store import Store
 _NO_REASONS = (bare_outcome("skipped"), bare_outcome("not_addressed"), PURGED)
 
 
-def mirror_review(db: sqlite3.Connection, store: Store, id: str) -> ReviewState:
+def mirror_review(db: sqlite3.Connection, store: Store, id: str) -> tuple[ReviewState, set[str]]:
+    """Write its row afresh. If that comes or goes, also returns its findings, which quote it."""
     review = fold(_shared(queries.header_entries(store, [id])), id)
     if review.phase != "open" or not review.created:
         review = fold(_shared(queries.review_entries(store, id)), id)
-    db.execute(f"DELETE FROM review_info WHERE id IN {ANY}", (array(review.ids),))
+    chosen = (array(review.ids),)
+    was_listed = db.execute(f"DELETE FROM review_info WHERE id IN {ANY}", chosen).rowcount > 0
     _add_reviews(db, [review])
     review.threads = review.departed = []
-    return review
+    if was_listed == _is_listed(review):
+        return review, set()
+    found = db.execute(f"SELECT finding FROM threads WHERE review IN {ANY}", chosen)
+    return review, {key for (key,) in found} - {None}
 
 
 def mirror_threads(
@@ -44,10 +49,14 @@ def add_whole(db: sqlite3.Connection, reviews: Sequence[ReviewState]) -> set[str
     return _add_threads(db, [(thread, review) for review in reviews for thread in review.threads])
 
 
+def _is_listed(review: ReviewState) -> bool:
+    return bool(review.created) and review.phase != "deleted"
+
+
 def _add_reviews(db: sqlite3.Connection, reviews: Iterable[ReviewState]) -> None:
     rows = []
     for review in reviews:
-        if review.created and review.phase != "deleted":
+        if _is_listed(review):
             pull = review.pull
             where = (pull.host, *pull.repository.partition("/")[::2], pull.number) if pull else ()
             named = review.id, review.name, review.phase, review.branch, review.base

@@ -80,20 +80,21 @@ class _Update(dict[str, ReviewState]):
     def __init__(self, db: sqlite3.Connection, store: Store) -> None:
         self._db = db
         self._store = store
+        self._changed: set[str] = set()
 
     def __missing__(self, id: str) -> ReviewState:
-        review = threads.mirror_review(self._db, self._store, id)
+        review, findings = threads.mirror_review(self._db, self._store, id)
+        self._changed |= findings
         self.update(dict.fromkeys(review.ids, review))
         return review
 
     def run(self, new: Collection[str] | None) -> set[str]:
         """Mirror these events, or all. Returns the findings whose threads have changed."""
         store = self._store
-        changed: set[str] = set()
         if new is None:
             reviews = whole = store.query(Index.entangled)
             apart = [id for id in store.query(Index.reviews) if id not in reviews]
-            changed = self._add_circles(store.query(lambda index: index.circles(apart)))
+            self._changed |= self._add_circles(store.query(lambda index: index.circles(apart)))
             touched, stored = set[str](), store.query(Index.stored_events)
         else:
             facts = store.query(lambda index: index.about(new))
@@ -101,18 +102,18 @@ class _Update(dict[str, ReviewState]):
             whole = {review for _, op, review, _ in facts if op in _FAR_REACHING}
             touched = {thread for *_, thread in facts if thread}
             stored = [(id, False) for id, op, _, _ in facts if op == "stored"]
-        for id in reviews:
-            self[id]
-        whole = {id for review in whole for id in self[review].ids}
-        touched |= store.query(lambda index: index.threads_in(whole))
+        touched |= store.query(lambda index: index.threads_in(index.reachable("link", whole)))
         names = store.query(lambda index: index.reachable("alias", touched))
+        # A thread may have held open a review that it has since left.
+        for id in reviews | store.query(lambda index: index.reviews_of(names)):
+            self[id]
         for batch in _batches(sorted(names), "threads", self._store.progress):
-            changed |= threads.mirror_threads(self._db, store, set(batch), self)
+            self._changed.update(threads.mirror_threads(self._db, store, set(batch), self))
         order = self._in_order(stored)
         if new is None:
             passes.drop_mirrored(self._db, {(name, position) for _, name, position, _ in order})
         passes.append(self._db, (event for _, event in self._read((o[3], False) for o in order)))
-        return changed
+        return self._changed
 
     def _add_circles(self, circles: Iterable[Collection[str]]) -> set[str]:
         """Most reviews share no thread with another, so that one fold gives all of their rows."""

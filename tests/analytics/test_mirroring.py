@@ -8,8 +8,10 @@ from contextlib import closing
 
 import pytest
 
+from gitreview.model import events
+
 from old_database import DATABASE, SCHEMA, finding, old_file, old_pass, rows
-from tangle import tangle, write
+from tangle import ADA, tangle, write
 
 TABLES = ("review_info", "threads", "thread_comments")
 
@@ -136,6 +138,44 @@ def test_a_rebuild_equals_catching_up_where_reviews_share_threads(repo):
     repo.review("db", "rebuild")
     assert derived(repo) == caught_up
     assert len(caught_up[1]) > 300
+
+
+def event(kind, review, clock, **fields):
+    stamp = {"v": 1, "ts": "2026-06-15T10:00:00.000Z", "author": ADA}
+    return kind(**stamp, review=review, clock=clock, **fields)
+
+
+def thread(id):
+    return event(events.AddThread, "r_1", 2, thread=id, comment=f"c_{id}", body="Why?")
+
+
+CLOSED, DELETED = (event(kind, "r_1", 3) for kind in (events.CloseReview, events.DeleteReview))
+RESOLVED = event(events.Resolve, "r_1", 3, thread="t_1")
+LATE_NEWS = {
+    "the thread that held it open leaves": (
+        [CLOSED],
+        event(events.Transfer, "r_2", 4, thread="t_1"),
+    ),
+    "it is deleted elsewhere": (
+        [CLOSED],
+        event(events.Delete, "r_2", 4, thread="t_1", comment="c_t_1"),
+    ),
+    "a new thread brings it back": ([RESOLVED, DELETED], thread("t_2")),
+    "it is reopened": ([RESOLVED, DELETED], event(events.ReopenReview, "r_1", 4)),
+}
+
+
+@pytest.mark.parametrize("case", LATE_NEWS)
+def test_a_review_that_ended_follows_late_news_as_a_rebuild_would(repo, case):
+    earlier, late = LATE_NEWS[case]
+    pull = events.Pull("github.com", "acme/shop", 7)
+    starts = [event(events.StartReview, id, 1, name=id, pull=pull) for id in ("r_1", "r_2")]
+    for batch in ([*starts, thread("t_1"), *earlier], [late]):
+        write(repo, batch)
+        repo.review("db", "sync")
+    caught_up = derived(repo)
+    repo.review("db", "rebuild")
+    assert caught_up == derived(repo)
 
 
 def test_catching_up_leaves_other_rows_alone(repo):
