@@ -275,9 +275,18 @@ class Repository:
 
     def roots(self) -> list[Path]:
         """The top of every work tree."""
-        records = self.git.run("worktree", "list", "--porcelain", "-z").split(b"\0")
-        listed = (Path(os.fsdecode(r[9:])) for r in records if r.startswith(b"worktree "))
-        return list(dict.fromkeys(filter(None, (self.main_root, *listed))))
+        return list(dict.fromkeys(filter(None, (self.main_root, *self.worktrees()))))
+
+    def worktrees(self) -> dict[Path, str | None]:
+        """Each that git lists, with the branch that it has checked out."""
+        found: dict[Path, str | None] = {}
+        for record in self.git.run("worktree", "list", "--porcelain", "-z").split(b"\0"):
+            key, _, value = os.fsdecode(record).partition(" ")
+            if key == "worktree":
+                found[Path(value)] = None
+            elif key == "branch":
+                found[next(reversed(found))] = value.removeprefix("refs/heads/")
+        return found
 
     def tracks(self, root: Path, path: str) -> bool:
         """Whether the index of the work tree at `root` holds a path."""

@@ -8,6 +8,8 @@ ReviewError
 └── RemoteError       a remote could not be reached, or declined
 """
 
+from collections.abc import Sequence
+
 _REFUSALS = ("read-only", "readonly", "permission", "not permitted", "unable to open database")
 
 
@@ -42,6 +44,11 @@ class RepositoryError(ReviewError):
 
 class RemoteError(ReviewError):
     """A remote could not be reached, or declined."""
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """For a message, which must stay short however many there are."""
+    return ", ".join(names[:most]) + ", ..." * (len(names) > most)
 
 
 def from_os_error(error: OSError) -> RepositoryError:

@@ -233,6 +233,18 @@ def test_checkout_leaves_a_diverged_branch_alone(repo, reviewer, pr):
     assert "diverged" in done.stderr
 
 
+def test_checkout_overwrites_no_ignored_file(repo, pr, shop, origin):
+    bare = origin.clone("fork.git", "--bare")
+    eve = bare.clone("eve").write(".env", "theirs\n")
+    eve.commit()
+    eve.git("push", "--quiet")
+    theirs = shop.open_pull("main", author="eve", fork=shop.fork("eve/shop", bare.path))
+    repo.write(".git/info/exclude", ".env\n").write(".env", "mine\n")
+    done = repo.run("git", "review", "pr", "checkout", theirs.url)
+    assert (done.returncode, repo.read(".env")) == (1, "mine\n")
+    assert ".env" in done.stderr
+
+
 def test_another_branchs_pull_request_is_not_linked(repo, pr):
     pr.add_thread("bob", "notes.txt", 1, "x")
     repo.git("switch", "main")

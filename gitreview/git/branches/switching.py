@@ -1,12 +1,14 @@
 """Move local branches and check them out, never over a file that git could not restore."""
 
-import os
 from pathlib import Path
 
 from gitreview.git.process import Git, Result, complaint, detached_environment
 from gitreview.git.refs import swap_refs
 from gitreview.git.repository import Repository
-from gitreview.model.errors import Refused, RepositoryError
+from gitreview.model.errors import Refused, RepositoryError, first_few
+
+_SAFELY = "--quiet", "--no-overwrite-ignore"
+_MAKE_WAY = "Nothing was changed. Commit, stash or move what is in the way, then try again."
 
 
 def is_branch_name(repo: Repository, name: str) -> bool:
@@ -16,13 +18,7 @@ def is_branch_name(repo: Repository, name: str) -> bool:
 
 def checkouts(repo: Repository) -> dict[str, Path]:
     """The work tree of each branch that is checked out."""
-    found, root = {}, Path()
-    for record in repo.git.run("worktree", "list", "--porcelain", "-z").split(b"\0"):
-        key, _, value = os.fsdecode(record).partition(" ")
-        if key == "worktree":
-            root = Path(value)
-        elif key == "branch":
-            found[value.removeprefix("refs/heads/")] = root
+    found = {branch: root for root, branch in repo.worktrees().items() if branch}
     if repo.root and repo.head.branch:
         found[repo.head.branch] = repo.root
     return found
@@ -39,23 +35,22 @@ def is_on_a_ref(repo: Repository, commit: str) -> bool:
 
 def switch(repo: Repository, branch: str, commit: str) -> None:
     """Check out a branch at this commit, wherever it was."""
-    options = "--quiet", "--no-overwrite-ignore", "--no-track", "--force-create", branch, commit
+    options = *_SAFELY, "--no-track", "--force-create", branch, commit
     _check(repo.git.attempt("switch", *options), f"could not switch to '{branch}'")
 
 
 def switch_forward(repo: Repository, branch: str, commit: str) -> bool:
     """Check out a branch, made at the commit or fast-forwarded to it. False if it cannot be."""
     is_new = branch not in repo.head.branches
-    result = repo.git.attempt(
-        "switch", "--quiet", *(("--create", branch, commit) if is_new else ("--", branch))
-    )
+    which = ("--create", branch, commit) if is_new else ("--", branch)
+    result = repo.git.attempt("switch", *_SAFELY, *which)
     if result.returncode:
         raise RepositoryError(
             "git_failed",
-            f"could not switch to '{branch}': {complaint(result)}",
-            "Commit or stash your changes, then try again.",
+            f"could not switch to '{branch}': {_cause(result)}",
+            _MAKE_WAY,
         )
-    return is_new or not repo.git.attempt("merge", "--quiet", "--ff-only", commit).returncode
+    return is_new or not repo.git.attempt("merge", *_SAFELY, "--ff-only", commit).returncode
 
 
 def add_worktree(repo: Repository, folder: Path, branch: str, commit: str) -> None:
@@ -73,7 +68,7 @@ def track(repo: Repository, branch: str, remote: str) -> None:
 def fast_forward(repo: Repository, branch: str, old: str | None, new: str) -> None:
     """Where the branch is checked out, its files move with it."""
     if root := checkouts(repo).get(branch):
-        options = "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore"
+        options = *_SAFELY, "--ff-only", "--no-autostash"
         _check(_in(root).attempt("merge", *options, new), f"could not move '{branch}' in {root}")
     elif not swap_refs(repo.git, repo.common_dir, {f"refs/heads/{branch}": (old, new)}):
         raise Refused("lost_race", f"'{branch}' has just moved", "Run the command again.")
@@ -85,10 +80,10 @@ def _in(root: Path) -> Git:
 
 def _check(result: Result, what: str) -> None:
     if result.returncode:
-        lines = result.stderr.decode(errors="replace").splitlines()
-        files = ", ".join(line.strip() for line in lines if line.startswith("\t"))
-        raise Refused(
-            "local_work",
-            f"{what}: {complaint(result)} {files}".rstrip(),
-            "Nothing was changed. Commit, stash or move what is in the way, then try again.",
-        )
+        raise Refused("local_work", f"{what}: {_cause(result)}", _MAKE_WAY)
+
+
+def _cause(result: Result) -> str:
+    lines = result.stderr.decode(errors="replace").splitlines()
+    files = [line.strip() for line in lines if line.startswith("\t")]
+    return f"{complaint(result)} {first_few(files)}".rstrip()
