@@ -66,10 +66,11 @@ def _known_as(ctx: Context, at: str) -> str:
 
 def branch_holding(ctx: Context, revision: str) -> str | None:
     """For a commit that is not in HEAD's history: the nearest branch with it and an open review."""
-    repo, commit = ctx.repo, ctx.repo.commit(_known_as(ctx, revision))
+    repo, known = ctx.repo, _known_as(ctx, revision)
+    commit = repo.commit(known)
     if ctx.chosen is not None or repo.is_ancestor(commit, "HEAD"):
         return None
-    if repo.branch_named(_known_as(ctx, revision)):
+    if repo.branch_named(known):
         return revision
     from gitreview.git.branches import log
 
@@ -100,6 +101,17 @@ def head_of(ctx: Context, review: ReviewState) -> str:
         if copy != request.head and _was_pushed_since(ctx, review, copy, is_own):
             return copy
     return local if local and is_own else version(ctx, request.head)
+
+
+def head_for_caller(ctx: Context, review: ReviewState) -> str:
+    """As `head_of`, unless the checkout has commits that it lacks and that are the next version."""
+    repo, newest = ctx.repo, head_of(ctx, review)
+    here = None if is_away(ctx, review) else repo.head.commit
+    if here is None or here == newest or repo.is_ancestor(here, newest):
+        return newest
+    assert review.request
+    is_rewritten_here = role(ctx, review) == "author" and newest == review.request.head
+    return here if is_rewritten_here or repo.is_ancestor(newest, here) else newest
 
 
 def _was_pushed_since(ctx: Context, review: ReviewState, copy: str, is_local: bool) -> bool:

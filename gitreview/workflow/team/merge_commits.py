@@ -4,7 +4,7 @@ from gitreview.checkout.base import base_of
 from gitreview.git.branches import committing, log
 from gitreview.git.repository import Repository
 from gitreview.git.trees.merging import merge_trees
-from gitreview.model.errors import Refused
+from gitreview.model.errors import Refused, first_few
 from gitreview.model.requests import MergeMethod
 from gitreview.model.state import RequestState, ReviewState
 from gitreview.workflow.core.context import Context
@@ -87,10 +87,9 @@ def _rebased(
 def _merged(repo: Repository, request: RequestState, base: str, ours: str, theirs: str) -> str:
     tree, conflicts = merge_trees(repo, base, ours, theirs)
     if tree is None:
-        files = ", ".join(conflicts[:5]) + ", ..." * (len(conflicts) > 5)
         raise Refused(
             "merge_conflict",
-            f"'{request.branch}' conflicts with '{request.target}' in {files}",
+            f"'{request.branch}' conflicts with '{request.target}' in {first_few(conflicts)}",
             f"Nothing was changed. Its author rebases it on '{request.target}' or merges that in, "
             "and runs `git review request` again.",
         )

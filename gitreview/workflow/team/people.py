@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from gitreview.git.branches import log
-from gitreview.model.errors import InvalidInput, NotFound
+from gitreview.model.errors import InvalidInput, NotFound, first_few
 from gitreview.model.events import Author
 from gitreview.model.turns import mentions_of
 from gitreview.store import queries
@@ -57,8 +57,8 @@ def _only_fit(name: str, known: Iterable[Author]) -> str:
     if len(fits) == 1:
         return fits[0]
     if fits:
-        listed = ", ".join(fits[:5]) + ", ..." * (len(fits) > 5)
-        raise InvalidInput("ambiguous_person", f"'{name}' could be {listed}", "Give their email.")
+        message = f"'{name}' could be {first_few(fits)}"
+        raise InvalidInput("ambiguous_person", message, "Give their email.")
     raise NotFound(
         "unknown_person", f"nobody in the history is called '{name}'", "Give their email."
     )

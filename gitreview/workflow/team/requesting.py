@@ -10,7 +10,7 @@ from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import CommitFiles
 from gitreview.git.branches import log, reflog, switching, transfer
 from gitreview.model import views
-from gitreview.model.errors import InvalidInput, NotFound, Refused, RemoteError
+from gitreview.model.errors import InvalidInput, NotFound, Refused, RemoteError, first_few
 from gitreview.model.events import Request, Signed
 from gitreview.model.ids import random_id
 from gitreview.model.state import RequestState, ReviewState
@@ -58,8 +58,7 @@ def request(
         sorted(ctx.tree.dirty()) if ctx.tree and ctx.repo.head.branch == wanted.branch else []
     )
     if uncommitted:
-        names = ", ".join(uncommitted[:3]) + ", ..." * (len(uncommitted) > 3)
-        ctx.warn(f"uncommitted work is not part of the request: {names}")
+        ctx.warn(f"uncommitted work is not part of the request: {first_few(uncommitted, 3)}")
     summary = queries.summarise(active.with_threads(ctx, review))
     view = to_view.review(summary, active.of_checkout(ctx).id == review.id)
     return views.Requested(**asdict(view), pushed=remote is not None, remote=remote)

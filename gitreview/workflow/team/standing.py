@@ -62,11 +62,7 @@ def _against_the_branch(ctx: Context, review: ReviewState, status: views.Status)
     repo, request, shown = ctx.repo, review.request, status.review
     if not (request and shown and shown.request):
         return status
-    newest = reviewed.head_of(ctx, review)
-    here = None if reviewed.is_away(ctx, review) else repo.head.commit
-    is_behind = here not in (None, newest) and not repo.is_ancestor(newest, here or "")
-    is_own = here and (not is_behind or (status.role == "author" and newest == request.head))
-    head = here if here and is_own and not repo.is_ancestor(here, newest) else newest
+    head = reviewed.head_for_caller(ctx, review)
     holding = {approval.round for approval in approvals_of(ctx, review, head)}
     if decision := by_policy(ctx, review, head):
         status = replace(status, gate=decision.reasons, held_up=bool(decision.reasons))
@@ -83,11 +79,11 @@ def _against_the_branch(ctx: Context, review: ReviewState, status: views.Status)
         else each
         for each in shown.request.reviewers
     ]
-    has_moved = head != here if here else head != request.head
+    known = request.head if reviewed.is_away(ctx, review) else repo.head.commit
     return replace(
         status,
         review=replace(shown, request=replace(shown.request, reviewers=reviewers)),
         verdicts=verdicts,
-        remote_head=head if has_moved else None,
+        remote_head=None if head == known else head,
         unrequested=head != request.head,
     )

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from gitreview.model.errors import first_few
 from gitreview.model.views import Finding
 from gitreview.workflow.gate.rules.policy import Policy, Rules
 from gitreview.workflow.gate.rules.statements import VERDICTS, Terms
@@ -182,8 +183,7 @@ def _lacking_owners(
         by_owners[tuple(names)].append(path)
     for names, paths in by_owners.items():
         if names and not any(policy.named(name) & approvers for name in names):
-            files = ", ".join(paths[:3]) + ", ..." * (len(paths) > 3)
-            message = f"no owner of {files} has approved: {' '.join(names)}"
+            message = f"no owner of {first_few(paths, 3)} has approved: {' '.join(names)}"
             yield reason("owner_approval", message, "An owner runs `git review submit --approve`.")
 
 
