@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from gitreview.git.objects import submodule_blob, submodule_text
 from gitreview.git.remote import fetch_missing, is_partial
 from gitreview.git.repository import Repository
-from gitreview.git.trees.patches import submodule_blob, submodule_text
 from gitreview.git.worktree import WorkTree
 from gitreview.model import limits, paths
 from gitreview.model.errors import InvalidInput

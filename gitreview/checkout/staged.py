@@ -3,8 +3,7 @@
 from functools import cached_property
 
 from gitreview.checkout.files import Checkout, CommitFiles
-from gitreview.git.objects import SUBMODULE_MODE, Change, TreeEntry
-from gitreview.git.trees.patches import submodule_text
+from gitreview.git.objects import SUBMODULE_MODE, Change, TreeEntry, submodule_text
 from gitreview.model import paths
 
 

@@ -10,7 +10,7 @@ from gitreview.model.safety import safe
 from gitreview.model.text import LINE_CHARS
 
 # Letters and marks that draw nothing. Unicode's categories tell the rest.
-_BLANK = re.compile(
+_BLANK = (
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
     "\U000e0100-\U000e01ef]"
 )
@@ -66,11 +66,13 @@ def _look(text: str) -> str:
 
 
 def _is_plain(text: str) -> bool:
-    return text.isascii() or (text.isprintable() and not _BLANK.search(text))
+    return text.isascii() or (text.isprintable() and not re.search(_BLANK, text))
 
 
 def _is_invisible(char: str) -> bool:
-    return not char.isascii() and (unicodedata.category(char) == "Cf" or bool(_BLANK.match(char)))
+    return not char.isascii() and (
+        unicodedata.category(char) == "Cf" or bool(re.match(_BLANK, char))
+    )
 
 
 def _is_odd(char: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitreview.git.database import Database
-from gitreview.git.hashing import ObjectFormat
+from gitreview.git.hashing import ObjectFormat, format_of
 from gitreview.git.process import object_failure
 
 FILE_MODE = "100644"
@@ -226,3 +226,13 @@ class Objects:
 
 def _record(name: bytes, mode: str, id: str) -> bytes:
     return b"%s %s\0%s" % (mode.encode(), name, bytes.fromhex(id))
+
+
+def submodule_text(commit: str) -> bytes:
+    """A submodule as a file of one line, which is how git's diffs have it."""
+    return f"Subproject commit {commit}\n".encode()
+
+
+def submodule_blob(commit: str) -> str:
+    """The blob id of `submodule_text`."""
+    return format_of(commit).id_of("blob", submodule_text(commit))

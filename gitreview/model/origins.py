@@ -6,12 +6,12 @@ from gitreview.model.events import AddThread, Origin
 
 GITHUB, GITEA, GITLAB = "github", "gitea", "gitlab"
 FORGES = {GITHUB: "GitHub", GITEA: "Gitea or Forgejo", GITLAB: "GitLab"}
-_NUMBERED = re.compile(r"(?:comment|review|remark)/([0-9]{1,18})(?:/(?!part/)|\Z)")
+_NUMBERED = r"(?:comment|review|remark)/([0-9]{1,18})(?:/(?!part/)|\Z)"
 
 
 def github_number(origin: Origin | None) -> int | None:
     """A finding has the number of the text that holds it. A part that we sent has none."""
-    match = _NUMBERED.match(origin.id) if origin and origin.system == GITHUB else None
+    match = re.match(_NUMBERED, origin.id) if origin and origin.system == GITHUB else None
     return int(match[1]) if match else None
 
 

@@ -11,8 +11,8 @@ _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2})")
 # What some file system takes for `.git`: NTFS drops trailing dots and has short names and
 # streams, and HFS+ ignores certain invisible characters.
-_GIT_FOLDER = re.compile(r"(\.git|git~1)[. ]*(:.*)?", re.IGNORECASE | re.DOTALL)
-_INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_GIT_FOLDER = r"(?is)(\.git|git~1)[. ]*(:.*)?"
+_INVISIBLE = "[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]"
 # Most paths: no part starts with a dot, or holds a tilde or any other special character.
 _PLAIN = re.compile(r"(?a)\w[\w.-]*(?:/\w[\w.-]*)*")
 
@@ -47,7 +47,7 @@ def is_safe(path: str) -> bool:
     if os.name == "nt" and ":" in text:
         return False
     return "\0" not in text and not any(
-        part in ("", ".", "..") or _GIT_FOLDER.fullmatch(_INVISIBLE.sub("", part))
+        part in ("", ".", "..") or re.fullmatch(_GIT_FOLDER, re.sub(_INVISIBLE, "", part))
         for part in text.replace("\\", "/").split("/")
     )
 

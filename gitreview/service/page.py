@@ -10,9 +10,8 @@ from gitreview.checkout.files import CommitFiles, WorkFiles
 from gitreview.checkout.looks import Looks
 from gitreview.checkout.typed_paths import from_root
 from gitreview.checkout.watching import Watcher
-from gitreview.git.objects import SUBMODULE_MODE
+from gitreview.git.objects import SUBMODULE_MODE, submodule_blob
 from gitreview.git.trees.patches import line_edits as line_edits
-from gitreview.git.trees.patches import submodule_blob
 from gitreview.model import paths, views
 from gitreview.model.comparison import WHOLE, Comparison
 from gitreview.model.errors import NotFound

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         activity,
         amending,
         answering,
+        blaming,
         commenting,
         reading,
         suggestions,
@@ -40,7 +41,7 @@ _MODULES = {
     "workflow.rounds": "arguments diffing publishing",
     "workflow.setup": "doctor enrolling server",
     "workflow.team": "checking_out exchanging inbox merging requesting standing",
-    "workflow.threads": "activity amending answering commenting reading suggestions",
+    "workflow.threads": "activity amending answering blaming commenting reading suggestions",
     "workflow.turns": "claiming waiting",
 }
 

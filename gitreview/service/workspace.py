@@ -212,7 +212,7 @@ class Workspace:
         self, path: PathLike, *, lines: Lines = None, at: str | None = None
     ) -> list[views.Thread]:
         """Every thread, of any review, about the code that is now in these lines."""
-        return self._session.read(use.reading.blame, os.fspath(path), _span(lines), at)
+        return self._session.read(use.blaming.blame, os.fspath(path), _span(lines), at)
 
     # Rounds
 

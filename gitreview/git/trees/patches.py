@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 import pygit2
 from pygit2.enums import DiffOption
 
-from gitreview.git.hashing import format_of
 from gitreview.model.text import LineEdit, decode_line, is_binary
 from gitreview.model.views import DiffLine, Hunk
 
@@ -50,16 +49,6 @@ class Pair(NamedTuple):
 
     def is_binary(self, old: bytes, new: bytes) -> bool:
         return self.marked == "binary" if self.marked else is_binary(old) or is_binary(new)
-
-
-def submodule_text(commit: str) -> bytes:
-    """A submodule as a file of one line, which is how git's diffs have it."""
-    return f"Subproject commit {commit}\n".encode()
-
-
-def submodule_blob(commit: str) -> str:
-    """The blob id of `submodule_text`."""
-    return format_of(commit).id_of("blob", submodule_text(commit))
 
 
 def line_edits(old: bytes, new: bytes, ignore_space: bool = False) -> list[LineEdit]:

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from gitreview.git import bare
 from gitreview.git.commits import tree_changes
-from gitreview.git.objects import SUBMODULE_MODE, Change, TreeEntry
+from gitreview.git.objects import SUBMODULE_MODE, Change, TreeEntry, submodule_text
 from gitreview.git.process import STREAMING, Git, detached_environment, failure, object_failure
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
 from gitreview.git.trees import large_files, omissions
 from gitreview.git.trees.omissions import Omission
-from gitreview.git.trees.patches import Entry, Pair, digest_lines, submodule_text
+from gitreview.git.trees.patches import Entry, Pair, digest_lines
 from gitreview.git.worktree import WorkTree
 from gitreview.model import paths
 

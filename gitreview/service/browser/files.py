@@ -8,7 +8,7 @@ from gitreview.model.events import Side
 from gitreview.service.page import File, Page
 from gitreview.service.service import Service
 from gitreview.workflow.core.context import Context
-from gitreview.workflow.threads import reading
+from gitreview.workflow.threads import blaming
 
 _LINK_MODE = "120000"
 
@@ -56,7 +56,7 @@ def past(
         given = str(ctx.repo.root / paths.to_native(path)) if ctx.repo.root else path
         at = None if page.in_work_tree and not page.commit else page.head
         own = {thread.id for thread in page.threads}
-        return [thread for thread in reading.blame(ctx, given, lines, at) if thread.id not in own]
+        return [thread for thread in blaming.blame(ctx, given, lines, at) if thread.id not in own]
 
 
 def _stored(ctx: Context, blob: str) -> bytes | None:

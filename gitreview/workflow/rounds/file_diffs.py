@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 
 from msgspec.structs import replace
 
-from gitreview.git.objects import SUBMODULE_MODE, Objects
+from gitreview.git.objects import SUBMODULE_MODE, Objects, submodule_text
 from gitreview.git.repository import Repository
 from gitreview.git.trees import attributes
 from gitreview.git.trees.omissions import Omission
-from gitreview.git.trees.patches import Entry, Pair, hunks, submodule_text
+from gitreview.git.trees.patches import Entry, Pair, hunks
 from gitreview.model import limits, views
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound
