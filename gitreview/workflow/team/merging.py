@@ -48,7 +48,18 @@ def merge(ctx: Context, name: str | None, method: MergeMethod | None, push: bool
             landed.close(ctx, active.with_threads(ctx, review), done, ctx.author)
     if remote:
         _share(ctx, remote, review, request.target, done)
+    elif source:
+        _say_what_to_push(ctx, source, request.target, done)
     return views.Merged(review.name, done.commit, request.target, pushed=remote is not None)
+
+
+def _say_what_to_push(ctx: Context, remote: str, target: str, done: Merge) -> None:
+    tip = ctx.repo.branches_on(remote).get(target)
+    if not (tip and ctx.repo.is_ancestor(done.commit, tip)):
+        ctx.warn(
+            f"your next push of reviews says that this is merged, so push '{target}' first. "
+            "Without `--no-push`, this command does both"
+        )
 
 
 def _fetch_both(ctx: Context, remote: str) -> None:

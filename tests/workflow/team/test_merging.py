@@ -283,3 +283,9 @@ def test_a_review_that_cannot_be_closed_does_not_hold_up_a_fetch(repo, asked):
     repo.git("push", "origin", "fix:main")
     repo.review("fetch")
     assert review(repo).state == "open"
+
+
+def test_a_merge_that_stays_here_says_what_to_push_first(repo, approved):
+    assert "push 'main' first" in repo.run("git", "review", "merge", "--no-push").stderr
+    repo.api.merge("fix")
+    assert repo.run("git", "review", "merge", "fix", "--no-push").stderr == ""
