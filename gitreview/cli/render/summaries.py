@@ -9,6 +9,7 @@ from gitreview.cli.terminal import paint
 from gitreview.display import cells
 from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model import views
+from gitreview.model.errors import first_few
 from gitreview.model.limits import size_text
 from gitreview.model.safety import safe
 
@@ -129,7 +130,7 @@ def submission(result: views.Submission) -> Iterator[str]:
     for thread in result.held_back:
         yield f"  Drafts on {thread} stay private, until `git review publish {thread}`."
     if result.uncommitted and round.verdict == "approve":
-        names = ", ".join(result.uncommitted[:3]) + ", …" * (len(result.uncommitted) > 3)
+        names = first_few(result.uncommitted, 3)
         yield f"  That includes uncommitted work: {safe(names)}. `--at HEAD` would leave it out."
     if result.changed_since_diff:
         yield paint("  The code has changed since your last `git review diff`.", "red")

@@ -104,7 +104,8 @@ def dismiss(ctx: Context, email: str, reason: str) -> views.Dismissal:
     }
     if not vetoes:
         message = f"{email} has no request for changes that holds up review '{review.name}'"
-        raise NotFound("no_veto", message, "See who has with `git review check`.")
+        hint = "See who has with `git review check`, or name another review with `--review NAME`."
+        raise NotFound("no_veto", message, hint)
     alike = gate.having("tree", [gate.changes.tree(commit)])
     reviews = {*review.ids, *(each.terms.review for each in (*vetoes, *alike))}
     _check_may_dismiss(ctx, gate, target, reviews)

@@ -6,10 +6,11 @@ from typing import get_args
 from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import WorkFiles
 from gitreview.model import views
-from gitreview.model.errors import InvalidInput
+from gitreview.model.errors import InvalidInput, first_few
 from gitreview.model.events import Signed, Submit, Verdict
 from gitreview.model.ids import random_id
 from gitreview.model.state import CommentState, ReviewState, RoundState
+from gitreview.store import queries
 from gitreview.workflow.core import (
     active,
     kept_versions,
@@ -85,6 +86,8 @@ def submit(
         if all(signed.commit != version.head for version in review.versions):
             kept_versions.keep(ctx, signed.commit)
     writer.commit("Submit a round")
+    if verdict != "comment" and event.tree == ctx.repo.objects.tree_id(event.base):
+        _mention_requests(ctx, review)
 
     active.stay_on(ctx, review)
     if isinstance(changes.files, WorkFiles) and changes.files.dirty:
@@ -104,3 +107,12 @@ def submit(
         changed_since_diff=shown not in (None, changes.tree),
         awaited=bool(request and not (private or request.is_pulled) and ctx.repo.remotes),
     )
+
+
+def _mention_requests(ctx: Context, review: ReviewState) -> None:
+    """A verdict on no change at all was probably meant for a branch that is not checked out."""
+    if ctx.chosen is None and (names := [each.name for each in queries.open_requests(ctx.store)]):
+        ctx.warn(
+            f"this verdict is on review '{review.name}', which changes nothing. For a requested "
+            f"review, add `--review NAME`: {first_few(sorted(names))}"
+        )

@@ -75,3 +75,13 @@ def test_a_shallow_clone_of_one_branch_can_review_and_merge(origin, bob, asked):
 def test_an_unknown_name_is_an_error(bob, fails):
     with fails("unknown_review"):
         bob.api.checkout("nothing")
+
+
+def test_a_verdict_on_nothing_names_the_requests_that_it_may_have_meant(bob, asked):
+    def warning(*args):
+        return bob.run("git", "review", "submit", *args).stderr
+
+    assert warning("--approve") == ""
+    bob.api.fetch()
+    assert "add `--review NAME`: fix" in warning("--approve")
+    assert warning("-m", "Just a note.") == warning("--approve", "--review", "fix") == ""
