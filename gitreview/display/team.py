@@ -12,6 +12,8 @@ MERGE_METHODS: dict[MergeMethod | None, tuple[str, str]] = {
     "rebase": ("Rebase", "Replay each commit"),
     "no-ff": ("Merge commit", "Always make one"),
 }
+AFTER_A_PUSH = "Others see it only after a push."
+UNPUSHED = "Others have not seen all that you wrote"
 
 
 def stack(names: Sequence[str]) -> str:
@@ -48,6 +50,17 @@ def without_verdict(status: views.Status) -> list[views.Reviewer]:
     return [each for each in (request.reviewers if request else ()) if each.email not in answered]
 
 
+def usual_reviewers(earlier: views.Request | None) -> str:
+    """Who is asked if nobody is named."""
+    if earlier and earlier.reviewers:
+        return "The same as before"
+    return "Anyone or, under a policy, the files' owners"
+
+
+def message(earlier: views.Request | None) -> str:
+    return f"{earlier.title}\n\n{earlier.body}".strip() if earlier else ""
+
+
 def pushed_by_request(branch: str, remote: str | None) -> str:
     if remote is None:
         return "Nothing will be pushed, as there is no remote."
@@ -61,9 +74,12 @@ def pushed_by_merge(target: str, remote: str | None) -> str:
 
 
 def requested(review: views.Requested) -> str:
-    whom = ", ".join(each.email for each in review.request.reviewers) if review.request else ""
+    request = review.request
+    assert request
+    whom = ", ".join(each.email for each in request.reviewers) or "anyone"
+    verb = "review" if request.version == 1 else "look again at"
     pushed = f"Pushed to {review.remote}." if review.remote else "Nothing was pushed."
-    return f"Asked {whom or 'anyone'} to review '{review.name}'. {pushed}"
+    return f"Asked {whom} to {verb} '{review.name}', for {request.target}. {pushed}"
 
 
 def merged(result: views.Merged) -> str:
@@ -86,6 +102,8 @@ def submitted(result: views.Submission) -> str:
         parts.append(f"That includes {count(len(result.uncommitted), 'uncommitted file')}.")
     if result.changed_since_diff:
         parts.append("The code has changed since you looked.")
+    if result.awaited:
+        parts.append(AFTER_A_PUSH)
     return " ".join(parts)
 
 

@@ -17,10 +17,11 @@ from gitreview.lsp.locations import Location
 from gitreview.lsp.project import Texts
 from gitreview.lsp.server import Server
 from gitreview.model import suggestion, views
-from gitreview.model.errors import InvalidInput, NotFound, from_os_error
+from gitreview.model.errors import InvalidInput, NotFound, ReviewError, from_os_error
 from gitreview.model.events import Side, Verdict
 from gitreview.service import composing, editors, page
 from gitreview.service.service import Service
+from gitreview.service.team import is_awaited
 
 
 class _OnCode(Argument):
@@ -222,14 +223,17 @@ async def _with_text(
     """Write now or, lacking the text, once it is typed."""
     project = ls.project(at.root)
 
-    def done(thread: views.Thread) -> None:
+    async def done(thread: views.Thread) -> None:
         project.invalidate()
         if not ls.draws_threads:
-            privacy = ", which stays private" * thread.comments[-1].private
-            ls.say(f"added to {thread.id} in '{thread.review}'{privacy}")
+            fate = ", which stays private" * thread.comments[-1].private
+            with suppress(ReviewError):
+                if await project.run_aside(partial(is_awaited, thread=thread)):
+                    fate = ". `git review push` sends it."
+            ls.say(f"added to {thread.id} in '{thread.review}'{fate}")
 
     if body is not None:
-        done(thread := await project.run(lambda service: begin(service)(body), texts))
+        await done(thread := await project.run(lambda service: begin(service)(body), texts))
         return thread
     finish = await project.run(begin, texts)
     try:

@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from gitreview.model.safety import safe
 from gitreview.model.views import Thread
 
 Finish = Callable[[str], Thread]
+Done = Callable[[Thread], Awaitable[None]]
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Form:
     """What the file began with, above its note."""
     note: str
     write: Finish
-    done: Callable[[Thread], None]
+    done: Done
     is_open: bool | None = None
     """None for as long as the editor has not told us of the file."""
 
@@ -55,7 +56,7 @@ class Forms:
         title: str,
         blank: str,
         write: Finish,
-        done: Callable[[Thread], None],
+        done: Done,
     ) -> Path:
         handle, name = tempfile.mkstemp(dir=folder, prefix="COMMENT_", suffix=".md")
         note = f"<!-- {safe(title)}. Save and close to send it. -->"
@@ -77,7 +78,7 @@ class Forms:
     async def send(self, form: Form) -> None:
         try:
             if thread := await asyncio.to_thread(_send, form):
-                form.done(thread)
+                await form.done(thread)
         except ReviewError as error:
             hint = f"{error.hint} Your text is kept in {form.file}."
             self._complain(ReviewError(error.code, error.message, hint))

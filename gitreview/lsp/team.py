@@ -33,6 +33,7 @@ class _Request(Argument):
     plan: Plan
     who: list[str] = msgspec.field(default_factory=list)
     message: str = ""
+    target: str | None = None
 
 
 class _Merge(Argument):
@@ -66,7 +67,8 @@ async def _inbox(ls: Server, params: object) -> object:
         query = parsed(params, _InboxQuery)
         project = ls.project(locations.require(query.uri).root)
         inbox, notes = await asyncio.to_thread(project.overview.inbox, query.fetch)
-    return {"items": [_item(item, project.root) for item in inbox.items], "notes": notes}
+    items = [_item(item, project.root) for item in inbox.items]
+    return {"items": items, "notes": notes, "unpushed": inbox.unpushed}
 
 
 def _item(item: views.InboxItem, root: Path) -> dict[str, Any]:
@@ -76,12 +78,17 @@ def _item(item: views.InboxItem, root: Path) -> dict[str, Any]:
 
 def _plan_request(service: Service, _: Argument) -> object:
     plan = team.plan_request(service)
-    says = wording.pushed_by_request(plan.branch, plan.remote)
-    return {"plan": plan, "says": says}
+    return {
+        "plan": plan,
+        "says": wording.pushed_by_request(plan.branch, plan.remote),
+        "message": wording.message(plan.request),
+        "usualReviewers": wording.usual_reviewers(plan.request),
+        "targets": team.targets(service, plan),
+    }
 
 
 def _request(service: Service, it: _Request) -> object:
-    result = team.request(service, it.plan, it.who, it.message)
+    result = team.request(service, it.plan, it.who, it.message, it.target)
     return executing.saying(result, wording.requested(result))
 
 

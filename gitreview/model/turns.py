@@ -1,7 +1,7 @@
 """Whom each of a review's threads waits on, by name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -46,6 +46,11 @@ def turns(review: ReviewState) -> Iterator[Turn]:
         texts = [(review.request.author, review.request.body)] if review.request else []
         texts += ((round.event.author, round.event.body) for round in review.rounds)
         yield from (Turn(None, name, speaker(texts[-1][0])) for name in sorted(_unanswered(texts)))
+
+
+def turns_of(person: Author, turns: Iterable[Turn], *other_names: str) -> list[Turn]:
+    names, own = {person.person, *mentions_of(person), *other_names}, speaker(person)
+    return [turn for turn in turns if turn.person in names and turn.speaker != own]
 
 
 def _waited_on(

@@ -64,6 +64,8 @@ class Page(Struct, frozen=True, kw_only=True):
     """The threads on which it is the caller's turn as a reviewer."""
     to_answer: frozenset[str]
     """Those on which it is their turn if they are the author."""
+    yours: frozenset[str]
+    """Those that surely wait on them. Only a request tells whether they are the author."""
     watcher: Watcher
     """For the files, branches and viewed marks. It runs git, unlike the watcher of events."""
     audience: active.Audience
@@ -128,6 +130,7 @@ def read(
             for p in others
         )
         marks = ctx.memory.read().viewed.get(diffing.reader_key(ctx, review.id), {})
+        to_review, to_answer, yours = (each & ids for each in _turns(ctx, review))
         return Page(
             review=review.id,
             name=review.name,
@@ -151,8 +154,9 @@ def read(
             viewed=frozenset(f.path for f in files if f.is_changed and marks.get(f.path) == f.blob),
             threads=threads,
             drafts=sum(comment.draft for thread in every for comment in thread.comments),
-            to_review=frozenset(t.id for t in claiming.awaiting(ctx, review, "reviewer")) & ids,
-            to_answer=frozenset(t.id for t in claiming.awaiting(ctx, review, "author")) & ids,
+            to_review=to_review,
+            to_answer=to_answer,
+            yours=yours,
             watcher=watcher,
             audience=active.audience(ctx, review, wanted.at),
         )
@@ -229,6 +233,17 @@ def _files(ctx: Context, page: Page | None) -> CommitFiles:
     if page is None:
         return reviewed.files(ctx)
     return sides.new_side(ctx, page.audience.review, page.comparison)
+
+
+def _turns(ctx: Context, review: ReviewState) -> Iterator[frozenset[str]]:
+    """A page's `to_review`, `to_answer` and `yours`."""
+    if (yours := claiming.on_caller(ctx, review)) is None:
+        to_review = yours = claiming.awaiting(ctx, review, "reviewer")
+        to_answer = claiming.awaiting(ctx, review, "author")
+    else:
+        to_review = [thread for thread in yours if thread.waiting_on == "reviewer"]
+        to_answer = [thread for thread in yours if thread.waiting_on == "author"]
+    return (frozenset(thread.id for thread in each) for each in (to_review, to_answer, yours))
 
 
 def _seen_before(ctx: Context, review: ReviewState, earlier: Page | None) -> sides.Earlier:

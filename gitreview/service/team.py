@@ -1,4 +1,4 @@
-"""Say what a request or a merge will push, so that a front end can ask first."""
+"""What a request or a merge will push, so that a front end can ask first, and what has not gone."""
 
 import copy
 from collections.abc import Callable
@@ -12,6 +12,8 @@ from gitreview.model.errors import NotFound, Refused
 from gitreview.model.requests import MergeMethod
 from gitreview.service import use_cases as use
 from gitreview.service.service import Service
+from gitreview.store import queries
+from gitreview.workflow.core import lookup, reviewed
 
 
 class Plan(Struct, frozen=True):
@@ -22,28 +24,38 @@ class Plan(Struct, frozen=True):
     remote: str | None
     request: views.Request | None
     """As it stands."""
+    target: str | None = None
+    """Where the work goes unless another branch is chosen. None if one must be."""
 
 
 def plan_request(service: Service) -> Plan:
     """What would be refused whatever is typed is refused before the typing."""
     with service.session.reading() as ctx:
-        review, branch = use.requesting.subject(ctx)
-        return Plan(
-            review.id,
-            review.name,
-            branch,
-            use.requesting.remote_of(ctx),
-            _standing(service, review.id),
-        )
+        review, branch, target = use.requesting.subject(ctx)
+        remote = use.requesting.remote_of(ctx)
+        return Plan(review.id, review.name, branch, remote, _standing(service, review.id), target)
 
 
-def request(service: Service, plan: Plan, who: list[str], text: str) -> views.Requested:
-    """Only the branch that the user agreed to is pushed. Empty text or names keep the earlier."""
+def targets(service: Service, plan: Plan) -> list[str]:
+    """The branches to choose from, the usual one first. With a remote, work lands only there."""
+    remote = home(service)
+    with service.session.context() as ctx:
+        names = ctx.repo.branches_on(remote or "") or ctx.repo.head.branches
+        usual = filter(None, [plan.target, ctx.repo.default_branch])
+        return [name for name in dict.fromkeys([*usual, *sorted(names)]) if name != plan.branch]
+
+
+def request(
+    service: Service, plan: Plan, who: list[str], text: str, target: str | None = None
+) -> views.Requested:
+    """Only the branch that the user agreed to is pushed. What is left empty stays as it was."""
     now = plan_request(service)
     if (now.review, now.branch, now.remote) != (plan.review, plan.branch, plan.remote):
         message = f"the checkout has left branch '{plan.branch}', or its review, since you began"
         raise Refused("code_changed", message, "Switch back to it, and ask again.")
-    return service.request(*who, message=text.strip() or None)
+    # To name the usual target would drop what is known of the stack below it.
+    other = None if target == now.target else target
+    return service.request(*who, message=text.strip() or None, target=other)
 
 
 def plan_merge(service: Service) -> Plan:
@@ -55,6 +67,7 @@ def plan_merge(service: Service) -> Plan:
             asked.branch,
             use.remotes.home(ctx.repo),
             _standing(service, review.id),
+            asked.target,
         )
 
 
@@ -74,6 +87,22 @@ def home(service: Service) -> str | None:
     with service.session.context() as ctx, suppress(NotFound):
         return use.remotes.home(ctx.repo)
     return None
+
+
+def is_awaited(service: Service, thread: views.Thread) -> bool:
+    """Whether a teammate waits for the thread's last comment, and gets it only after a push."""
+    if thread.comments[-1].private:
+        return False
+    with service.session.reading() as ctx:
+        review = queries.load_header(ctx.store, lookup.thread(ctx, thread.id).review)
+        return reviewed.is_awaited(ctx, review)
+
+
+def has_unpushed(service: Service) -> bool:
+    """The inbox's `unpushed` alone."""
+    remote = home(service)
+    with service.session.reading() as ctx:
+        return remote is not None and use.exchanging.has_unpushed_requests(ctx, remote)
 
 
 def unattended(service: Service, warn: Callable[[str], None]) -> Service:

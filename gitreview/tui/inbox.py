@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from gitreview.display import cells, words
+from gitreview.display.team import UNPUSHED
 from gitreview.model import views
 from gitreview.model.comparison import WHOLE, Comparison
 from gitreview.model.errors import ReviewError
@@ -84,7 +85,9 @@ async def _known(ui: Window) -> list[views.InboxItem]:
 async def _fetched(ui: Window) -> tuple[list[views.InboxItem], str | None]:
     notes: list[str] = []
     inbox = await ui.backend.fetch(lambda service: service.inbox(all=True), notes.append)
-    return inbox.items, f"Note: {notes[0]}." if notes else None
+    said = [f"Note: {note}." for note in notes[:1]]
+    said += [f"{UNPUSHED}. Esc, then P pushes."] * inbox.unpushed
+    return inbox.items, " ".join(said) or None
 
 
 def _line(item: views.InboxItem, width: int, colours: Palette) -> Line:

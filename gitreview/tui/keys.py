@@ -190,7 +190,7 @@ def hints(ui: Window) -> list[Hint]:
         pairs += [("c", "comment"), *[("r", "viewed")] * doc.section.file.is_changed]
         pairs.append(("Enter", "unfold" if doc.section.folded else "fold"))
     pairs += _team_hints(ui)
-    pairs += [("w", "your turn")] * bool(doc.page.to_review)
+    pairs += [("w", "your turn")] * bool(doc.page.yours)
     pairs += [(")", "next commit")] * bool(doc.page.commit)
     pairs += [("S", "submit"), ("]", "hunk"), ("}", "file"), ("m", "thread"), ("/", "search")]
     pairs += [("p", "commits")] * (len(doc.page.commits) > 1)

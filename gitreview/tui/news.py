@@ -17,9 +17,15 @@ def news(before: Page, after: Page) -> str | None:
         for comment in thread.comments
         if comment.id not in known and (comment.email.lower(), comment.agent) != me
     ]
+    given = {round.id for round in before.rounds}
+    verdicts = [
+        f"{who(round)} {words.VERDICTS[round.verdict]}."
+        for round in after.rounds
+        if round.id not in given and (round.email.lower(), round.agent) != me
+    ][-2:]
     if not new:
-        return None
+        return " ".join(verdicts) or None
     thread, comment = new[-1]
     more = f", and {count(len(new) - 1, 'more comment')} came" if len(new) > 1 else ""
-    way = "w goes to what waits on you." if after.to_review else "T lists the threads."
-    return f"{who(comment)} wrote on {words.place_of(thread)}{more}. {way}"
+    way = "w goes to what waits on you." if after.yours else "T lists the threads."
+    return " ".join([*verdicts, f"{who(comment)} wrote on {words.place_of(thread)}{more}. {way}"])

@@ -33,41 +33,54 @@ def about(ui: Window) -> str | None:
 
 
 def request(ui: Window) -> object:
-    def choose(plan: Plan) -> None:
-        def other(text: str) -> Item:
-            return Item(text, partial(_describe, ui, plan, [text]), [say(f"Ask {text}")])
+    def read(service: Service) -> tuple[Plan, list[str]]:
+        return (plan := team.plan_request(service)), team.targets(service, plan)
 
-        usual = "The same reviewers" if plan.request else "Nobody in particular"
-        nobody = Item("", partial(_describe, ui, plan, []), [say(usual)])
+    return _planned(ui, read, lambda found: _describe(ui, *found))
+
+
+def _describe(ui: Window, plan: Plan, targets: list[str]) -> None:
+    """The text comes first, so that `u` leads through every later choice again."""
+
+    async def save(text: str, _: str) -> Awaitable[None]:
+        return choose_reviewers()
+
+    async def choose_reviewers() -> None:
+        def other(names: str) -> Item:
+            return Item(names, partial(confirm, [names], plan.target), [say(f"Ask {names}")])
+
+        ui.composer.keep(form)
+        nobody = Item("", partial(confirm, [], plan.target), [say(usual)])
         title = "Whom to ask: emails or names, with commas between"
         ui.overlay.dialog = Picker(title, [nobody], other)
 
-    return _planned(ui, team.plan_request, choose)
+    def choose_target(who: list[str]) -> None:
+        items = [Item(name, partial(confirm, who, name)) for name in targets]
+        ui.overlay.dialog = Picker(f"The branch to merge {plan.branch} into", items)
 
-
-def _describe(ui: Window, plan: Plan, who: list[str]) -> None:
-    async def save(text: str, _: str) -> Awaitable[str]:
-        return confirm(text)
-
-    async def confirm(text: str) -> str:
-        ui.composer.keep(form)
+    def confirm(who: list[str], target: str | None) -> None:
+        if target is None:
+            choose_target(who)
+            return
         pushed = wording.pushed_by_request(plan.branch, plan.remote)
-        _ask(ui, f"{form.title}?", pushed, "request", partial(send, text))
-        return ""
+        facts = f"Reviewers: {who[0] if who else usual}\nTarget: {target}\n\n{pushed}"
+        question = _ask(ui, f"{form.title}?", facts, "request", partial(send, who, target))
+        question.offer("t", "another target", partial(choose_target, who))
 
-    async def send(text: str) -> str:
-        result = await _slowly(
-            ui, "Requesting…", partial(team.request, plan=plan, who=who, text=text)
-        )
+    async def send(who: list[str], target: str) -> str:
+        work = partial(team.request, plan=plan, who=who, text=form.text, target=target)
+        try:
+            result = await _slowly(ui, "Requesting…", work)
+        except ReviewError as error:
+            kept = " Your text is kept: u brings it back." * form.is_worth_keeping
+            raise ReviewError(error.code, error.message, error.hint + kept) from error
         ui.composer.forget(form)
         return wording.requested(result)
 
-    earlier = plan.request
-    text = f"{earlier.title}\n\n{earlier.body}".strip() if earlier else ""
+    text, usual = wording.message(plan.request), wording.usual_reviewers(plan.request)
     effect = "A title, then a description." + " With none, they come from the commits." * (not text)
-    title = f"Request a review of {plan.branch}" + f" by {who[0] if who else ''}" * bool(who)
+    key, title = ("request", plan.review), f"Request a review of {plan.branch}"
     options = [Option("", "", effect)]
-    key = "request", plan.review
     form = Form(key, title, options, save, text=text, verb="go on", may_be_empty=True)
     ui.composer.open(form)
 
@@ -133,8 +146,9 @@ def _planned(ui: Window, read: Callable[[Service], T], then: Callable[[T], None]
     return work(ui.commands_run)
 
 
-def _ask(ui: Window, title: str, effect: str, verb: str, then: Callable[[], object]) -> None:
-    ui.overlay.dialog = Question(title, partial(requests.wrapped, effect), verb, then)
+def _ask(ui: Window, title: str, effect: str, verb: str, then: Callable[[], object]) -> Question:
+    ui.overlay.dialog = asked = Question(title, partial(requests.wrapped, effect), verb, then)
+    return asked
 
 
 async def _slowly(ui: Window, doing: str, work: Callable[[Service], T]) -> T:

@@ -12,10 +12,12 @@ from textual.containers import Horizontal
 from textual.theme import Theme
 
 from gitreview.display.cells import without_tabs
+from gitreview.display.team import UNPUSHED
 from gitreview.display.words import count
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import ReviewError
 from gitreview.model.views import Status
+from gitreview.service import team
 from gitreview.service.page import Page, note_shown
 from gitreview.service.service import Service
 from gitreview.tui import pasting
@@ -279,6 +281,9 @@ class Window(App[None], inherit_bindings=False):
             yield from (f"  {without_tabs(line)}" for line in form.text.split("\n"))
         if drafts := self.doc.page.drafts:
             yield f"You have {count(drafts, 'draft')}, which `git review submit` publishes."
+        with suppress(ReviewError):
+            if team.has_unpushed(self.backend.service):
+                yield f"{UNPUSHED}: run `git review push`."
 
 
 def _complaint(error: ReviewError, opening: str = "") -> Notice:

@@ -6,13 +6,14 @@ from typing import TypeVar, cast
 
 from gitreview.display import words
 from gitreview.display.lexers import language_of
-from gitreview.display.team import submitted
+from gitreview.display.team import AFTER_A_PUSH, submitted
 from gitreview.display.words import count, who
 from gitreview.model import suggestion
 from gitreview.model.errors import Refused
 from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.views import Range, Thread
+from gitreview.service import team
 from gitreview.service.composing import Begun, BegunEdit, BegunReply, BegunVerdict
 from gitreview.service.page import Place, begin_comment, mark_viewed
 from gitreview.service.service import Service
@@ -27,7 +28,8 @@ from gitreview.tui.window import Window
 T = TypeVar("T")
 
 NO_THREAD = "Move to a thread first: m goes to the next."
-NOT_HERE = "This code is not checked out here. `git review checkout` gets it."
+NOT_HERE = "This code is not checked out here. K checks it out."
+_PUSH = "P pushes."
 _DRAFT = Option("draft", "Draft", "Only you see it, until you submit.")
 
 
@@ -139,6 +141,8 @@ async def _saved(ui: Window, thread: Thread, mode: str | None) -> str:
         ui.in_files = False
     if thread.comments[-1].draft:
         return "Saved as a draft. S submits your drafts."
+    if await ui.backend.read(partial(team.is_awaited, thread=thread)):
+        return f"Saved. {AFTER_A_PUSH} {_PUSH}"
     return "Saved. It is private: it stays in this clone." if thread.private else "Sent."
 
 
@@ -253,7 +257,7 @@ def submit(ui: Window) -> None:
 
     async def save(body: str, verdict: str) -> Awaitable[str]:
         result = await _finish(ui, begun, lambda: begun.finish(cast(Verdict, verdict), body))
-        return _show(ui, submitted(result))
+        return _show(ui, submitted(result) + f" {_PUSH}" * result.awaited)
 
     changed = [section for section in doc.sections if section.file.is_changed]
     facts = ["Submit your round", count(page.drafts, "draft")]

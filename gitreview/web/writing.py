@@ -80,8 +80,7 @@ def submit(asked: Asked) -> Response:
         raise asked.site.leave_to_the_person("gives no verdict", "git review submit")
     begun = resuming.verdict(asked.service, page, sent.tree, sent.shown)
     result = _warned(begun, sent).finish(sent.verdict, sent.body)
-    receipt = submitted(result) + " Others see it only after a push." * result.awaited
-    return replies.done(receipt, unpushed=not result.round.private)
+    return replies.done(submitted(result), unpushed=not result.round.private)
 
 
 def _written(asked: Asked, sent: _Text) -> Thread:

@@ -31,7 +31,7 @@ def test_a_reviewer_goes_from_the_inbox_to_a_pushed_verdict(start, repo, bob):
     repo.api.request("bob@example.com")
     editor, root = start(bob.path, draws=True), bob.path.as_uri()
     assert editor.ask("gitreview/reviews")["folders"][0]["remote"] == "origin"
-    assert editor.ask("gitreview/inbox", uri=root) == {"items": [], "notes": []}
+    assert editor.ask("gitreview/inbox", uri=root) == {"items": [], "notes": [], "unpushed": False}
     (item,) = editor.ask("gitreview/inbox", uri=root, fetch=True)["items"]
     assert (item["review"], item["says"], item["here"]) == ("fix", "review requested", False)
 
@@ -58,8 +58,10 @@ def test_a_reviewer_goes_from_the_inbox_to_a_pushed_verdict(start, repo, bob):
     begun = editor.run("beginVerdict", uri=root)
     assert (begun["review"], begun["drafts"]) == ("fix", 1)
     done = editor.run("submit", uri=root, id=begun["id"], verdict="request_changes", body="Nearly.")
-    assert done["says"] == "Submitted: you requested changes. 1 draft published."
+    assert done["says"].endswith("changes. 1 draft published. Others see it only after a push.")
+    assert editor.ask("gitreview/inbox", uri=root)["unpushed"]
     editor.run("push", uri=root)
+    assert not editor.ask("gitreview/inbox", uri=root)["unpushed"]
     repo.api.fetch()
     assert [thread.body for thread in repo.api.threads().threads] == ["Why did this go?"]
     assert [round.body for round in repo.api.status().verdicts] == ["Nearly."]
@@ -97,6 +99,30 @@ def test_an_author_requests_sees_the_verdict_and_merges(start, repo, bob):
     assert review(repo).merged_as is None
     merged = editor.run("merge", uri=root, plan=planned["plan"], method="squash")
     assert review(repo).merged_as == merged["commit"] == repo.git("rev-parse", "origin/main")
+
+
+def test_a_target_is_offered_or_must_be_chosen(start, repo):
+    repo.git("branch", "--move", "stable")
+    repo.git("branch", "next")
+    begin(repo)
+    editor, root = start(repo.path, draws=True), repo.path.as_uri()
+    planned = editor.run("planRequest", uri=root)
+    assert (planned["plan"]["target"], planned["targets"]) == (None, ["next", "stable"])
+    editor.run("request", uri=root, plan=planned["plan"], target="stable", message="A\n\nB\nC")
+    planned = editor.run("planRequest", uri=root)
+    assert (planned["targets"], planned["message"]) == (["stable", "next"], "A\n\nB\nC")
+    again = editor.run("request", uri=root, plan=planned["plan"], target="stable")
+    assert again["says"].startswith("Asked anyone to look again at 'fix', for stable.")
+
+
+def test_a_comment_on_a_request_says_that_it_needs_a_push(start, repo, origin):
+    begin(repo)
+    editor, uri = start(repo.path), (repo.path / "lib/cart.py").as_uri()
+    editor.comment(uri, 12)
+    assert editor.messages[-1].endswith("in 'fix'")
+    repo.api.request()
+    editor.comment(uri, 12)
+    assert editor.messages[-1].endswith("in 'fix'. `git review push` sends it.")
 
 
 def test_changes_since_a_look_at_uncommitted_work_take_comments_on_the_left(start, repo):

@@ -18,6 +18,7 @@ async def test_a_reviewer_opens_on_the_inbox_and_needs_no_checkout(repo, bob):
         await ui.sees("An empty cart divided by zero.")
         await ui.sees("bob@example.com has not answered")
         await ui.press("escape", "S", "tab", *"Good.", "enter")
+        await ui.sees("you approved. Others see it only after a push. P pushes.")
         await ui.sees("Bob approved · Ada")
         assert bob.git("branch", "--show-current") == "main"
 
@@ -43,15 +44,21 @@ async def test_an_author_requests_and_merges_only_after_agreeing(repo, bob):
     async with reading(repo) as ui:
         assert "inbox" not in ui.screen
         await ui.press("R")
+        await ui.sees("A title, then a description.")
+        await ui.press(*"Guard it", "ctrl+j", *"Why.", "enter")
         await ui.sees("Whom to ask")
-        await ui.press(*"bob@example.com", "enter", *"Guard it", "ctrl+j", *"Why.", "enter")
+        await ui.press(*"bbo", "enter")
         await ui.sees("This pushes branch 'fix' and all shared reviews to origin.")
         await ui.press("n")
         assert "fix" not in repo.git("ls-remote", "origin")
-        await ui.press("u", "enter")
-        await ui.sees("This pushes branch")
-        await ui.press("y")
-        await ui.sees("Asked bob@example.com to review 'fix'. Pushed to origin.")
+        for name, outcome in (
+            ("bbo", "called 'bbo'. Give their email. Your text is kept"),
+            ("bob@example.com", "Asked bob@example.com to review 'fix', for main. Pushed"),
+        ):
+            await ui.press("u", "enter")
+            await ui.sees("Whom to ask")
+            await ui.press(*name, "enter", "y")
+            await ui.sees(outcome)
         await ui.sees("scratch.txt.")
         (repo.path / "scratch.txt").unlink()
         assert (review(repo).request.title, review(repo).request.body) == ("Guard it", "Why.")
@@ -71,6 +78,46 @@ async def test_an_author_requests_and_merges_only_after_agreeing(repo, bob):
         await ui.sees("Merged 'fix' into main as")
         assert not ui.app.composer.unsaved
     assert review(repo).merged_as == repo.git("rev-parse", "origin/main")
+
+
+async def test_another_target_can_be_chosen(repo, origin):
+    repo.git("push", "--quiet", "origin", "main:release")
+    repo.git("branch", "only-here")
+    begin(repo)
+    async with reading(repo) as ui:
+        await ui.press("R")
+        await ui.sees("A title, then a description.")
+        await ui.press("enter")
+        await ui.sees("Whom to ask")
+        await ui.press("enter")
+        await ui.sees("Target: main")
+        await ui.press("t")
+        await ui.sees("The branch to merge fix into")
+        assert "only-here" not in ui.screen
+        await ui.press(*"rel", "enter")
+        await ui.sees("Target: release")
+        await ui.press("y")
+        await ui.sees("Asked anyone to review 'fix', for release.")
+    assert review(repo).request.target == "release"
+
+
+async def test_each_side_sees_its_own_turn_and_what_is_not_pushed(repo, bob):
+    begin(repo)
+    repo.api.request("bob@example.com")
+    bob.api.fetch()
+    bob.on("fix").comment("lib/cart.py", lines=12, body="Why zero?")
+    give(bob, "request-changes")
+    async with reading(repo) as ui:
+        assert not list(ui.app.parting_words())
+        repo.api.fetch()
+        await ui.sees("Bob requested changes. Bob wrote on lib/cart.py:12. w goes to what waits")
+        await ui.sees("1 waits on you")
+        await ui.press("w", "c", *"It adds up.", "enter")
+        await ui.sees("Saved. Others see it only after a push. P pushes.")
+        assert "waits on you" not in ui.screen
+        await ui.press("B")
+        await ui.sees("Others have not seen all that you wrote.")
+        assert "run `git review push`" in next(ui.app.parting_words())
 
 
 async def test_a_remote_that_does_not_answer_holds_nothing_up(repo, origin, tmp_path):

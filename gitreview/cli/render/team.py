@@ -6,7 +6,7 @@ from shlex import quote
 from gitreview.cli.render.layout import joined
 from gitreview.cli.terminal import paint
 from gitreview.display import cells
-from gitreview.display.team import stack
+from gitreview.display.team import UNPUSHED, stack
 from gitreview.display.words import REASONS, REVIEWER_STATES, VERDICTS, count, when, who
 from gitreview.model import views
 from gitreview.model.safety import safe
@@ -78,7 +78,7 @@ def requested(review: views.Requested) -> Iterator[str]:
 def inbox(result: views.Inbox) -> Iterator[str]:
     yield from _items(result)
     if result.unpushed:
-        yield paint("Others have not seen all that you wrote: run `git review push`.", "yellow")
+        yield paint(f"{UNPUSHED}: run `git review push`.", "yellow")
 
 
 def _items(result: views.Inbox) -> Iterator[str]:

@@ -76,7 +76,7 @@ def verdict(round: Round, colours: Palette, width: int) -> Iterator[Line]:
 def colour_of(thread: Thread, page: Page, colours: Palette) -> str:
     if thread.draft:
         return colours.purple
-    return colours.yellow if thread.id in page.to_review else colours.line
+    return colours.yellow if thread.id in page.yours else colours.line
 
 
 def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
@@ -97,7 +97,7 @@ def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
         yield say("✓ resolved", colours.green)
     if thread.draft:
         yield say("draft", colours.purple, bold=True)
-    elif thread.id in page.to_review:
+    elif thread.id in page.yours:
         yield say("waits on you", colours.yellow, bold=True)
     elif thread.waiting_on:
         yield say(f"waits on the {thread.waiting_on}", colours.dim)

@@ -69,13 +69,13 @@ def thread(doc: Document, way: int, ids: Collection[str] | None = None) -> str |
 
 
 def waiting(doc: Document, way: int) -> str | None:
-    """Git does not say whose work this is, so the author's turn counts only as a last resort."""
-    ids = doc.page.to_review or doc.page.to_answer
+    """Without a request the author is not known, so their turn counts only as a last resort."""
+    ids = doc.page.yours or doc.page.to_answer
     if not ids:
         return "No thread waits on you."
     if thread(doc, way, ids):
         return "This is the only one that waits."
-    return None if doc.page.to_review else "None waits on you as a reviewer. This is the author's."
+    return None if doc.page.yours else "None waits on you as a reviewer. This is the author's."
 
 
 def to_thread(doc: Document, id: str, *, opening: bool = True, at_end: bool = False) -> None:

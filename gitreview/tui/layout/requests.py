@@ -61,7 +61,8 @@ def in_full(status: views.Status, colours: Palette, width: int) -> Iterator[Line
 
 
 def wrapped(text: str, colours: Palette, width: int) -> Iterator[Line]:
-    return ([say(line, colours.text)] for line in textwrap.wrap(text, width))
+    for paragraph in text.split("\n"):
+        yield from ([say(line, colours.text)] for line in textwrap.wrap(paragraph, width) or [""])
 
 
 def _verdict(round: views.Round, colours: Palette) -> Segment:

@@ -33,7 +33,7 @@ class TitleBar(Pane):
             say(compared(page.comparison, page), colours.yellow if is_part else colours.dim),
             say("no whitespace", colours.yellow) if page.comparison.ignore_space else None,
         ]
-        due = len(page.to_review)
+        due = len(page.yours)
         right = [
             say(f"{viewed}/{len(changed)} viewed", colours.dim),
             say(f"{still_open} open", colours.dim) if still_open else None,

@@ -42,7 +42,7 @@ class Form:
     """What the text is about. Asking for the same again brings unsaved text back."""
     title: str
     options: Sequence[Option]
-    save: Callable[[str, str], Awaitable[Awaitable[str]]]
+    save: Callable[[str, str], Awaitable[Awaitable[object]]]
     """Stores the text with the chosen option's value. Returns the work of showing the result."""
     choice: int = 0
     text: str = ""

@@ -79,14 +79,18 @@ class Question(Sheet):
         verb: str,
         then: Callable[[], object],
     ) -> None:
-        self.hints = (Hint("y", verb), Hint("n", "go back"))
-        self._then = then
+        self.hints: Sequence[Hint] = (Hint("y", verb), Hint("n", "go back"))
+        self._answers = {"y": then}
         super().__init__(title, content)
+
+    def offer(self, key: str, label: str, then: Callable[[], object]) -> None:
+        self.hints = (*self.hints, Hint(key, label))
+        self._answers[key] = then
 
     def press(self, key: str) -> object:
         super().press(key)
-        self.is_done = key in ("y", "n", "Esc")
-        return self._then() if key == "y" else None
+        self.is_done = key in ("n", "Esc", *self._answers)
+        return self._answers[key]() if key in self._answers else None
 
 
 class Item(NamedTuple):

@@ -124,7 +124,7 @@ class FileTree(Pane):
             if any(section.choices.fresh for section in sections):
                 right.append(say("* ", colours.orange, bold=True))
             if threads := [t for section in sections for t in section.open_threads]:
-                is_due = any(thread.id in self.doc.page.to_review for thread in threads)
+                is_due = any(thread.id in self.doc.page.yours for thread in threads)
                 sign, colour = ("●", colours.yellow) if is_due else ("○", colours.dim)
                 right.append(say(f"{sign}{len(threads)} ", colour))
         name = tail(node.name, width - 6) if node.is_folder else node.name

@@ -46,6 +46,11 @@ def role(ctx: Context, review: ReviewState) -> Party | None:
     return "author" if review.request.author.person == ctx.caller.person else "reviewer"
 
 
+def is_awaited(ctx: Context, review: ReviewState) -> bool:
+    """Whether teammates wait for what is shared in it, which they get only after a push."""
+    return bool(review.request and not review.request.is_pulled and ctx.repo.remotes)
+
+
 def choose_by_branch(ctx: Context, at: str | None, *, if_requested: bool = False) -> None:
     """If `at` names another branch than this one, the command is about that branch's review."""
     branch = ctx.repo.branch_named(_known_as(ctx, at)) if at and ctx.chosen is None else None

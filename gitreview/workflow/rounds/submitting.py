@@ -94,7 +94,7 @@ def submit(
         uncommitted_work.note(
             ctx, changes.files, review, changes.files.dirty, rounds={event.round: review.id}
         )
-    key, request = reader_key(ctx, review.id), review.request
+    key = reader_key(ctx, review.id)
     shown = ctx.memory.read().shown.get(key)
     with suppress(OSError), ctx.memory.editing() as state:
         state.shown.pop(key, None)
@@ -105,7 +105,7 @@ def submit(
         held_back=held_back,
         uncommitted=sorted(changes.files.dirty) if isinstance(changes.files, WorkFiles) else [],
         changed_since_diff=shown not in (None, changes.tree),
-        awaited=bool(request and not (private or request.is_pulled) and ctx.repo.remotes),
+        awaited=not private and reviewed.is_awaited(ctx, review),
     )
 
 

@@ -8,7 +8,7 @@ from gitreview.git.branches import log, switching
 from gitreview.model import paths, views
 from gitreview.model.errors import NotFound
 from gitreview.model.state import RequestState
-from gitreview.model.turns import BRANCH_AUTHOR, Turn, mentions_of, speaker
+from gitreview.model.turns import BRANCH_AUTHOR, Turn, turns_of
 from gitreview.store import queries
 from gitreview.store.queries import Summary
 from gitreview.workflow.core import remotes, reviewed
@@ -93,18 +93,14 @@ class _Reader:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._person = ctx.author.person
-        self._speaker = speaker(ctx.author)
-        self._names = {self._person, *mentions_of(ctx.author)}
 
     @cached_property
     def _own_branches(self) -> set[str]:
         return log.branches_by(self._ctx.repo, self._person)
 
     def turns(self, review: Summary) -> list[Turn]:
-        names = self._names
-        if review.request is None and review.branch in self._own_branches:
-            names = {*names, BRANCH_AUTHOR}
-        return [t for t in review.turns() if t.person in names and t.speaker != self._speaker]
+        wrote_it = review.request is None and review.branch in self._own_branches
+        return turns_of(self._ctx.author, review.turns(), *[BRANCH_AUTHOR] * wrote_it)
 
     def reason(
         self, review: Summary, request: RequestState | None, turns: list[Turn]

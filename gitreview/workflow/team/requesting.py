@@ -68,13 +68,14 @@ def remote_of(ctx: Context) -> str | None:
     return remotes.choose(ctx.repo, None, pushing=True) if ctx.repo.remotes else None
 
 
-def subject(ctx: Context) -> tuple[ReviewState, str]:
-    """The review that a request would be for, and the branch that it would push."""
+def subject(ctx: Context) -> tuple[ReviewState, str, str | None]:
+    """A request's review, the branch that it would push, and its target if there is a usual one."""
     _ = ctx.author
     review = _review(ctx)
     branch, head = _branch_and_head(ctx, review)
-    targets.choose(ctx, review, branch, head, None)
-    return review, branch
+    with suppress(NotFound):
+        return review, branch, targets.choose(ctx, review, branch, head, None).branch
+    return review, branch, None
 
 
 def _review(ctx: Context) -> ReviewState:

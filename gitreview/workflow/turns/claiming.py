@@ -3,10 +3,13 @@
 import time
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import paths, views
 from gitreview.model.errors import InvalidInput, Refused
 from gitreview.model.state import Party, ReviewState, ThreadState
+from gitreview.model.turns import turns, turns_of
 from gitreview.store import claims
 from gitreview.store.claims import Claim
 from gitreview.workflow.core import lookup, reviewed, to_view
@@ -30,6 +33,15 @@ def awaiting(
 
     threads = _waiting_on(ctx, review, party)
     return [thread for thread in threads if is_free(thread) and not _has_last_word(ctx, thread)]
+
+
+def on_caller(ctx: Context, review: ReviewState) -> list[ThreadState] | None:
+    """The threads that the caller's inbox counts. None unless a request says who is who."""
+    if review.request is None or review.request.is_pulled:
+        return None
+    threads = [*_waiting_on(ctx, review, "author"), *_waiting_on(ctx, review, "reviewer")]
+    due = {turn.thread for turn in turns_of(ctx.caller, turns(replace(review, threads=threads)))}
+    return [thread for thread in threads if thread.id in due]
 
 
 def urgency(thread: ThreadState) -> int:
