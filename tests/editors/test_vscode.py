@@ -149,6 +149,7 @@ def test_a_reviewer_goes_from_the_inbox_to_a_verdict(play, repo, bob):
 
 
 def test_an_author_requests_sees_the_verdict_and_merges(play, repo, bob):
+    repo.git("push", "--quiet", "origin", "main:release")
     begin(repo)
     play("author", repo.path, by_agent=False)
     assert review(repo).merged_as == repo.git("rev-parse", "origin/main")

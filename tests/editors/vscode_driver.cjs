@@ -98,6 +98,24 @@ class Driver {
     await input.press("Enter");
   }
 
+  /** Add to the text of a request or a verdict, once its tab has opened. */
+  async fill(tab, text) {
+    await this.see(".tab.active", tab).waitFor();
+    await this.see(".codelens-decoration a", "Continue").waitFor();
+    await this.see(".editor-instance .view-line").click();
+    await this.page.keyboard.press("Control+End");
+    await this.page.keyboard.insertText(text);
+  }
+
+  proceed() {
+    const link = this.see(".codelens-decoration a", "Continue");
+    return this.insist(() => link.click({ timeout: 5000 }), this.see(".quick-input-title"));
+  }
+
+  choose(label) {
+    return this.see(".quick-input-list .monaco-list-row", label).click();
+  }
+
   /** The row may move from under the pointer, which hides its buttons. */
   rowAction(text, name) {
     return this.until(async () => {
@@ -121,6 +139,10 @@ class Driver {
 
   command(title) {
     return this.pick(`>${title}`, title);
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
   }
 
   async openFile(name, text) {

@@ -424,13 +424,29 @@ const scenarios = {
     await code.row("Please add a test.").waitFor();
     assert.equal(threads()[1].file, null);
 
+    const reminder = code.see(".statusbar-item", "Push your review");
+    await reminder.waitFor();
+
+    // A summary outlasts a change of mind, and a reload.
     await code.row("Submit your 1 draft").click();
-    await code.see(".quick-input-list .monaco-list-row", "Request Changes").click();
-    await code.answer(
-      "a summary",
-      "An empty cart should raise, since zero would pass for a price.",
+    await code.fill(
+      "Verdict on fix",
+      "An empty cart should raise.\n\nZero would pass for a price.",
     );
-    await code.press(code.see(".notification-toast", "1 draft published"), "Push to origin");
+    await code.screenshot("summary");
+    await page.keyboard.press("Control+Enter");
+    await code.see(".quick-input-list .monaco-list-row", "Request Changes").waitFor();
+    await page.keyboard.press("Escape");
+    await code.reload();
+    await code.sidebar("Submit your 1 draft");
+    await code.row("Submit your 1 draft").click();
+    await code.see(".codelens-decoration", "A summary").waitFor();
+    await code.proceed();
+    await code.choose("Request Changes");
+    await code.press(code.see(".notification-toast", "only after a push"), "Push to origin");
+    await reminder.waitFor(GONE);
+    const [{ body }] = code.review("status").verdicts;
+    assert.equal(body, "An empty cart should raise.\n\nZero would pass for a price.");
     await code.see(".notification-toast", "Pushed").waitFor();
     await code.row("Bob requested changes").waitFor();
     await code.row("pass for a price").waitFor();
@@ -448,12 +464,32 @@ const scenarios = {
     const dialog = code.page.locator(".monaco-dialog-box");
     await code.sidebar("Nothing waits on you.");
     await code.command("Request a Review");
-    await code.answer("Reviewers", "bob@example.com");
-    await code.answer("The title", "");
+    await code.fill("Request for fix", "Guard it\n\nOne line,\nand another.");
+    await code.page.keyboard.press("Control+Enter");
+    await code.answer("Reviewers", "bbo");
+    await dialog.getByText("Target: main").waitFor();
+    await code.press(dialog, "Another Target");
+    await code.choose("release");
     await dialog.getByText("This pushes branch 'fix'").waitFor();
     await code.screenshot("request");
     await code.press(dialog, "Request");
+
+    // A refusal keeps the text and the target.
+    await code.see(".notification-toast", "Give their email").waitFor();
+    await code.dismiss();
+    await code.proceed();
+    await code.answer("Reviewers", "bob@example.com");
+    await code.press(dialog, "Request");
     await code.see(".notification-toast", "Asked bob@example.com").waitFor();
+    await code.see(".tab", "Request for fix").waitFor(GONE);
+    const { title, body, target } = code.review("status").review.request;
+    assert.deepEqual([title, body, target], ["Guard it", "One line,\nand another.", "release"]);
+
+    // The next request begins with the text as it stands by then.
+    code.review("request", "--target", "main", "-m", "Guard the average");
+    await code.command("Request a Review");
+    await code.line("Guard the average").waitFor();
+    await code.command("View: Close All Editors");
 
     const bob = (...args) => code.git("-C", "../bob", ...args);
     bob("review", "checkout", "fix");

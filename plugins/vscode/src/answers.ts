@@ -82,6 +82,12 @@ export interface InboxItem {
   mine: boolean;
 }
 
+export interface Inboxed {
+  items: InboxItem[];
+  notes: string[];
+  unpushed: boolean;
+}
+
 export interface ChangedFile {
   file: string;
   oldFile: string | null;
@@ -100,6 +106,7 @@ export interface Changed {
   notes: string[];
   status: {
     review: Review | null;
+    role: "author" | "reviewer" | null;
     drafts: number;
     gate: { message: string }[] | null;
     stack: string[];
@@ -113,7 +120,14 @@ export interface Changed {
 export interface Plan {
   review: string;
   branch: string;
-  request: Request | null;
+  target: string | null;
+}
+
+export interface PlannedRequest extends Said {
+  plan: Plan;
+  message: string;
+  usualReviewers: string;
+  targets: string[];
 }
 
 export interface Said {

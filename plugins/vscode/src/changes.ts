@@ -180,7 +180,8 @@ function verdictEntries({ uri, remote }: Folder, { status, drift, reviewers }: C
   if (status.stack.length) note("layers", status.stack.join(" → "));
   if (mergedAs) note("git-merge", `Merged as ${mergedAs.slice(0, 7)}`);
   const update = running("checkOut", { uri, name: status.review?.id, here: true });
-  if (drift) note("warning", drift, status.remoteHead ? update : running("request", { uri }));
+  const askAgain = status.role === "author" ? running("request", { uri }) : undefined;
+  if (drift) note("warning", drift, status.remoteHead ? update : askAgain);
   for (const { who, state, says, when, body } of reviewers) {
     entries.push({
       label: `${who} ${says}`,

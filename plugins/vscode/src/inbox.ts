@@ -23,6 +23,7 @@ export interface Waiting {
 export class Inbox implements vscode.Disposable {
   private readonly outline = new Outline("gitReview.inbox");
   private readonly timer = setInterval(() => void this.update(), MINUTE / 2);
+  private readonly reminder = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
   private updates = 0;
   private fetchedAt = 0;
   private fetching: Promise<void> | undefined;
@@ -36,6 +37,7 @@ export class Inbox implements vscode.Disposable {
 
   dispose(): void {
     clearInterval(this.timer);
+    this.reminder.dispose();
     this.outline.view.dispose();
   }
 
@@ -44,11 +46,15 @@ export class Inbox implements vscode.Disposable {
     const [folders, turn] = [this.shared(), ++this.updates];
     await vscode.commands.executeCommand("setContext", "gitReview.hasRemote", folders.length > 0);
     const read = (folder: Folder) => this.server.inbox(folder.uri, false).catch(() => undefined);
-    const items = (await Promise.all(folders.map(read))).map((inbox) => inbox?.items ?? []);
+    const inboxes = await Promise.all(folders.map(read));
+    const items = inboxes.map((inbox) => inbox?.items ?? []);
     if (turn !== this.updates) return;
     this.outline.show(folders.map((folder, n) => [folder, entries(folder, items[n]!)]));
-    // Replies are counted by the view of the threads.
-    const value = items.flat().filter(({ mine, reason }) => mine && reason !== "replies").length;
+    this.remind(folders.find((_, n) => inboxes[n]?.unpushed));
+    const value = folders.flatMap((folder, n) => {
+      const counted = isCountedByThreads(folder) && folder.reviews.find(({ active }) => active);
+      return items[n]!.filter(({ mine, id }) => mine && !(counted && counted.id === id));
+    }).length;
     this.outline.view.badge = value ? { value, tooltip: `${value} in the inbox` } : undefined;
     this.fetchIfDue();
   }
@@ -69,6 +75,16 @@ export class Inbox implements vscode.Disposable {
     return (this.fetching ??= Promise.resolve(vscode.window.withProgress({ location }, all)));
   }
 
+  /** A comment looks sent once it is in its thread, but the team has yet to get it. */
+  private remind(folder: Folder | undefined): void {
+    if (!folder) return this.reminder.hide();
+    this.reminder.text = "$(cloud-upload) Push your review";
+    this.reminder.tooltip = "Others have not seen all that you wrote.";
+    this.reminder.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+    this.reminder.command = running("push", { uri: folder.uri });
+    this.reminder.show();
+  }
+
   /** The network is used only for someone who is looking. */
   private fetchIfDue(): void {
     const minutes = vscode.workspace.getConfiguration("gitReview").get("fetchMinutes", 0);
@@ -79,6 +95,11 @@ export class Inbox implements vscode.Disposable {
   private shared(): Folder[] {
     return this.folders().filter(({ remote }) => remote);
   }
+}
+
+/** With a request, only the inbox knows on whom the active review's threads wait. */
+export function isCountedByThreads({ reviews, remote }: Folder): boolean {
+  return !(remote && reviews.find(({ active }) => active)?.request);
 }
 
 function entries(folder: Folder, items: InboxItem[]): Entry[] {

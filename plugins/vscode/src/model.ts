@@ -4,7 +4,8 @@ import * as vscode from "vscode";
 import type { Folder } from "./answers";
 import { Boxes } from "./boxes";
 import { Changes } from "./changes";
-import { Inbox } from "./inbox";
+import { Forms } from "./forms";
+import { Inbox, isCountedByThreads } from "./inbox";
 import { Server } from "./server";
 import { nameOf, Sidebar } from "./sidebar";
 import { type Placed, Threads, versions } from "./threads";
@@ -26,6 +27,7 @@ export class Model implements vscode.Disposable {
     report,
   );
   readonly boxes: Boxes;
+  readonly forms: Forms;
   folders: Folder[] = [];
   /** The thread that was last chosen in the sidebar, if it is resolved. It is drawn all the same. */
   private guest: { folder: string; id: string } | undefined;
@@ -35,11 +37,13 @@ export class Model implements vscode.Disposable {
 
   constructor(memory: vscode.Memento) {
     this.boxes = new Boxes(this.server, this.threads, () => this.folders, memory);
+    this.forms = new Forms(memory);
     this.tree.onDidChangeVisibility(() => this.changes.update());
   }
 
   dispose(): void {
     this.boxes.dispose();
+    this.forms.dispose();
     this.threads.dispose();
     this.tree.dispose();
     this.inbox.dispose();
@@ -103,7 +107,10 @@ export class Model implements vscode.Disposable {
     // Threads must not wait for these, which may be slow in a large repository.
     void this.inbox.update();
     void this.changes.update();
-    const value = inFiles.filter(({ thread }) => thread.waitingOn === "reviewer").length;
+    const counted = new Set(sound.filter(isCountedByThreads).map(({ uri }) => uri));
+    const value = inFiles.filter(
+      ({ folder, thread }) => counted.has(folder) && thread.waitingOn === "reviewer",
+    ).length;
     this.tree.badge = value ? { value, tooltip: `${value} waiting on the reviewer` } : undefined;
     const trouble = server.isMissing ? "missing" : "stopped";
     const state = !server.running ? trouble : sound.length ? "ready" : "noRepository";

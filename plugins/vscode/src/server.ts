@@ -10,7 +10,7 @@ import type {
   Begun,
   Changed,
   Folder,
-  InboxItem,
+  Inboxed,
   Lines,
   Manner,
   Side,
@@ -109,7 +109,7 @@ export class Server {
     return (await this.ask<{ range: Lines | null }>("gitreview/follow", query)).range;
   }
 
-  inbox(uri: string, fetch: boolean): Promise<{ items: InboxItem[]; notes: string[] }> {
+  inbox(uri: string, fetch: boolean): Promise<Inboxed> {
     return this.ask("gitreview/inbox", { uri, fetch });
   }
 

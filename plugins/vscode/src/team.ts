@@ -2,7 +2,7 @@
 
 import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
-import type { Begun, Plan, Said } from "./answers";
+import type { Begun, Plan, PlannedRequest, Said } from "./answers";
 import type { Change } from "./changes";
 import type { Waiting } from "./inbox";
 import type { Model } from "./model";
@@ -19,20 +19,7 @@ const VERDICTS = [
 ];
 
 export function teamCommands(model: Model): Record<string, (argument: never) => unknown> {
-  const { server, changes, inbox } = model;
-  /** What was typed for a command that then failed or was cancelled, for its next run. */
-  const unsent = new Map<string, string>();
-
-  async function ask(key: string, options: vscode.InputBoxOptions): Promise<string> {
-    const value = unsent.get(key) ?? options.value;
-    const typed = await vscode.window.showInputBox({ ...options, value, ignoreFocusOut: true });
-    unsent.set(key, given(typed));
-    return given(typed);
-  }
-
-  function forget(stem: string): void {
-    [...unsent.keys()].filter((key) => key.startsWith(stem)).forEach((key) => unsent.delete(key));
-  }
+  const { server, changes, forms, inbox } = model;
 
   async function slowly<T>(title: string, ...call: Parameters<typeof server.run>): Promise<T> {
     const options = { location: vscode.ProgressLocation.Window, title };
@@ -114,56 +101,70 @@ export function teamCommands(model: Model): Record<string, (argument: never) => 
 
   async function request(from: From): Promise<void> {
     const { uri } = await model.repository(from?.uri);
-    const { plan, says } = await server.run<Said & { plan: Plan }>("planRequest", { uri });
-    const [earlier, key] = [plan.request, `request ${uri} ${plan.review} `];
-    const title = `Request a review of ${plan.branch}`;
-    const who = await ask(`${key}who`, {
-      title,
-      prompt: "Reviewers: emails or names, with commas between.",
-      placeHolder: earlier ? "The same as before" : "Nobody in particular",
-    });
-    const subject = await ask(`${key}title`, {
-      title,
-      prompt: "The title.",
-      placeHolder: earlier?.title ?? "From the commits",
-    });
-    const body =
-      subject.trim() &&
-      (await ask(`${key}body`, {
-        title,
-        prompt: "The description.",
-        placeHolder: earlier?.body ? "The same as before" : "None",
-      }));
-    given(await confirm(`${title}?`, says, "Request"));
-    const message = subject.trim() && `${subject}\n${body || (earlier?.body ?? "")}`;
-    const names = who.split(",").filter((name) => name.trim());
-    tell(await slowly("Requesting", "request", { uri, plan, who: names, message }));
-    forget(key);
+    const planned = await server.run<PlannedRequest>("planRequest", { uri });
+    const { plan, says, targets, usualReviewers } = planned;
+    const [title, ignoreFocusOut] = [`Request a review of ${plan.branch}`, true];
+    let [names, target] = ["", plan.target];
+
+    async function send(message: () => string) {
+      const prompt = "Reviewers: emails or names, with commas between.";
+      const options = { title, prompt, value: names, placeHolder: usualReviewers, ignoreFocusOut };
+      names = given(await vscode.window.showInputBox(options)).trim();
+      while (!(await agrees())) {
+        const placeHolder = `The branch to merge ${plan.branch} into`;
+        target = given(await vscode.window.showQuickPick(targets, { placeHolder, ignoreFocusOut }));
+      }
+      const call = { uri, plan, who: names ? [names] : [], message: message(), target };
+      const said = await slowly<Said>("Requesting", "request", call);
+      return () => tell(said);
+    }
+
+    async function agrees(): Promise<boolean> {
+      if (!target) return false;
+      const detail = `Reviewers: ${names || usualReviewers}\nTarget: ${target}\n\n${says}`;
+      const [options, ways] = [{ modal: true, detail }, ["Request", "Another Target"]];
+      const way = await vscode.window.showWarningMessage(`${title}?`, options, ...ways);
+      return given(way) === "Request";
+    }
+
+    const text = planned.message;
+    const hint = `A title, then a description.${text ? "" : " With none, they come from the commits."}`;
+    const name = `Request for ${plan.review}`;
+    await forms.open({ command: "Request a Review", folder: uri, name, text, hint, send });
   }
 
   async function submit(from: From): Promise<void> {
     const { uri, remote } = await model.repository(from?.uri);
-    const begun = await server.run<Begun & { drafts: number }>("beginVerdict", { uri });
-    const drafts = begun.drafts ? `, with your drafts (${begun.drafts})` : "";
-    const [title, key] = [
-      `Submit a verdict on ${begun.review}${drafts}`,
-      `verdict ${uri} ${begun.review} `,
-    ];
-    const options = { title, ignoreFocusOut: true };
-    const { verdict, label } = given(await vscode.window.showQuickPick(VERDICTS, options));
-    const body = await ask(key, { title, prompt: `${label}: a summary, if you like.` });
-    const finish = (insist: boolean): Promise<Said> =>
-      slowly("Submitting", "submit", { uri, id: begun.id, verdict, body, insist });
-    const { says } = await finish(false).catch(async (error: Error) => {
-      if (!["code_changed", "published"].includes(codeOf(error) ?? "")) throw error;
-      given(await confirm("Submit it all the same?", error.message, "Submit"));
-      return finish(true);
-    });
-    forget(key);
-    const offers = remote && !begun.private ? [`Push to ${remote}`] : [];
-    if (await vscode.window.showInformationMessage(inert(`Git Review: ${says}`), ...offers)) {
-      tell(await slowly("Pushing", "push", { uri, remote }));
+    const begun = await server.run<Begun>("beginVerdict", { uri });
+
+    async function send(body: () => string) {
+      const options = { title: `Submit your drafts and a verdict on ${begun.review}` };
+      const picked = await vscode.window.showQuickPick(VERDICTS, {
+        ...options,
+        ignoreFocusOut: true,
+      });
+      const call = { uri, id: begun.id, verdict: given(picked).verdict, body: body() };
+      const finish = (insist: boolean) => slowly<Said>("Submitting", "submit", { ...call, insist });
+      const said = await finish(false).catch(async (error: Error) => {
+        if (!["code_changed", "published"].includes(codeOf(error) ?? "")) throw error;
+        given(await confirm("Submit it all the same?", error.message, "Submit"));
+        return finish(true);
+      });
+      return () => offerToPush(said);
     }
+
+    async function offerToPush({ says }: Said): Promise<void> {
+      const offers = remote && !begun.private ? [`Push to ${remote}`] : [];
+      if (await vscode.window.showInformationMessage(inert(`Git Review: ${says}`), ...offers)) {
+        tell(await slowly("Pushing", "push", { uri, remote }));
+      }
+    }
+
+    const [name, hint] = [
+      `Verdict on ${begun.review}`,
+      "A summary, if you like. The verdict comes next.",
+    ];
+    await forms.open({ command: "Submit a Verdict", folder: uri, name, text: "", hint, send });
   }
 
   async function merge(from: From): Promise<void> {
@@ -171,7 +172,7 @@ export function teamCommands(model: Model): Record<string, (argument: never) => 
     type Methods = { methods: (vscode.QuickPickItem & { method: string | null })[] };
     const planned = await server.run<Said & Methods & { plan: Plan }>("planMerge", { uri });
     const { plan, says, methods } = planned;
-    const title = `Merge ${plan.review} into ${plan.request?.target}`;
+    const title = `Merge ${plan.review} into ${plan.target}`;
     const options = { title, ignoreFocusOut: true };
     const { method, label } = given(await vscode.window.showQuickPick(methods, options));
     given(await confirm(`${title}?`, says, label));
@@ -187,6 +188,7 @@ export function teamCommands(model: Model): Record<string, (argument: never) => 
 
   return {
     ...{ checkOut, openInboxItem, request, submit, merge, push },
+    sendForm: (from: unknown) => forms.send(from),
     fetch: () => inbox.fetch(),
     openChange: (change: Change) => changes.open(change),
     compareSinceLast: () => changes.compare(true),
