@@ -163,12 +163,11 @@ class Opener:
             active.stay_on(ctx, review)
         if not isinstance(files, WorkFiles):
             return to_view.reloaded(ctx, ids, None if at is None else reviewed.files(ctx, at))
+        read = {(a.path, a.commit, a.blob) for a in self._opened.values() if a and a.side == "new"}
         uncommitted = {
-            at.path
-            for at in self._opened.values()
-            if at
-            and at.side == "new"
-            and at.blob not in (files.committed(at.path), files.blob_in(at.commit, at.path))
+            path
+            for path, commit, blob in read
+            if blob not in (files.committed(path), files.blob_in(commit, path))
         }
         opened = {
             thread: at.path if at else None
