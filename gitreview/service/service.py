@@ -104,8 +104,11 @@ class Service(Workspace):
         try:
             return None, self.log(given)
         except NotFound as error:
-            if error.code != "unknown_thread" or not self._session.repo.find_commit(given or ""):
+            if error.code != "unknown_thread":
                 raise
+            if not self._session.repo.find_commit(given or ""):
+                message = f"there is no thread or commit '{given}'"
+                raise NotFound(error.code, message, error.hint) from error
         if review := self.review_of(given or ""):
             return review, self.on(review.id).log()
         hint = "Only requested reviews are known by their commits. `git review fetch` may bring it."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
 
-from gitreview.model.errors import InvalidInput, NotFound
+from gitreview.model.errors import InvalidInput, NotFound, first_few
 from gitreview.model.state import CommentState, ThreadState
 from gitreview.store import queries
 from gitreview.store.index.database import Index
@@ -106,7 +106,7 @@ def _only(found: dict[str, T], given: str, what: str) -> T:
     if len(found) == 1:
         return next(iter(found.values()))
     if found:
-        names = ", ".join(sorted(found)[:4]) + (", ..." if len(found) > 4 else "")
+        names = first_few(sorted(found), 4)
         raise InvalidInput(
             "ambiguous_id", f"'{given}' could be any of {names}", "Give more of the id."
         )

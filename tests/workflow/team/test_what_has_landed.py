@@ -114,3 +114,7 @@ def test_it_says_when_the_target_here_stays_behind(bob, approved):
     before = bob.write("README.md", "Mine.\n").tip("HEAD")
     assert "`git pull` moves it" in bob.run("git", "review", "merge", "fix").stderr
     assert bob.tip("HEAD") == before
+
+
+def test_a_log_of_nothing_says_that_a_commit_would_do(repo):
+    assert "no thread or commit 'nope'" in repo.run("git", "review", "log", "nope").stderr
