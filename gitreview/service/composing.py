@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from gitreview.checkout.capture import Capture, Captured
 from gitreview.checkout.changes import changes_of
-from gitreview.checkout.files import CommitFiles
+from gitreview.checkout.files import CommitFiles, WorkFiles
 from gitreview.checkout.shown import Version, capture_version
 from gitreview.checkout.typed_paths import from_root
 from gitreview.model import views
@@ -56,7 +56,7 @@ class Begun:
     def _in(self, audience: active.Audience, draft: bool) -> Iterator[tuple[Context, ReviewState]]:
         with self._session.writing() as ctx:
             ctx.chosen = audience.chosen
-            review = active.for_new_work(ctx)
+            before, review = active.active(ctx), active.for_new_work(ctx)
             # Shared threads follow the work to a new branch, so this text should too.
             if audience.private or ctx.repo.head.branch in audience.branches:
                 begun_in = active.continuing(ctx, audience.review)
@@ -65,6 +65,8 @@ class Begun:
             if audience.private and not (draft or privacy.is_private(ctx, review)):
                 self._refuse_sharing(f"review '{review.name}'")
             yield ctx, review
+            if before.merged and review.name == before.name and review.id not in before.ids:
+                ctx.warn(f"'{before.name}' was merged, so this is in a new review of that name")
 
 
 class BegunComment(Begun):
@@ -134,7 +136,9 @@ class BegunVerdict(Begun):
     @contextmanager
     def _as_shown(self) -> Iterator[tuple[Context, ReviewState]]:
         with self._in(self._audience, draft=False) as (ctx, review):
-            with changes_of(ctx, review, _files(ctx, review, self._audience)) as changes:
+            self._refuse_if_merged(ctx)
+            files = _files(ctx, review, self._audience)
+            with changes_of(ctx, review, files) as changes:
                 is_as_shown = changes.tree == self._tree
             if not is_as_shown and ctx.chosen != self._audience.chosen:
                 message = f"the work tree no longer holds the code of review '{review.name}'"
@@ -143,7 +147,29 @@ class BegunVerdict(Begun):
                 hint = "Look at it first, or submit again to give your verdict on it as it is."
                 self._refuse("code_changed", "the code changed while you were writing", hint)
             diffing.note_shown(ctx, review.id, self._tree)
-            yield ctx, review
+            try:
+                yield ctx, review
+            except Refused as refusal:
+                if refusal.code != "code_changed":
+                    raise
+                raise _not_as_read(files) from refusal
+
+    def _refuse_if_merged(self, ctx: Context) -> None:
+        """It would go to a new review of that name, and be on whatever is checked out."""
+        is_chosen = ctx.chosen is not None and ctx.chosen == self._audience.chosen
+        meant = active.active(ctx) if is_chosen else active.find(ctx, self._audience.review.id)
+        if meant and meant.merged:
+            message = f"review '{meant.name}' has been merged, and takes no more verdicts"
+            raise Refused("review_closed", message, "Say it in a comment on the whole review.")
+
+
+def _not_as_read(files: CommitFiles) -> Refused:
+    """A policy's refusal cannot be overruled, and its own hint is for the command line."""
+    step = "Read what has changed"
+    if isinstance(files, WorkFiles) and files.dirty:
+        step = "Put your uncommitted and untracked files aside with `git stash -u`"
+    message = "a signed approval is of a commit, and you were shown other code"
+    return Refused("not_as_read", message, f"{step}, then begin the verdict again.")
 
 
 def begin_comment(

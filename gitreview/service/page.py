@@ -162,6 +162,11 @@ def read(
         )
 
 
+def service_of(service: Service, page: Page) -> Service:
+    """For the page's review, which a comparison may have brought from another branch."""
+    return service.on(page.audience.chosen)
+
+
 def begin_comment(
     service: Service, page: Page, place: Place | None, *, whole_review: bool = False
 ) -> BegunComment:

@@ -8,7 +8,9 @@ from gitreview.display import team as wording
 from gitreview.model.comparison import WHOLE
 from gitreview.model.errors import ReviewError
 from gitreview.model.requests import MergeMethod
+from gitreview.model.views import Requested
 from gitreview.service import team
+from gitreview.service.page import Page, service_of
 from gitreview.service.service import Service
 from gitreview.service.team import Plan
 from gitreview.tui.layout import requests
@@ -34,12 +36,13 @@ def about(ui: Window) -> str | None:
 
 def request(ui: Window) -> object:
     def read(service: Service) -> tuple[Plan, list[str]]:
-        return (plan := team.plan_request(service)), team.targets(service, plan)
+        return (plan := team.plan_request(service_of(service, page))), team.targets(service, plan)
 
-    return _planned(ui, read, lambda found: _describe(ui, *found))
+    page = ui.doc.page
+    return _planned(ui, read, lambda found: _describe(ui, page, *found))
 
 
-def _describe(ui: Window, plan: Plan, targets: list[str]) -> None:
+def _describe(ui: Window, page: Page, plan: Plan, targets: list[str]) -> None:
     """The text comes first, so that `u` leads through every later choice again."""
 
     async def save(text: str, _: str) -> Awaitable[None]:
@@ -68,7 +71,9 @@ def _describe(ui: Window, plan: Plan, targets: list[str]) -> None:
         question.offer("t", "another target", partial(choose_target, who))
 
     async def send(who: list[str], target: str) -> str:
-        work = partial(team.request, plan=plan, who=who, text=form.text, target=target)
+        def work(service: Service) -> Requested:
+            return team.request(service_of(service, page), plan, who, form.text, target)
+
         try:
             result = await _slowly(ui, "Requesting…", work)
         except ReviewError as error:
@@ -101,7 +106,7 @@ def checkout(ui: Window) -> str | None:
 
 
 def merge(ui: Window) -> object:
-    colours = ui.doc.look.colours
+    page, colours = ui.doc.page, ui.doc.look.colours
 
     def choose(plan: Plan) -> None:
         assert plan.request
@@ -122,7 +127,7 @@ def merge(ui: Window) -> object:
         ]
         ui.overlay.dialog = Picker(title, items)
 
-    return _planned(ui, team.plan_merge, choose)
+    return _planned(ui, lambda service: team.plan_merge(service_of(service, page)), choose)
 
 
 def push(ui: Window) -> object:

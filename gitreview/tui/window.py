@@ -18,7 +18,7 @@ from gitreview.model.comparison import Comparison
 from gitreview.model.errors import ReviewError
 from gitreview.model.views import Status
 from gitreview.service import team
-from gitreview.service.page import Page, note_shown
+from gitreview.service.page import Page, note_shown, service_of
 from gitreview.service.service import Service
 from gitreview.tui import pasting
 from gitreview.tui.backend import Backend
@@ -170,7 +170,7 @@ class Window(App[None], inherit_bindings=False):
                 noted = self.doc.page
                 with suppress(ReviewError):
                     if noted.versions:
-                        self.standing = await self.backend.read(Service.status)
+                        self.standing = await self.backend.read(partial(_status, page=noted))
                         self.redraw()
                     await self.backend.read(partial(note_shown, page=noted))
 
@@ -284,6 +284,10 @@ class Window(App[None], inherit_bindings=False):
         with suppress(ReviewError):
             if team.has_unpushed(self.backend.service):
                 yield f"{UNPUSHED}: run `git review push`."
+
+
+def _status(service: Service, page: Page) -> Status:
+    return service_of(service, page).status()
 
 
 def _complaint(error: ReviewError, opening: str = "") -> Notice:

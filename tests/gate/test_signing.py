@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from gitreview import ReviewError
 from gitreview.service import page
 from gitreview.service.composing import BegunVerdict
 from gitreview.service.service import Service
@@ -150,3 +151,27 @@ def test_a_comment_says_who_else_edited_it(repo):
         "edit", thread.review, thread=thread.id, comment=thread.comments[0].id, body="Yes."
     )
     assert "edited by Eve" in repo.review("show", thread.id)
+
+
+def test_a_front_ends_approval_of_other_code_says_how_to_go_on(team):
+    team.protect().ask()
+    bob = team.bob
+    bob.api.checkout("fix")
+    service = Service.open(bob.path)
+
+    def begun():
+        shown = page.read(service)
+        return BegunVerdict(service, shown.audience, shown.tree)
+
+    def refusal(verdict):
+        with pytest.raises(ReviewError) as caught:
+            verdict.finish("approve", "")
+        return caught.value
+
+    early = begun()
+    bob.write("notes.txt", "Mine.\n")
+    assert "git stash -u" in refusal(begun()).hint
+    bob.commit()
+    early.overrule(refusal(early))
+    assert refusal(early).hint.startswith("Read what has changed")
+    assert begun().finish("approve", "").round.head == bob.tip("HEAD")

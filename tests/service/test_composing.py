@@ -6,11 +6,12 @@ import shlex
 import pytest
 
 import gitreview
-from gitreview import NewComment, NewReply
+from gitreview import NewComment, NewReply, ReviewError
 from gitreview.service import composing, page
 from gitreview.service.service import Service
 
 from sandbox import AVERAGE, CART, GUARDED, span
+from teamwork import begin, give
 
 SECRET = "Between us"
 
@@ -134,3 +135,24 @@ def test_a_page_is_compared_again_only_if_its_files_or_base_moved(repo):
     assert [file.path for file in later.files] == ["README.md", "lib/cart.py"]
     repo.write("README.md", "Six.\n")
     assert page.read(service, earlier=later).files[0].new_data == b"Six.\n"
+
+
+@pytest.mark.parametrize("chosen", [None, "fix"])
+def test_text_that_a_merge_overtakes(repo, bob, chosen):
+    begin(repo)
+    repo.api.request()
+    give(bob)
+    if not chosen:
+        bob.api.checkout("fix")
+    warnings = []
+    service = Service.open(bob.path, review=chosen, warn=warnings.append)
+    shown = page.read(service)
+    verdict = composing.BegunVerdict(service, shown.audience, shown.tree)
+    comment = page.begin_comment(service, shown, None)
+    repo.api.merge(method="squash")
+    bob.api.fetch()
+    with pytest.raises(ReviewError, match="takes no more verdicts"):
+        verdict.finish("request_changes", "Wait.")
+    assert len(bob.api.reviews()) == 1
+    comment.finish(NewComment(body="Wait."))
+    assert warnings == ["'fix' was merged, so this is in a new review of that name"]

@@ -120,6 +120,23 @@ async def test_each_side_sees_its_own_turn_and_what_is_not_pushed(repo, bob):
         assert "run `git review push`" in next(ui.app.parting_words())
 
 
+async def test_the_team_keys_are_for_the_review_that_a_comparison_brings(repo, bob):
+    begin(repo)
+    repo.api.request()
+    begin(repo, "other", "main", **{"other.txt": "Other.\n"})
+    repo.api.request()
+    async with reading(repo, at="fix") as ui:
+        await ui.sees("Guard the average · Ada → main")
+        await ui.press("E")
+        await ui.sees("Merge 'fix' into main")
+        await ui.press("escape", "R")
+        await ui.sees("Request a review of fix")
+        await ui.press("enter")
+        await ui.sees("Whom to ask")
+        await ui.press("enter", "y")
+        await ui.sees("to look again at 'fix'")
+
+
 async def test_a_remote_that_does_not_answer_holds_nothing_up(repo, origin, tmp_path):
     os.mkfifo(gate := tmp_path / "gate")
     asked = tmp_path / "asked"
