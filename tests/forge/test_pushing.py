@@ -83,6 +83,23 @@ def test_nothing_goes_unconfirmed(repo, hub, threads):
     assert said(threads[0][0]) == ["line 1", "Done."]
 
 
+@pytest.mark.soak
+def test_a_warning_that_came_before_the_question_is_not_repeated(repo, pr):
+    repo.review("pr", "pull")
+    repo.api.submit("approve")
+    ours, theirs = pty.openpty()
+    os.write(ours, b"y\n")
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    subprocess.run(["git", "review", "pr", "push"], cwd=repo.path, check=True, **streams)
+    os.write(theirs, b"The end")
+    shown = b""
+    while b"The end" not in shown:
+        shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert (shown.count(b"goes as a comment"), b"Sent:" in shown) == (1, True)
+
+
 def test_local_talk_stays_local_unless_named(repo, pr, hub):
     talk = repo.api.comment("lib/cart.py", lines=12, body="Between us.", draft=True)
     repo.api.submit("request_changes", "Before the pull request.")
