@@ -16,6 +16,7 @@ from gitreview.web.keys import Keys
 from gitreview.web.site import Site
 
 _HOST = "127.0.0.1"
+_LONGER_TICK_SECONDS = 0.25
 
 
 def serve(
@@ -58,6 +59,8 @@ def _load() -> None:
 
 def _run(site: Site, keys: Keys, listener: socket.socket) -> None:
     # The browser starts up while these load.
+    import asyncio
+
     import uvicorn
 
     from gitreview.web.app import application
@@ -66,6 +69,11 @@ def _run(site: Site, keys: Keys, listener: socket.socket) -> None:
     live = Live(site)
 
     class Server(uvicorn.Server):
+        async def on_tick(self, counter: int) -> bool:
+            # Uvicorn looks for Ctrl-C ten times a second, which is much of an idle page's cost.
+            await asyncio.sleep(_LONGER_TICK_SECONDS if counter else 0)
+            return await super().on_tick(counter)
+
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             live.close()
             await super().shutdown(sockets)
@@ -79,6 +87,7 @@ def _run(site: Site, keys: Keys, listener: socket.socket) -> None:
         log_level="error",
         proxy_headers=False,
         server_header=False,
+        date_header=False,
         timeout_graceful_shutdown=3,
     )
     # Asyncio sets this only on sockets of its own making. Without it a reply can wait 40 ms.

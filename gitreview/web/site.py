@@ -11,7 +11,7 @@ from gitreview.model.comparison import WHOLE, Comparison
 from gitreview.model.errors import NotFound, Refused
 from gitreview.model.views import Thread
 from gitreview.service import team
-from gitreview.service.browser import files, moments
+from gitreview.service.browser import files, moments, worktrees
 from gitreview.service.browser.moments import Moment
 from gitreview.service.browser.resuming import Versions
 from gitreview.service.browser.watching import Changes
@@ -28,7 +28,11 @@ warnings: ContextVar[list[str]] = ContextVar("warnings")
 class Reading:
     """A moment of a review, sorted for drawing."""
 
-    def __init__(self, view: View, moment: Moment, earlier: "Reading | None") -> None:
+    def __init__(
+        self, view: View, home: Service, moment: Moment, earlier: "Reading | None"
+    ) -> None:
+        self.home = home
+        """The service of the worktree in which it was read."""
         self.page, self.status, self.standing = moment
         self.view = view._replace(review=self.page.review if self.status.review else self.page.name)
         known = earlier.sources if earlier else {}
@@ -81,8 +85,7 @@ class Site:
         self.lock = threading.RLock()
         """Held while reading and drawing, as pages and their lexers are shared."""
         self.versions = Versions()
-        self._ignored: frozenset[str] = frozenset()
-        self.changes = Changes(self.service, lambda: self._ignored)
+        self.changes = Changes(self.service)
         self._review = review
         self._readings: dict[View, Reading] = {}
         self._looked_at: set[str] = set()
@@ -91,7 +94,7 @@ class Site:
     def begin_with(self, wanted: Comparison) -> None:
         """Lead the printed address to these changes, or to the inbox if there are none."""
         moment = moments.read(self.service.on(self._review), wanted, (), None)
-        reading = Reading(View("", wanted), moment, None)
+        reading = Reading(View("", wanted), self.service, moment, None)
         self._keep(reading.view, reading)
         view, self._named = reading.view, wanted.paths
         for path in wanted.paths:
@@ -101,7 +104,10 @@ class Site:
             self.landing = view.changes()
 
     def on(self, view: View) -> Service:
-        return moments.pinned(self.service, view.review)
+        """In the worktree that the browser was last shown."""
+        shown = self._readings.get(view)
+        home = shown.home if shown else worktrees.holding(self.service, view.review)
+        return moments.pinned(home, view.review)
 
     def may_judge(self, view: View) -> bool:
         """Whoever started the server can send it anything, and a policy wants a person's word."""
@@ -114,14 +120,20 @@ class Site:
     def read(self, view: View) -> Reading:
         """As things are now."""
         with self.lock:
+            home = worktrees.holding(self.service, view.review)
+            self._readings = {
+                key: each
+                for key, each in self._readings.items()
+                if each.home.root == home.root or not each.is_of(view.review)
+            }
             same = [each for each in self._readings.values() if each.is_of(view.review)]
             earlier = self._readings.get(view) or next(reversed(same), None)
             if view.opened and earlier is None:
                 earlier = self.read(view._replace(opened=()))
             opened = self._allowed(view, earlier) if view.opened and earlier else []
             page = earlier.page if earlier else None
-            moment = moments.read(self.on(view), view.comparison, opened, page)
-            reading = Reading(view, moment, earlier)
+            moment = moments.read(moments.pinned(home, view.review), view.comparison, opened, page)
+            reading = Reading(view, home, moment, earlier)
             self._keep(view, reading)
             return reading
 
@@ -151,13 +163,13 @@ class Site:
         return [path for path in view.opened if path in known]
 
     def _keep(self, view: View, reading: Reading) -> None:
-        for key in (view, reading.view):
-            self._readings.pop(key, None)
-            self._readings[key] = reading
-        self._readings = dict(list(self._readings.items())[-_KEPT_READINGS:])
+        new = dict.fromkeys((view, reading.view), reading)
+        kept = [(key, each) for key, each in self._readings.items() if key not in new]
+        self._readings = dict([*kept, *new.items()][-_KEPT_READINGS:])
         self.versions.note(reading.page)
         shown = (file for each in self._readings.values() for file in each.page.files)
-        self._ignored = frozenset(file.path for file in shown if file.sensitive)
+        self.changes.opened = frozenset(file.path for file in shown if file.sensitive)
+        self.changes.include(reading.home)
 
 
 def _tree_order(file: File) -> list[tuple[bool, str]]:

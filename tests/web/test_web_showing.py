@@ -159,17 +159,44 @@ def test_addresses_outlast_a_rename_and_a_switch_of_branch(change):
 
 
 @pytest.mark.parametrize("is_requested", [False, True])
-def test_it_names_the_worktree_that_has_the_uncommitted_work(repo, is_requested):
+def test_a_branch_is_read_in_the_worktree_that_has_it(repo, is_requested):
     other = repo.worktree("other", "-b", "fix")
-    other.write("new.py", "x = 1\n").commit()
+    other.write("new.py", "x = 1\n").write(".gitignore", "secret\n").commit()
     other.api.comment("new.py", lines=1, body="Why?")
     if is_requested:
         other.api.request(push=False)
-    notice = f"fix is checked out in {other.path}"
-    assert notice in text_of(Client(repo).get("/changes/fix"))
-    assert "git review checkout" not in text_of(Client(repo).get("/reviews/fix"))
-    assert "is checked out in" not in text_of(Client(repo).get("/changes/main"))
-    assert "is checked out in" not in text_of(Client(other).get("/changes/fix"))
+    other.write("more.py", "y = 2\n").write("secret", "hunter2\n")
+    client = Client(repo)
+    assert client.files("/changes/fix?file=secret") == [".gitignore", "more.py", "new.py"]
+    assert f"worktree in {other.path}, with its uncommitted" in text_of(client.get("/changes/fix"))
+    assert "git review checkout" not in text_of(client.get("/reviews/fix"))
+    assert "worktree in" not in text_of(client.get("/changes/main"))
+
+    shown = client.shown("more.py", [1, 1])
+    sent = client.post("write", shown=shown, body="```suggestion\ny = 3\n```")
+    assert (other.api.show(sent.json()["thread"]).code, repo.bodies()) == ("y = 2", [])
+
+    repo.git("worktree", "remove", "--force", other.path)
+    assert "y = 2" in text_of(page := client.get("/changes/fix"))
+    assert "worktree in" not in text_of(page)
+
+
+def test_a_worktree_that_writes_in_another_name_is_only_named(repo):
+    other = repo.worktree("other", "-b", "fix")
+    other.git("config", "extensions.worktreeConfig", "true")
+    other.git("config", "--worktree", "user.email", "bot@example.com")
+    other.write("new.py", "x = 1\n").commit()
+    other.write("more.py", "y = 2\n")
+    other.api.comment("new.py", lines=1, body="Why?")
+    client = Client(repo)
+    assert client.files("/changes/fix") == ["new.py"]
+    assert f"git -C {other.path} review web" in text_of(client.get("/changes/fix"))
+
+
+def test_the_gate_asks_for_no_command_where_there_is_a_button(change):
+    change.commit()
+    change.api.request(push=False)
+    assert "A reviewer has to approve it." in text_of(Client(change).get("/reviews/fix"))
 
 
 @pytest.mark.parametrize(

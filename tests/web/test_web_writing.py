@@ -64,6 +64,19 @@ def test_a_verdict_on_a_request_says_that_it_needs_a_push(repo, origin, bob):
     assert reply["message"] == "Submitted: you approved. Others see it only after a push."
 
 
+def test_a_branch_in_another_worktree_is_requested_approved_and_merged(repo):
+    other = repo.worktree("other", "-b", "fix")
+    tip = other.write("new.py", "x = 1\n").commit()
+    other.api.comment("new.py", lines=1, body="A remark.", nit=True)
+    client = Client(repo)
+    assert client.post("request", title="Add x").status_code == 200
+    (page,) = elements(client.get("/reviews/fix").text, having="data-tree")
+    assert client.post("submit", verdict="approve", tree=page["data-tree"]).status_code == 200
+    assert client.post("merge", target="main").status_code == 200
+    assert (repo.tip("main"), other.git("branch", "--show-current")) == (tip, "fix")
+    assert "It landed on main" in client.get("/reviews/fix").text
+
+
 def test_started_by_an_agent_it_writes_as_the_person_and_merges_nothing(change):
     tip = change.commit()
     change.api.request(push=False)

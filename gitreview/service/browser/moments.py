@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gitreview.git.branches import switching
 from gitreview.model import views
 from gitreview.model.comparison import Comparison
 from gitreview.model.errors import NotFound
 from gitreview.service import page
 from gitreview.service import use_cases as use
+from gitreview.service.browser import worktrees
 from gitreview.service.page import Page
 from gitreview.service.service import Service
 from gitreview.store import claims, queries, waiters
@@ -29,7 +29,7 @@ class Standing(NamedTuple):
     working: dict[str, str]
     """By thread, the agent that has claimed it."""
     elsewhere: Path | None
-    """Another worktree that has the branch, and so its uncommitted work."""
+    """A worktree that has the branch, if the page was not read in it."""
 
 
 class Moment(NamedTuple):
@@ -69,7 +69,7 @@ def standing(service: Service, shown: Page) -> Standing:
         remote, folder, review = _remote(ctx), ctx.store.folder, shown.review
         agents = {w.agent for w in waiters.read(folder) if w.agent and w.review == review}
         working = {id: claim.agent for id, claim in claims.read(folder).items() if claim.agent}
-        elsewhere = None if shown.closed else _other_worktree(ctx)
+        elsewhere = worktrees.other_with_the_branch(ctx)
         return Standing(remote, _unpushed(ctx, remote, review), sorted(agents), working, elsewhere)
 
 
@@ -114,17 +114,6 @@ def _on_its_branch(ctx: Context, wanted: Comparison) -> Comparison:
     branch = review.branch if review.request is None else None
     tips = ctx.repo.tips_of(branch) if branch and branch != ctx.repo.head.branch else []
     return replace(wanted, at=tips[0]) if tips else wanted
-
-
-def _other_worktree(ctx: Context) -> Path | None:
-    repo = ctx.repo
-    # Most clones have one worktree, and need not wait for git to say so.
-    if ctx.chosen is None or not (repo.common_dir / "worktrees").is_dir():
-        return None
-    review = active.active(ctx)
-    branch = review.request.branch if review.request else review.branch
-    root = switching.checkouts(repo).get(branch or "")
-    return root if root and root != repo.root and root.is_dir() else None
 
 
 def _remote(ctx: Context) -> str | None:

@@ -7,7 +7,7 @@ asked when the system reports a change in a folder, and otherwise only now and t
 import os
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from threading import Event
@@ -22,48 +22,64 @@ from gitreview.service.service import Service
 from gitreview.store import waiters
 from gitreview.store.folder import Folder
 
-_TICK_SECONDS = 0.2
+# Each waking costs about as much as the work done in it, so there are few.
+_STEP_SECONDS = 0.1
+_TICK_SECONDS = 0.5
 _UNPROMPTED_SECONDS = 5
+_UNPROMPTED_RESTS = 100
 _WITHOUT_REPORTS_SECONDS = 0.6
 _MOST_NEW_FOLDERS = 500
+_MOST_OTHER_WORKTREES = 3
 _BOOKKEEPING = re.compile(r"review[/\\](?:waiting-\w+\.json|\w+\.sqlite.*|lock)$")
 
 
 class Changes:
-    """Make it before reading, so that nothing slips by. Git may ignore the `opened` files."""
+    """Make it before reading, so that nothing slips by."""
 
-    def __init__(self, service: Service, opened: Callable[[], Iterable[str]]) -> None:
+    def __init__(self, service: Service) -> None:
+        self.opened: frozenset[str] = frozenset()
+        """The files that are shown although git ignores them."""
         self._service = service
+        self._others: dict[Path, Service] = {}
         folder = Folder(service.common_dir)
-        self._cheap = service.watch(opened), Watcher(lambda: waiters.read(folder))
-        self._files = Watcher(self._ask_git)
+        self._cheap = service.watch(lambda: self.opened), Watcher(lambda: waiters.read(folder))
+        self._files = Watcher(lambda: {s.git_dir: self._ask_git(s) for s in self._worktrees()})
         self._new_folders: set[Path] = set()
+
+    def include(self, service: Service) -> None:
+        """Watch its worktree too, until several others have been shown."""
+        if service.git_dir != self._service.git_dir:
+            rest = [pair for pair in self._others.items() if pair[0] != service.git_dir]
+            self._others = dict([*rest, (service.git_dir, service)][-_MOST_OTHER_WORKTREES:])
 
     def follow(self, stop: Event) -> Iterator[None]:
         """Yields after each change, until it is stopped."""
-        asked, is_due = 0.0, False
+        asked = 0.0
         for is_reported in self._ticks(stop):
-            is_due |= is_reported
-            rest = self._files.rest if is_due else max(_UNPROMPTED_SECONDS, 50 * self._files.rest)
-            # Each is asked, so that one change is not reported twice.
-            changes = [watcher.changed() for watcher in self._cheap]
-            if time.monotonic() - asked >= rest:
-                changes.append(self._files.changed())
-                asked, is_due = time.monotonic(), False
-            if any(changes):
-                yield
+            rest = self._files.rest
+            longest = max(_UNPROMPTED_SECONDS, _UNPROMPTED_RESTS * rest)
+            is_due = is_reported or time.monotonic() - asked >= longest
+            while is_due and time.monotonic() - asked < rest and not stop.wait(_STEP_SECONDS):
+                yield from _if_changed(*self._cheap)
+            yield from _if_changed(*self._cheap, *[self._files] * is_due)
+            asked = time.monotonic() if is_due else asked
 
-    def _ask_git(self) -> object:
+    def _worktrees(self) -> list[Service]:
+        return [self._service, *self._others.values()]
+
+    def _ask_git(self, service: Service) -> object:
         try:
-            with self._service.session.context() as ctx:
-                repo, viewed = ctx.repo, ctx.memory.read().viewed
+            with service.session.context() as ctx:
+                repo, viewed, tree = ctx.repo, ctx.memory.read().viewed, ctx.tree
                 staged = signature(repo.git_dir / "index")
-                return current_files(ctx).state, repo.head, repo.remote_branches, viewed, staged
+                ignored = tree and {path: tree.signature(path) for path in self.opened}
+                state = current_files(ctx).state
+                return state, repo.head, repo.remote_branches, viewed, staged, ignored
         except ReviewError as error:
             return error.message
 
     def _ticks(self, stop: Event) -> Iterator[bool]:
-        """Says several times a second whether the system has reported anything."""
+        """Says after each report, and twice a second without one, whether git should be asked."""
         while not stop.is_set():
             try:
                 yield from self._reports(stop)
@@ -78,37 +94,48 @@ class Changes:
         """Ends when there is another folder to watch."""
         from watchfiles import Change, watch
 
-        folders = self._folders()
+        watched = self._others.keys()
         batches = watch(
-            *folders,
-            watch_filter=lambda _, path: not _BOOKKEEPING.search(path),
+            *self._folders(),
+            watch_filter=None,
             recursive=False,
             stop_event=stop,
-            debounce=int(_TICK_SECONDS * 1000),
+            step=int(_STEP_SECONDS * 1000),
+            debounce=int(_STEP_SECONDS * 1000),
             rust_timeout=int(_TICK_SECONDS * 1000),
             yield_on_timeout=True,
             ignore_permission_denied=True,
         )
         for number, batch in enumerate(batches):
             # The first stands for whatever happened before the watch began.
-            yield number == 0 or bool(batch)
+            yield number == 0 or any(not _BOOKKEEPING.search(path) for _, path in batch)
             added = [path for kind, path in batch if kind == Change.added and _is_folder(path)]
             inner = (Path(folder) for path in added for folder, _, _ in os.walk(path))
             if new := set(islice(inner, _MOST_NEW_FOLDERS)):
                 self._new_folders = set(islice((*new, *self._new_folders), _MOST_NEW_FOLDERS))
+            if new or watched != self._others.keys():
                 return
 
     def _folders(self) -> list[Path]:
         """Those that hold files which git tracks or would add, and so no build's output."""
-        service, root = self._service, self._service.root
-        found = {service.git_dir, service.git_dir / "review", *self._new_folders}
+        common = self._service.common_dir
+        found = {common / "review", *self._new_folders}
         for kind in ("heads", "remotes"):
-            found.update(Path(each) for each, _, _ in os.walk(service.common_dir / "refs" / kind))
-        if root:
-            names = {path.rpartition("/")[0] for path in page.all_paths(service) if path[0] != '"'}
-            inner = [Path(paths.to_native(name)) for name in names]
-            found.update(root / each for folder in inner for each in (folder, *folder.parents))
+            found.update(Path(each) for each, _, _ in os.walk(common / "refs" / kind))
+        for service in self._worktrees():
+            found |= {service.git_dir, service.git_dir / "review"}
+            if (root := service.root) and root.is_dir() and service.git_dir.is_dir():
+                names = {p.rpartition("/")[0] for p in page.all_paths(service) if p[0] != '"'}
+                inner = [Path(paths.to_native(name)) for name in ("", *names)]
+                found.update(root / each for folder in inner for each in (folder, *folder.parents))
         return [folder for folder in found if _is_folder(str(folder))]
+
+
+def _if_changed(*watchers: Watcher) -> Iterator[None]:
+    # Each is asked, so that one change is not reported twice.
+    changes = [watcher.changed() for watcher in watchers]
+    if any(changes):
+        yield
 
 
 def _is_folder(path: str) -> bool:

@@ -107,3 +107,20 @@ def test_the_inbox_notices_a_merge_made_with_git(change, serve, page):
     expect(page.get_by_role("link", name="Open 1")).to_be_visible()
     change.git("branch", "--force", "main", "fix")
     expect(page.get_by_role("link", name="Closed 1")).to_be_visible()
+
+
+def test_an_agent_in_another_worktree_is_followed(repo, serve, page):
+    other = repo.worktree("other", "-b", "fix").write("deep/new.py", "x = 1\n")
+    other.api.comment("deep/new.py", lines=1, body="Two.", suggest="x = 2")
+    server = serve(repo)
+    page.goto(server.address)
+    page.goto(f"{server.origin}/changes/fix")
+    other.write("deep/new.py", "x = 1\nadded = 1\n")
+    expect(row(page, "added = 1")).to_be_visible()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".thread")).to_contain_text("Addressed")
+    assert (other.path / "deep/new.py").read_text() == "x = 2\nadded = 1\n"
+    assert repo.git("status", "--porcelain") == ""
+
+    repo.git("worktree", "remove", "--force", other.path)
+    expect(page.get_by_text("you see the last commit of fix")).to_be_visible()
