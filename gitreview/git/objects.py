@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,12 +45,20 @@ class _Tree(NamedTuple):
 class Objects:
     """One object folder, with its alternates."""
 
-    def __init__(self, folder: Path, format: ObjectFormat, database: Database) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        format: ObjectFormat,
+        database: Database,
+        fetch: Callable[[str], object] = lambda id: None,
+    ) -> None:
+        """`fetch` is asked once for an absent tree that a commit or a tree names."""
         self.format = format
         self.empty_tree = format.id_of("tree", b"")
         """Git knows it even where it is not stored."""
         self._folder = folder
         self._database = database
+        self._fetch = cache(fetch)
         self._id_bytes = format.digits // 2
         self._rows = re.compile(rb"(?s)([0-7]{1,7} ([^\0]+)\0.{%d})" % self._id_bytes).findall
         self._headers: dict[str, tuple[str, int]] = {}
@@ -99,11 +107,13 @@ class Objects:
 
     def entry(self, treeish: str | None, path: bytes) -> tuple[str, str] | None:
         """Kind (`blob`, `tree` or `commit`) and id of what a tree holds at a path."""
-        mode, id = TREE_MODE, treeish or ""
-        for name in path.split(b"/"):
-            if mode != TREE_MODE or not (record := self._records(id).get(name)):
-                return None
-            mode, id = self._split(record)
+        *folders, last = path.split(b"/")
+        records = self._records(treeish)
+        for name in folders:
+            records = self._inside(records.get(name, b""))
+        if not (record := records.get(last)):
+            return None
+        mode, id = self._split(record)
         return _KINDS.get(mode, "blob"), id
 
     def blob_at(self, treeish: str | None, path: bytes) -> str | None:
@@ -128,36 +138,39 @@ class Objects:
 
     def _differing(self, old: str | None, new: str | None) -> Iterator[tuple[bytes, bytes, bytes]]:
         """Each such path with its two records, of which one may be empty."""
-        pending = [(b"", old, new)]
+        pending = [(b"", self._records(old), self._records(new))]
         while pending:
-            prefix, old, new = pending.pop()
-            before, after = self._records(old), self._records(new)
+            prefix, before, after = pending.pop()
             for name in after | before:
                 if (was := before.get(name, b"")) == (now := after.get(name, b"")):
                     continue
                 if was.startswith(_FOLDER) or now.startswith(_FOLDER):
-                    old, new = self._folder_id(was), self._folder_id(now)
-                    pending.append((prefix + name + b"/", old, new))
-                    was, now = b"" if old else was, b"" if new else now
+                    pending.append((prefix + name + b"/", self._inside(was), self._inside(now)))
+                    was, now = (b"" if each.startswith(_FOLDER) else each for each in (was, now))
                 if was or now:
                     yield prefix + name, was, now
 
-    def _folder_id(self, record: bytes) -> str | None:
-        return record[-self._id_bytes :].hex() if record.startswith(_FOLDER) else None
+    def _inside(self, record: bytes) -> dict[bytes, bytes]:
+        """A folder that cannot be read must not pass for an empty one."""
+        if not record.startswith(_FOLDER):
+            return {}
+        if not (tree := self._named_tree(id := record[-self._id_bytes :].hex())):
+            raise object_failure(f"{id} is absent or damaged")
+        return tree.records
 
     def write_blob(self, data: bytes) -> str:
         return self._database.write("blob", data)
 
     def write_tree(self, base: str | None, edits: Edits) -> str:
         """A file replaces a folder that is in its way, and the other way round."""
-        return self._write_tree(base, edits, []) or self._database.write("tree", b"")
+        return self._write_tree(self._base(base), edits, []) or self._database.write("tree", b"")
 
     def write_commit(self, parent: str | None, files: Mapping[bytes, bytes], rest: bytes) -> str:
         """Write and flush a commit that adds files to its parent's. `rest` is from `author` on."""
         edits = {path: (FILE_MODE, self.write_blob(data)) for path, data in files.items()}
         written = [id for _, id in edits.values()]
-        head = f"tree {self._write_tree(parent, edits, written) or self.write_tree(None, {})}\n"
-        head += f"parent {parent}\n" if parent else ""
+        tree = self._write_tree(self._base(parent), edits, written) or self.write_tree(None, {})
+        head = f"tree {tree}\n" + (f"parent {parent}\n" if parent else "")
         written.append(self._database.write("commit", head.encode() + rest))
         # All at the end, where one commit of the file system's journal serves for all.
         for id in written:
@@ -165,11 +178,14 @@ class Objects:
                 os.fsync(file.fileno())
         return written[-1]
 
-    def _write_tree(self, base: str | None, edits: Edits, written: list[str]) -> str | None:
+    def _base(self, treeish: str | None) -> dict[bytes, bytes]:
+        if treeish and not self._tree(treeish):
+            raise object_failure(f"{treeish} is absent or damaged")
+        return self._records(treeish)
+
+    def _write_tree(self, base: dict[bytes, bytes], edits: Edits, written: list[str]) -> str | None:
         """None if nothing is left in it."""
-        if base and not self._tree(base):
-            raise object_failure(f"{base} is absent or damaged")
-        records = dict(self._records(base))
+        records = dict(base)
         below: dict[bytes, dict[bytes, tuple[str, str] | None]] = {}
         for path, new in edits.items():
             name, _, rest = path.partition(b"/")
@@ -177,13 +193,13 @@ class Objects:
                 below.setdefault(name, {})[rest] = new
             elif new:
                 records[name] = _record(name, *new)
-            elif not self._folder_id(records.get(name, b"")):
+            elif not records.get(name, b"").startswith(_FOLDER):
                 records.pop(name, None)
         for name, inside in below.items():
-            old = self._folder_id(records.get(name, b""))
-            if id := self._write_tree(old, inside, written):
+            old = records.get(name, b"")
+            if id := self._write_tree(self._inside(old), inside, written):
                 records[name] = _record(name, TREE_MODE, id)
-            elif old:
+            elif old.startswith(_FOLDER):
                 del records[name]
         if not records:
             return None
@@ -211,17 +227,28 @@ class Objects:
             del self._trees[next(iter(self._trees))]
         return tree
 
+    def _named_tree(self, id: str) -> _Tree | None:
+        if not (tree := self._tree(id)):
+            self._fetch(id)
+        return tree or self._tree(id)
+
     def _read_tree(self, id: str) -> _Tree | None:
         kind, data = self._database.read(id) or ("", b"")
-        while kind in ("commit", "tag"):
-            # The first line is `tree ID` or `object ID`.
-            id = data.partition(b"\n")[0].partition(b" ")[2].decode(errors="replace")
+        while kind == "tag":
+            id = _target(data)
             kind, data = self._database.read(id) or ("", b"")
+        if kind == "commit":
+            return self._named_tree(_target(data))
         if kind != "tree" and id != self.empty_tree:
             return None
         records, names = zip(*rows, strict=True) if (rows := self._rows(data)) else ((), ())
         is_whole = sum(map(len, records)) == len(data)
         return _Tree(id, dict(zip(names, records, strict=True))) if is_whole else None
+
+
+def _target(data: bytes) -> str:
+    """A commit's first line is `tree ID`, and a tag's is `object ID`."""
+    return data.partition(b"\n")[0].partition(b" ")[2].decode(errors="replace")
 
 
 def _record(name: bytes, mode: str, id: str) -> bytes:

@@ -3,7 +3,7 @@
 import copy
 import os
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,14 +73,16 @@ class Repository:
 
     def objects_in(self, folder: Path, *fallbacks: Path) -> Objects:
         """Open a folder of objects in this repository's format, and others to read from."""
+        # A clone made with `--filter=tree:0` lacks trees, which git fetches when it is asked.
+        fetch = partial(self.git.answer, "cat-file", "-t", "--")
         if self.object_format == SHA1:
-            return Objects(folder, SHA1, Libgit2Database(folder, *fallbacks))
+            return Objects(folder, SHA1, Libgit2Database(folder, *fallbacks), fetch)
         from gitreview.git.database.piped import PipedDatabase
 
         git = self.git.with_objects(folder, *fallbacks)
         database = PipedDatabase(git, self.object_format, bool(self.promisors))
         self._piped.append(database)
-        return Objects(folder, self.object_format, database)
+        return Objects(folder, self.object_format, database, fetch)
 
     @cached_property
     def _piped(self) -> list[Database]:

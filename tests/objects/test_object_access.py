@@ -137,6 +137,18 @@ def test_a_partial_clone_is_not_asked_to_fetch(tmp_path, name):
         assert ours.objects.blob(blob) == CART.encode()
 
 
+@BOTH
+def test_a_lost_folder_does_not_pass_for_an_empty_one(tmp_path, name, fails):
+    repo = made(tmp_path, name)
+    head, lost = repo.git("rev-parse", "HEAD", "HEAD:lib").split()
+    (repo.path / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    with opened(repo) as ours:
+        with fails("git_failed"):
+            ours.objects.entry(head, b"lib/cart.py")
+        with fails("git_failed"):
+            list(ours.objects.differences(None, head))
+
+
 HOOK = f"""#!{sys.executable}
 from pathlib import Path
 from gitreview.git.repository import Repository

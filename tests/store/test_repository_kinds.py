@@ -32,11 +32,40 @@ def take_part(clone, origin, thread):
 
 @pytest.mark.parametrize(
     "options",
-    [["--depth=1"], ["--filter=blob:none"], ["--bare"], ["--bare", "--filter=blob:none"]],
+    [
+        ["--depth=1"],
+        ["--filter=blob:none"],
+        ["--filter=tree:0"],
+        ["--bare"],
+        ["--bare", "--filter=blob:none"],
+    ],
     ids=" ".join,
 )
 def test_clones(origin, reviewed, options):
     take_part(origin.clone("bob", *options), origin, reviewed)
+
+
+@pytest.fixture
+def requested(repo, origin):
+    repo.git("switch", "-c", "fix")
+    repo.replace("lib/cart.py", AVERAGE, GUARDED).commit()
+    repo.review("request")
+
+
+def test_a_treeless_clone_fetches_the_trees_of_a_change(origin, requested):
+    clone = origin.clone("bob", "--filter=tree:0")
+    clone.api.fetch()
+    review = clone.on("fix")
+    assert [(each.file, each.additions) for each in review.diff().files] == [("lib/cart.py", 1)]
+    assert review.comment("lib/cart.py", lines=12, body="Why zero?").snapshot == GUARDED
+
+
+def test_trees_that_cannot_be_fetched_do_not_pass_for_empty(origin, requested, fails):
+    clone = origin.clone("bob", "--filter=tree:0")
+    clone.api.fetch()
+    origin.path.rename(origin.path.with_name("away"))
+    with fails("git_failed"):
+        clone.on("fix").diff()
 
 
 def test_a_sparse_index(origin, reviewed):

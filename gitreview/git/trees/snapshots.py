@@ -47,7 +47,11 @@ class Scratch:
         self._skipped: list[Omission] = []
 
     def tree_of(self, commit: str | None) -> str:
-        return self.objects.tree_id(commit) or self.objects.empty_tree
+        """No commit, or one that is gone, counts as empty."""
+        tree = self.objects.tree_id(commit)
+        if not tree and commit and self.objects.is_commit(commit):
+            raise object_failure(f"the files of commit {commit} are absent or damaged")
+        return tree or self.objects.empty_tree
 
     def work_tree(self, files: WorkTree, large: Collection[str]) -> str:
         """The tree that `git add --all` and a commit would make."""
