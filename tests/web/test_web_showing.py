@@ -193,6 +193,18 @@ def test_a_worktree_that_writes_in_another_name_is_only_named(repo):
     assert f"git -C {other.path} review web" in text_of(client.get("/changes/fix"))
 
 
+def test_a_thread_on_the_authors_request_waits_on_them(change, origin, bob):
+    change.commit()
+    change.api.request()
+    bob.api.fetch()
+    bob.api.checkout("fix")
+    bob.api.comment("lib/cart.py", lines=12, body="Why?")
+    bob.api.push()
+    change.api.fetch()
+    assert "Waits on you" in text_of(Client(change).get("/changes/fix"))
+    assert "Waits on the author" in text_of(Client(bob).get("/changes/fix"))
+
+
 def test_the_gate_asks_for_no_command_where_there_is_a_button(change):
     change.commit()
     change.api.request(push=False)

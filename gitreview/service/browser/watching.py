@@ -22,8 +22,7 @@ from gitreview.service.service import Service
 from gitreview.store import waiters
 from gitreview.store.folder import Folder
 
-# Each waking costs about as much as the work done in it, so there are few.
-_STEP_SECONDS = 0.1
+_STEP_SECONDS = 0.05
 _TICK_SECONDS = 0.5
 _UNPROMPTED_SECONDS = 5
 _UNPROMPTED_RESTS = 100

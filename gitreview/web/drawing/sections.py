@@ -75,7 +75,7 @@ class Section:
 
     @property
     def waits(self) -> bool:
-        return any(thread.id in self.reading.page.to_review for thread in self.threads)
+        return any(thread.id in self.reading.page.yours for thread in self.threads)
 
     @property
     def counts(self) -> str:
@@ -127,7 +127,7 @@ class Section:
         page, standing, file = self.reading.page, self.reading.standing, self.file
         marks = [
             (
-                (thread, thread.id in page.to_review, standing.working.get(thread.id)),
+                (thread, thread.id in page.yours, standing.working.get(thread.id)),
                 [standing.remote and each.id in standing.unpushed for each in thread.comments],
             )
             for thread in self.threads
