@@ -31,6 +31,16 @@ def is_away(ctx: Context, review: ReviewState) -> bool:
     return not is_own
 
 
+def may_be_checked_out(ctx: Context, review: ReviewState) -> bool:
+    """Whether HEAD can stand for the requested branch, perhaps under another name."""
+    repo, request = ctx.repo, review.request
+    assert request
+    if repo.head.branch in (request.branch, request.target):
+        return repo.head.branch == request.branch
+    heads = (each.head for each in review.versions)
+    return role(ctx, review) == "author" or any(repo.is_ancestor(h, "HEAD") for h in heads)
+
+
 def _is_pull_away(ctx: Context, review: ReviewState, head: str) -> bool:
     """A fork's branch may be named like its target, and a CI job is on a trial merge."""
     repo = ctx.repo

@@ -1,5 +1,7 @@
 """Start, choose, end and list reviews."""
 
+from shlex import quote
+
 from gitreview.checkout.base import lasting_name
 from gitreview.checkout.files import WorkFiles
 from gitreview.model import views
@@ -12,7 +14,7 @@ from gitreview.model.events import (
 )
 from gitreview.model.state import ReviewState
 from gitreview.store import exchange, queries
-from gitreview.workflow.core import active, privacy, to_view, uncommitted_work
+from gitreview.workflow.core import active, privacy, reviewed, to_view, uncommitted_work
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, checked_name, ids_in_parts
 from gitreview.workflow.threads import reading
@@ -62,6 +64,7 @@ def start(ctx: Context, name: str | None, base: str | None, private: bool | None
         review = (
             found if found and is_open else active.not_begun(ctx, found.name if found else name)
         )
+        _check_code_is_here(ctx, review)
     if private is False and privacy.is_private(ctx, review):
         _check_may_share(ctx, review)
     if private is not None and (private, True) != (review.private, bool(review.privacy_set)):
@@ -94,8 +97,23 @@ def _check_may_share(ctx: Context, review: ReviewState) -> None:
 
 def switch(ctx: Context, name: str) -> views.Review:
     review = active.named(ctx, name)
+    _check_code_is_here(ctx, review)
     active.activate(ctx, review)
     return _view(ctx, review)
+
+
+def _check_code_is_here(ctx: Context, review: ReviewState) -> None:
+    """Or comments and verdicts that were meant for a requested branch would be on this one."""
+    request = review.request
+    if not request or request.is_pulled or review.phase != "open":
+        return
+    if not reviewed.may_be_checked_out(ctx, review):
+        name = quote(review.name)
+        raise Refused(
+            "other_branch",
+            f"review '{review.name}' is of branch '{request.branch}', which is not checked out",
+            f"Get it with `git review checkout {name}`, or stay here and add `--review {name}`.",
+        )
 
 
 def close(ctx: Context, name: str | None) -> views.Review:

@@ -85,3 +85,18 @@ def test_a_verdict_on_nothing_names_the_requests_that_it_may_have_meant(bob, ask
     bob.api.fetch()
     assert "add `--review NAME`: fix" in warning("--approve")
     assert warning("-m", "Just a note.") == warning("--approve", "--review", "fix") == ""
+
+
+def test_a_requested_review_is_made_active_only_where_its_code_is(repo, bob, asked, fails):
+    bob.api.fetch()
+    for branch in ("main", "unrelated"):
+        bob.git("switch", "--force-create", branch)
+        for take_up in (bob.api.switch, bob.api.start):
+            with fails("other_branch"):
+                take_up("fix")
+        assert bob.api.status().name == branch
+    bob.git("switch", "--create", "under-another-name", asked)
+    assert bob.api.switch("fix").active
+
+    repo.api.start("second-pass")
+    assert repo.api.switch("fix").active
