@@ -279,10 +279,14 @@ def test_a_fork_is_not_where_work_lands(repo, origin, approved):
 
 
 def test_a_review_that_cannot_be_closed_does_not_hold_up_a_fetch(repo, asked):
-    repo.plant_event("reopen_review", review(repo).id, clock=2**53, ts="2999-01-01T00:00:00.000Z")
+    # The closing event gets the same clock and time, so the one with the higher id comes last.
+    for name in ("Eve", "Eva", "Evi"):
+        last = {"clock": 2**53, "ts": "2999-01-01T00:00:00.000Z", "author": {"name": name}}
+        repo.plant_event("reopen_review", review(repo).id, **last)
     repo.git("push", "origin", "fix:main")
-    repo.review("fetch")
-    assert review(repo).state == "open"
+    for _ in range(2):
+        repo.review("fetch")
+        assert repo.every_object().count('"op":"close_review"') == 1
 
 
 def test_a_merge_that_stays_here_says_what_to_push_first(repo, approved):
