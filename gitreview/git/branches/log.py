@@ -40,7 +40,8 @@ def commits(repo: Repository, *selection: str) -> list[Commit]:
     """What `git log` lists for these options and commit ids, oldest first."""
     options = "-z", "--topo-order", "--reverse", "--date=raw", f"--format={'%x00'.join(_FIELDS)}"
     output = repo.git.run("log", *_PLAIN, *options, *selection, "--").decode(errors="replace")
-    fields = iter(output.split("\0"))
+    # A forge's web form, or an editor on Windows, leaves CRLF in a message.
+    fields = iter(output.replace("\r\n", "\n").split("\0"))
     return [
         Commit(id, parents.split(), Person(an, ae), ad, Person(cn, ce), cd, message.strip())
         for id, parents, an, ae, ad, cn, ce, cd, message in zip(*[fields] * 9, strict=False)

@@ -209,3 +209,10 @@ def test_a_reviewer_on_another_branch_lists_submits_and_has_nothing_staged(bob, 
     with fails("not_checked_out"):
         bob.on("fix").diff(staged=True)
     assert (bob.on("fix").submit().awaited, bob.api.submit().awaited) == (True, False)
+
+
+def test_a_commit_message_with_crlf_gives_a_plain_title(repo):
+    begin(repo)
+    repo.git("commit", "--amend", "--cleanup=verbatim", "-m", "Guard it\r\n\r\nOne.\r\nTwo.\r\n")
+    request = repo.api.request(push=False).request
+    assert (request.title, request.body) == ("Guard it", "One.\nTwo.")
