@@ -22,7 +22,7 @@ from gitreview.service.service import Service
 from gitreview.workflow.core import active, lookup, privacy, reviewed, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer
-from gitreview.workflow.rounds import diffing
+from gitreview.workflow.rounds import diffing, submitting
 from gitreview.workflow.threads import amending, answering, commenting
 
 Lines = tuple[int, int] | None
@@ -159,8 +159,7 @@ class BegunVerdict(Begun):
         is_chosen = ctx.chosen is not None and ctx.chosen == self._audience.chosen
         meant = active.active(ctx) if is_chosen else active.find(ctx, self._audience.review.id)
         if meant and meant.merged:
-            message = f"review '{meant.name}' has been merged, and takes no more verdicts"
-            raise Refused("review_closed", message, "Say it in a comment on the whole review.")
+            raise submitting.too_late(meant)
 
 
 def _not_as_read(files: CommitFiles) -> Refused:

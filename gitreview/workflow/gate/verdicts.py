@@ -27,7 +27,10 @@ def submit(
 ) -> views.Submission:
     """The lock is taken twice, so that nobody else waits for the signer."""
     with locked() as (ctx, review):
-        target = None if verdict == "comment" else policies.bound_for(ctx, review.request)
+        target = None
+        if verdict != "comment":
+            submitting.check_not_landed(ctx, review, at)
+            target = policies.bound_for(ctx, review.request)
         if target:
             # Loaded late: whoever has no policy does not pay for them.
             from gitreview.workflow.gate import signing, stating

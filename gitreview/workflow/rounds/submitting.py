@@ -6,7 +6,7 @@ from typing import get_args
 from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import WorkFiles
 from gitreview.model import views
-from gitreview.model.errors import InvalidInput, first_few
+from gitreview.model.errors import InvalidInput, Refused, first_few
 from gitreview.model.events import Signed, Submit, Verdict
 from gitreview.model.ids import random_id
 from gitreview.model.state import CommentState, ReviewState, RoundState
@@ -107,6 +107,20 @@ def submit(
         changed_since_diff=shown not in (None, changes.tree),
         awaited=not private and reviewed.is_awaited(ctx, review),
     )
+
+
+def check_not_landed(ctx: Context, review: ReviewState, at: str | None) -> None:
+    """A verdict on merged code would begin a new review, and a later branch would inherit it."""
+    if review.merged:
+        files = reviewed.files(ctx, at)
+        heads = review.merged.head, *(each.head for each in review.versions)
+        if files.commit in heads and not (isinstance(files, WorkFiles) and files.dirty):
+            raise too_late(review)
+
+
+def too_late(review: ReviewState) -> Refused:
+    message = f"review '{review.name}' has been merged, and takes no more verdicts"
+    return Refused("review_closed", message, "Say it in a comment on the whole review.")
 
 
 def _mention_requests(ctx: Context, review: ReviewState) -> None:

@@ -293,3 +293,16 @@ def test_a_merge_that_stays_here_says_what_to_push_first(repo, approved):
     assert "push 'main' first" in repo.run("git", "review", "merge", "--no-push").stderr
     repo.api.merge("fix")
     assert repo.run("git", "review", "merge", "fix", "--no-push").stderr == ""
+
+
+def test_a_verdict_that_comes_after_the_merge_begins_no_review(repo, approved, fails):
+    repo.api.merge()
+    with fails("review_closed"):
+        repo.api.submit("approve")
+    repo.git("switch", "--quiet", "main")
+    with fails("review_closed"):
+        repo.on("fix").submit("request_changes")
+    assert len(repo.api.reviews()) == 1
+    repo.git("switch", "--quiet", "fix")
+    repo.write("more.txt", "New work.\n").api.submit("approve")
+    assert len(repo.api.reviews()) == 2
