@@ -99,9 +99,12 @@ def _push_versions(ctx: Context, remote: str, unsent: set[str]) -> None:
 
 def _news(ctx: Context, before: str | None) -> list[views.Deed]:
     store = ctx.store
-    ids = store.log.notes.compare(before, store.tips.ref)[1].events
-    readable = [(id, False) for id, *_ in store.query(lambda index: index.about(ids))]
-    came = [entry.event for entry in in_order(store.read(readable))]
+    dropped, added = store.log.notes.compare(before, store.tips.ref)
+    readable = [(id, False) for id, *_ in store.query(lambda index: index.about(added.events))]
+    # A purge stores events again without their text, and those are no news.
+    purged = (events.decode(ctx.repo.objects.blob(id) or b"") for id in dropped.events)
+    known = {_occasion(event) for event in purged if isinstance(event, events.Event)}
+    came = [e.event for e in in_order(store.read(readable)) if _occasion(e.event) not in known]
     done = Counter(
         (event.review, event.author, event.op, _detail(event))
         for event in came
@@ -112,6 +115,10 @@ def _news(ctx: Context, before: str | None) -> list[views.Deed]:
         views.Deed(names[review], by.name, by.email, by.agent, op, detail, times)
         for (review, by, op, detail), times in done.items()
     ]
+
+
+def _occasion(event: events.Event) -> tuple[object, ...]:
+    return event.op, event.review, event.author, event.clock, event.ts
 
 
 def _detail(event: events.Event) -> str | None:

@@ -111,3 +111,12 @@ def test_a_description_can_call_on_someone(repo, bob, carol, asked):
     assert (inbox(bob), inbox(carol)) == ({"fix": "review_requested"}, {"fix": "replies"})
     carol.on("fix").submit()
     assert inbox(carol) == {}
+
+
+def test_what_a_purge_stores_again_is_no_news(repo, bob):
+    thread = repo.api.comment(body="A secret.")
+    repo.api.push()
+    assert bob.api.fetch().news
+    repo.review("purge", thread.id, "--yes")
+    repo.api.push()
+    assert not bob.api.fetch().news
