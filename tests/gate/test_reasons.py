@@ -352,6 +352,8 @@ def test_a_dismissal_lifts_a_veto_and_shows_everywhere(vetoed):
     assert dismiss(vetoed.eve, "-m", "Why not.") == "not_listed"
     assert dismiss(vetoed.dan, "-m", "So.", env={"GIT_REVIEW_AGENT": "x"}) == "not_for_agents"
     assert dismiss(vetoed.dan) == "empty_body"
+    by_name = vetoed.dan.run("git", "review", "dismiss", "carol", "--review", "fix", "-m", "So.")
+    assert "someone who has: carol@example.com" in by_name.stderr
     assert dismiss(vetoed.dan, "-m", "Carol is away.") is None
     vetoed.dan.api.push()
     assert "dismissed the request for changes by carol" in vetoed.ada.review("fetch")

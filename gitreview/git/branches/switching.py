@@ -24,6 +24,14 @@ def checkouts(repo: Repository) -> dict[str, Path]:
     return found
 
 
+def check_not_deleted(root: Path, branch: str) -> None:
+    """Git keeps a branch for its work tree even after the folder has been deleted."""
+    if not root.is_dir():
+        message = f"'{branch}' is checked out in {root}, which is gone"
+        hint = "If it is gone for good, run `git worktree prune`, then try again."
+        raise Refused("branch_in_use", message, hint)
+
+
 def has_edits(root: Path) -> bool:
     """Whether a tracked file differs from HEAD."""
     return bool(_in(root).answer("status", "--porcelain", "--untracked-files=no"))
@@ -68,6 +76,7 @@ def track(repo: Repository, branch: str, remote: str) -> None:
 def fast_forward(repo: Repository, branch: str, old: str | None, new: str) -> None:
     """Where the branch is checked out, its files move with it."""
     if root := checkouts(repo).get(branch):
+        check_not_deleted(root, branch)
         options = *_SAFELY, "--ff-only", "--no-autostash"
         _check(_in(root).attempt("merge", *options, new), f"could not move '{branch}' in {root}")
     elif not swap_refs(repo.git, repo.common_dir, {f"refs/heads/{branch}": (old, new)}):

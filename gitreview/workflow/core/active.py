@@ -139,11 +139,11 @@ def last_of_branch(ctx: Context, branch: str) -> ReviewState | None:
 def named(ctx: Context, name: str) -> ReviewState:
     if review := find(ctx, name):
         return review
-    raise NotFound(
-        "unknown_review",
-        f"there is no review named '{name}'",
-        "See `git review reviews`, or bring in others' reviews with `git review fetch`.",
-    )
+    hint = "See `git review reviews`, or bring in others' reviews with `git review fetch`."
+    remote, _, rest = name.partition("/")
+    if rest and remote in ctx.repo.remotes:
+        hint = f"Leave out the remote, and name it '{rest}'."
+    raise NotFound("unknown_review", f"there is no review named '{name}'", hint)
 
 
 def find(ctx: Context, name_or_id: str) -> ReviewState | None:

@@ -2,7 +2,7 @@
 
 from gitreview.checkout.base import base_of
 from gitreview.model import views
-from gitreview.model.errors import NotFound, Refused
+from gitreview.model.errors import NotFound, Refused, first_few
 from gitreview.model.events import Dismiss, Verdict
 from gitreview.model.ids import random_id
 from gitreview.model.state import ReviewState
@@ -96,15 +96,17 @@ def dismiss(ctx: Context, email: str, reason: str) -> views.Dismissal:
     base = base_of(ctx.store, review, commit).commit or target.tip
     vetoed = target.policy.named(email.strip())
     bearing = [*gate.having("review", review.ids), *_binding(ctx, gate, target, base, commit)]
-    vetoes = {
+    standing = {
         each
         for each in bearing
-        if each.terms.kind == "request_changes" and {person(each.terms.signer)} == vetoed
+        if each.terms.kind == "request_changes"
         if gate.is_believed(each, target) and not gate.is_taken_back(each, target)
     }
-    if not vetoes:
+    if not (vetoes := {each for each in standing if {person(each.terms.signer)} == vetoed}):
         message = f"{email} has no request for changes that holds up review '{review.name}'"
         hint = "See who has with `git review check`, or name another review with `--review NAME`."
+        if givers := sorted({person(each.terms.signer) for each in standing}):
+            hint = f"Give the whole email of someone who has: {first_few(givers)}."
         raise NotFound("no_veto", message, hint)
     alike = gate.having("tree", [gate.changes.tree(commit)])
     reviews = {*review.ids, *(each.terms.review for each in (*vetoes, *alike))}

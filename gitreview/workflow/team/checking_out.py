@@ -80,6 +80,7 @@ def _check_free(ctx: Context, branch: str, commit: str, in_new_folder: bool) -> 
     repo, head = ctx.repo, ctx.repo.head
     holder: Path | None = switching.checkouts(repo).get(branch)
     if holder and (in_new_folder or holder != repo.root):
+        switching.check_not_deleted(holder, branch)
         raise Refused(
             "branch_in_use", f"'{branch}' is checked out in {holder}", "Work on it there."
         )

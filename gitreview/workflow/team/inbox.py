@@ -62,7 +62,7 @@ def as_recorded(ctx: Context, everyone: bool) -> views.Inbox:
                 reason=reason,
                 threads=list(dict.fromkeys(turn.thread for turn in turns if turn.thread)),
                 branch=branch,
-                worktree=str(worktree) if worktree else None,
+                worktree=str(worktree) if worktree and worktree.is_dir() else None,
                 updated_at=review.updated,
                 stack=stacked.get(review.id, []),
                 mine=is_mine,

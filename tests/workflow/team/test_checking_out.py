@@ -1,3 +1,7 @@
+import shutil
+
+import pytest
+
 from teamwork import advance, begin
 
 
@@ -75,6 +79,7 @@ def test_a_shallow_clone_of_one_branch_can_review_and_merge(origin, bob, asked):
 def test_an_unknown_name_is_an_error(bob, fails):
     with fails("unknown_review"):
         bob.api.checkout("nothing")
+    assert "name it 'fix'" in bob.run("git", "review", "checkout", "origin/fix").stderr
 
 
 def test_a_verdict_on_nothing_names_the_requests_that_it_may_have_meant(bob, asked):
@@ -100,3 +105,19 @@ def test_a_requested_review_is_made_active_only_where_its_code_is(repo, bob, ask
 
     repo.api.start("second-pass")
     assert repo.api.switch("fix").active
+
+
+@pytest.mark.soak
+def test_a_worktree_whose_folder_was_deleted_is_named_with_its_cure(bob, asked):
+    def hint(who, *args):
+        return who.run("git", "review", *args).stderr.partition("hint:")[2]
+
+    shutil.rmtree(bob.api.checkout("fix", worktree="../beside").worktree)
+    assert bob.api.inbox().items[0].worktree is None
+    assert "git worktree prune" in hint(bob, "checkout", "fix")
+    bob.git("worktree", "prune")
+    bob.api.checkout("fix")
+    bob.api.submit("approve")
+    bob.git("worktree", "add", "../beside", "main")
+    shutil.rmtree(bob.path.parent / "beside")
+    assert "git worktree prune" in hint(bob, "merge", "--no-push")
