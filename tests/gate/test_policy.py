@@ -135,3 +135,11 @@ def test_someone_who_is_listed_can_be_asked_by_name_before_their_first_commit(te
     begin(team.protect().ada)
     [asked] = team.ada.api.request("carol", push=False).request.reviewers
     assert asked.email == "carol@example.com"
+
+
+def test_a_key_that_was_cut_short_in_copying_is_noticed(repo, keys):
+    cut = (keys / "bob.pub").read_text()[:52]
+    repo.write(".reviewconfig", '[branch "main"]\n').write("cut.pub", cut)
+    assert "cut short" in repo.run("git", "review", "policy", "add", "b@c.d", "cut.pub").stderr
+    repo.write(".reviewsigners", f"bob@example.com {cut}\n")
+    assert "a key of bob@example.com in .reviewsigners is cut short" in repo.review("policy")

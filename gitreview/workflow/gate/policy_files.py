@@ -25,6 +25,7 @@ _TEMPLATE = """\
     selfApproval = false
 """
 _ADD = "Add people with `git review policy add EMAIL KEYFILE`."
+_COPY_AGAIN = "Copy the whole line of the file that ends in `.pub`."
 
 
 def init(ctx: Context) -> views.Policy:
@@ -73,6 +74,8 @@ def _add(root: Path, email: str, given: bytes, source: str) -> None:
     if not keys or None in keys:
         hint = "Give the file that ends in `.pub`, and never the private key."
         raise InvalidInput("bad_key", f"{source} is no SSH public key", hint)
+    if not all(key and syntax.is_whole(key) for key in keys):
+        raise InvalidInput("bad_key", f"the key in {source} is cut short", _COPY_AGAIN)
     data = _read(root, SIGNERS) or b""
     holders = {(signer.key, signer.email) for signer in syntax.signers(data)}
     new = [key for key in dict.fromkeys(keys) if (key, email.lower()) not in holders]
@@ -114,6 +117,9 @@ def explain(ctx: Context) -> views.Policy:
 
 def _unsatisfiable(policy: Policy, owners: Owners) -> Iterator[tuple[str, str, str]]:
     listed = policy.listed
+    for email, key, _ in policy.signers:
+        if not syntax.is_whole(key):
+            yield "bad_key", f"a key of {email} in {SIGNERS} is cut short", _COPY_AGAIN
     for pattern, own in policy.branches:
         rules = policy.rules_for(pattern) or own
         needed = rules.approvals + (not rules.self_approval)

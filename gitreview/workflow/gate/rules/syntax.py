@@ -92,6 +92,14 @@ def public_key(line: str) -> str | None:
     return f"{kind} {base64.b64encode(key).decode()}" if is_sound and "-cert-" not in kind else None
 
 
+def is_whole(key: str) -> bool:
+    """Whether a result of `public_key` ends with its last field. Each begins with its length."""
+    data, end = base64.b64decode(key.split()[1]), 0
+    while end < len(data):
+        end += 4 + int.from_bytes(data[end : end + 4])
+    return end == len(data)
+
+
 def is_email(name: str) -> bool:
     return bool(_EMAIL.fullmatch(name)) and name.isprintable()
 
