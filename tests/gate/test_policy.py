@@ -8,7 +8,7 @@ from gitreview.workflow.gate.rules.owners import Owners
 from gitreview.workflow.gate.rules.policy import Policy, Rules
 from gitreview.workflow.gate.rules.syntax import BadPolicy
 
-from teamwork import begin
+from teamwork import begin, inbox
 
 CONFIG = """\
 ; Ours.
@@ -143,3 +143,16 @@ def test_a_key_that_was_cut_short_in_copying_is_noticed(repo, keys):
     assert "cut short" in repo.run("git", "review", "policy", "add", "b@c.d", "cut.pub").stderr
     repo.write(".reviewsigners", f"bob@example.com {cut}\n")
     assert "a key of bob@example.com in .reviewsigners is cut short" in repo.review("policy")
+
+
+@pytest.mark.soak
+def test_someone_who_works_under_an_alias_is_asked_and_has_answered(team):
+    team.protect('[branch "main"]\n[person "bob@example.com"]\nalias = bob@home.example\n')
+    team.bob.git("config", "user.email", "bob@home.example")
+    begin(team.ada)
+    team.ada.api.request("bob@example.com")
+    assert inbox(team.bob) == {"fix": "review_requested"}
+    team.give(team.bob)
+    assert inbox(team.bob) == {}
+    assert inbox(team.ada) == {"fix": "ready_to_merge"}
+    assert "has not answered" not in team.ada.review("status")

@@ -6,7 +6,7 @@ from functools import cached_property
 from gitreview.checkout import stacks
 from gitreview.git.branches import log, switching
 from gitreview.model import paths, views
-from gitreview.model.errors import NotFound
+from gitreview.model.errors import NotFound, ReviewError
 from gitreview.model.state import RequestState
 from gitreview.model.turns import BRANCH_AUTHOR, Turn, turns_of
 from gitreview.store import queries
@@ -98,9 +98,19 @@ class _Reader:
     def _own_branches(self) -> set[str]:
         return log.branches_by(self._ctx.repo, self._person)
 
+    @cached_property
+    def _emails(self) -> set[str]:
+        """The default branch's policy may know the caller by several."""
+        repo, policy = self._ctx.repo, None
+        if repo.default_branch and (tip := policies.tip_of(repo, repo.default_branch)):
+            with suppress(ReviewError):
+                policy = policies.policy_in(repo, tip)
+        return policy.emails_of(self._person) if policy else {self._person}
+
     def turns(self, review: Summary) -> list[Turn]:
         wrote_it = review.request is None and review.branch in self._own_branches
-        return turns_of(self._ctx.author, review.turns(), *[BRANCH_AUTHOR] * wrote_it)
+        names = *(self._emails if review.request else ()), *[BRANCH_AUTHOR] * wrote_it
+        return turns_of(self._ctx.author, review.turns(), *names)
 
     def reason(
         self, review: Summary, request: RequestState | None, turns: list[Turn]
@@ -108,13 +118,14 @@ class _Reader:
         has_turns = bool(turns)
         if request is None:
             return "replies" if has_turns else None
-        if request.author.person == self._person:
+        if request.author.person in self._emails:
             reason = _reason_of_author(review, request, has_turns)
             if reason == "ready_to_merge" and _has_moved_past_approval(self._ctx, review, request):
                 reason = "replies" if has_turns else None
             return _by_policy(self._ctx, review, request, reason, has_turns)
-        me = next((each for each in request.reviewers if each.person == self._person), None)
-        is_asked = not request.asked or self._person in request.asked
+        mine = (each for each in request.reviewers if each.person in self._emails)
+        me = max(mine, key=lambda r: (r.state != "pending", r.has_seen_latest), default=None)
+        is_asked = not request.asked or not self._emails.isdisjoint(request.asked)
         has_answered = me is not None and me.state != "pending"
         if me and has_answered and not me.has_seen_latest and (is_asked or me.state != "commented"):
             return "rereview"

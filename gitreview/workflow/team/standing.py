@@ -79,6 +79,13 @@ def _against_the_branch(ctx: Context, review: ReviewState, status: views.Status)
         else each
         for each in shown.request.reviewers
     ]
+    if decision and (target := policies.bound_for(ctx, request)):
+        # Whoever was asked by one email may have answered by another.
+        person = target.policy.person
+        answered = {person(each.email) for each in reviewers if each.state != "pending"}
+        reviewers = [
+            r for r in reviewers if r.state != "pending" or person(r.email) not in answered
+        ]
     known = request.head if reviewed.is_away(ctx, review) else repo.head.commit
     return replace(
         status,

@@ -60,6 +60,10 @@ class Policy:
             email = self._same[email]
         return email
 
+    def emails_of(self, email: str) -> set[str]:
+        person = self.person(email)
+        return {person, *(each for each in self._same if self.person(each) == person)}
+
     @property
     def listed(self) -> set[str]:
         """The people who have a key."""
