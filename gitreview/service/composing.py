@@ -56,7 +56,7 @@ class Begun:
     def _in(self, audience: active.Audience, draft: bool) -> Iterator[tuple[Context, ReviewState]]:
         with self._session.writing() as ctx:
             ctx.chosen = audience.chosen
-            before, review = active.active(ctx), active.for_new_work(ctx)
+            review = active.open_or_next(ctx, meant := active.active(ctx))
             # Shared threads follow the work to a new branch, so this text should too.
             if audience.private or ctx.repo.head.branch in audience.branches:
                 begun_in = active.continuing(ctx, audience.review)
@@ -65,8 +65,7 @@ class Begun:
             if audience.private and not (draft or privacy.is_private(ctx, review)):
                 self._refuse_sharing(f"review '{review.name}'")
             yield ctx, review
-            if before.merged and review.name == before.name and review.id not in before.ids:
-                ctx.warn(f"'{before.name}' was merged, so this is in a new review of that name")
+            active.warn_if_merged(ctx, meant, review)
 
 
 class BegunComment(Begun):

@@ -30,8 +30,7 @@ class Audience(NamedTuple):
 
 
 def audience(ctx: Context, review: ReviewState, at: str | None = None) -> Audience:
-    if review.phase != "open":
-        review = not_begun(ctx, review.name)
+    review = open_or_next(ctx, review)
     branches = frozenset([None, ctx.repo.head.branch, *ctx.repo.head.branches])
     return Audience(review, privacy.is_private(ctx, review), branches, ctx.chosen, at)
 
@@ -53,8 +52,16 @@ def active(ctx: Context) -> ReviewState:
 
 def for_new_work(ctx: Context) -> ReviewState:
     """The active review, or its next generation if it is closed."""
-    review = active(ctx)
+    return open_or_next(ctx, active(ctx))
+
+
+def open_or_next(ctx: Context, review: ReviewState) -> ReviewState:
     return review if review.phase == "open" else not_begun(ctx, review.name)
+
+
+def warn_if_merged(ctx: Context, meant: ReviewState, written_to: ReviewState) -> None:
+    if meant.merged and written_to.name == meant.name and written_to.id not in meant.ids:
+        ctx.warn(f"'{meant.name}' was merged, so this is in a new review of that name")
 
 
 def continuing(ctx: Context, earlier: ReviewState) -> ReviewState:

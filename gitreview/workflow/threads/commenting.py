@@ -30,7 +30,7 @@ def comment(
     writer = Writer(ctx)
     is_on_files = any(item.path is not None for item in items)
     at = choose_review(ctx, None if is_on_files else rev, at)
-    review = active.for_new_work(ctx)
+    review = active.open_or_next(ctx, meant := active.active(ctx))
     files = files_to_comment_on(ctx, review, rev, side if is_on_files else "new", at)
     is_on_message = rev is not None and any(item.path is None for item in items)
     mark = commit_mark(ctx, review, rev, at) if is_on_message else None
@@ -49,7 +49,9 @@ def comment(
             sensitive = bool(anchor and capture.is_sensitive(anchor.path))
             data = files.read(anchor.path) if anchor else None
             ids.append(opener.add(with_final_newline(item, anchor, data), anchor, sensitive, mark))
-    return opener.commit(ids, capture.files.values(), files, at)
+    threads = opener.commit(ids, capture.files.values(), files, at)
+    active.warn_if_merged(ctx, meant, review)
+    return threads
 
 
 def choose_review(ctx: Context, message_of: str | None, at: str | None) -> str | None:

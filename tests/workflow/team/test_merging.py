@@ -306,3 +306,12 @@ def test_a_verdict_that_comes_after_the_merge_begins_no_review(repo, approved, f
     repo.git("switch", "--quiet", "fix")
     repo.write("more.txt", "New work.\n").api.submit("approve")
     assert len(repo.api.reviews()) == 2
+
+
+def test_a_comment_that_comes_after_the_merge_says_where_it_went(repo, approved):
+    repo.api.merge()
+    first, second = (repo.run("git", "review", "comment", "-m", "Late.").stderr for _ in range(2))
+    assert (first, second) == (
+        "warning: 'fix' was merged, so this is in a new review of that name\n",
+        "",
+    )
