@@ -20,11 +20,11 @@ WITH_SHA256 = tests/store tests/gate tests/workflow/team tests/workflow/reading 
 WITH_REFTABLE = tests/store/test_exchange.py tests/store/test_writing.py \
 	tests/store/test_repository_kinds.py tests/workflow/reading/test_comparing.py \
 	tests/gate/test_receiving.py tests/gate/test_landings.py
-IN_SHA256 = TEST_OBJECT_FORMAT=sha256 $(BIN)/python -m pytest --numprocesses auto --dist worksteal -m 'not soak'
+IN_SHA256 = TEST_OBJECT_FORMAT=sha256 $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 .PHONY: test-sha256 bench-sha256
 test-sha256: .venv/installed
 	$(IN_SHA256) $(WITH_SHA256) $(ARGS)
-	PATH="$${NEWER_GIT:+$$NEWER_GIT:}$$PATH" TEST_REF_FORMAT=reftable $(IN_SHA256) $(WITH_REFTABLE) $(ARGS)
+	PATH="$${NEWER_GIT:+$$NEWER_GIT:}$$PATH" TEST_REF_FORMAT=reftable $(IN_SHA256) -m 'not soak' $(WITH_REFTABLE) $(ARGS)
 
 # Installs real editors and drives them. A browser can drop input under load, so a failure is
 # tried once more, and reported as a rerun.
