@@ -17,8 +17,10 @@ from gitreview.anchor.origin import Origin
 
 # Lines that are less alike than this are never linked, and it takes more if they share no term.
 LINK_LIKENESS, SAME_FORM = 0.4, 0.55
-# A link between equal lines gains 1 if they have this many terms, and less with fewer.
+# A link gains up to 1 if its old line has this many terms, and less with fewer.
 TELLING_TERMS = 3
+# Equal lines gain more, since sister code has many lines that are nearly equal.
+EQUAL_GAIN = 1.15
 # What a chain pays each time that the lines added or removed between two links double.
 DRIFT_COST = 0.12
 # These bound the work: links for one old line, and links tried as the one before another.
@@ -46,6 +48,8 @@ class _Chain(NamedTuple):
     before: "_Chain | None" = None
     weight: float = 1
     """What each link's gain is multiplied by, which depends on where the chain starts."""
+    joined: bool = False
+    """The new line was put together from several old ones, which may all link to it."""
 
     def links(self) -> Links:
         links = {}
@@ -117,6 +121,7 @@ def _links(
 ) -> Iterator[_Chain]:
     """Every link worth trying. Of equal ones, those nearest to the likely shifts come first."""
     bags = {j: new.bag(j) for j in columns if new.keys[j]}
+    text = "\n".join(map(new.keys.__getitem__, bags))
     for i in filter(old.keys.__getitem__, lines):
         terms = old.line_terms(i)
         weight = min(1, (1 + len(terms)) / (1 + TELLING_TERMS))
@@ -130,11 +135,14 @@ def _links(
         # A head with other names begins another block, however like its form.
         opens = old.opens_block(i)
         enough = 1 if opens else SAME_FORM
-        found = []
+        pairs = ["".join(old.keys[min(i, n) : max(i, n) + 1]) for n in siblings if old.keys[n]]
+        joined = sorted({j for pair in pairs if pair in text for j in bags if pair in new.keys[j]})
+        found = [_Chain(weight, i, j, joined=True) for j in joined]
         for _, likeness, j in alike:
-            if likeness <= usual and own and own.isdisjoint(new.line_words(j)):
+            if j in joined or (likeness <= usual and own and own.isdisjoint(new.line_words(j))):
                 continue
-            gain = weight * (likeness - LINK_LIKENESS) / (1 - LINK_LIKENESS)
+            share = (likeness - LINK_LIKENESS) / (1 - LINK_LIKENESS)
+            gain = weight * (EQUAL_GAIN if likeness == 1 else share)
             if opens and weight < 1 and j + 1 < len(new):
                 # A bare head, such as `try {`, is known by its body.
                 gain += DRIFT_COST * line_likeness(old, i + 1, new, j + 1)
@@ -151,16 +159,16 @@ def _chains(
     """For each link, the best chain that ends in it. `start` gives a first gain and weight."""
     chains: list[_Chain] = []
     best: list[_Chain] = []
-    for own, i, j, _, _ in sorted(links, key=lambda link: (link.new, link.old)):
+    for own, i, j, _, _, joined in sorted(links, key=lambda link: (link.new, link.old)):
         gain, weight = start(j - i)
         gain, before = gain + weight * own, None
         for chain in chains[-LOOK_BACK:] + best:
-            if chain.old < i and chain.new < j:
-                drift = abs(j - i - chain.new + chain.old)
+            if chain.old < i and (chain.new < j or (joined and chain.joined)):
+                drift = abs(j - i - chain.new + chain.old) if chain.new < j else 0
                 total = chain.gain + chain.weight * (own - _cost(drift))
                 if drift <= reach and total > gain:
                     gain, before, weight = total, chain, chain.weight
-        chains.append(_Chain(gain, i, j, before, weight))
+        chains.append(_Chain(gain, i, j, before, weight, joined))
         best = [max(best + chains[-1:], key=lambda chain: chain.gain)]
     return chains
 

@@ -18,6 +18,8 @@ _PART = re.compile(rf"[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z\d_{_UNSPACED}]+|\d+|[{_UNSPA
 _TOKEN = re.compile(rf"""{_PART.pattern}|[^\s'"`,;\\_]""")
 _FORMATTING = str.maketrans("", "", " \t\r\f\v'\"`,;\\")
 _OPENERS, _CLOSERS = "([{", ")]}"
+# An `#ifdef` or a comment may stand at the margin in the middle of a block, and does not end it.
+_ASIDE = re.compile(r"#.*[^{\\]")
 
 LEAD_WORDS = 2
 CONTEXT_WORDS = 20
@@ -163,8 +165,10 @@ class Document:
         parents: list[int] = []
         heads = [(-1, -1)]
         for line, key in enumerate(self.keys):
+            if _ASIDE.fullmatch(self.lines[line]):
+                parents.append(-1)
             # A lone or closing bracket belongs to the block whose head is level with it.
-            if key and key != "{" and key[0] not in _CLOSERS:
+            elif key and key != "{" and key[0] not in _CLOSERS:
                 indent = self.indent(line)
                 while heads[-1][0] >= indent:
                     heads.pop()

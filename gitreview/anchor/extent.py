@@ -4,6 +4,7 @@ from gitreview.anchor.candidates import balance
 from gitreview.anchor.diff import Diff
 from gitreview.anchor.document import Document
 from gitreview.anchor.likeness import Passage
+from gitreview.anchor.matcher import Match
 from gitreview.anchor.origin import Origin
 
 # Matching costs the square of the length, so a long range is followed by its beginning.
@@ -23,8 +24,9 @@ def head(origin: Origin, old: Document) -> Passage:
     return Passage(old, old.trim(span) or span)
 
 
-def full_span(origin: Origin, passage: Passage, match: Passage, diff: Diff) -> range:
+def full_span(origin: Origin, passage: Passage, found: Match) -> range:
     """All the lines that the commented ones became, given a match for their head."""
+    match = found.passage
     old, new = passage.document, match.document
     above = passage.span.start - origin.span.start
     if origin.is_at(new.source, start := match.span.start - above):
@@ -33,8 +35,8 @@ def full_span(origin: Origin, passage: Passage, match: Passage, diff: Diff) -> r
     if len(origin.span) < origin.height or old.trim(range(passage.span.stop, origin.span.stop)):
         span, below = range(match.span.start, _far_end(origin, match, below)), 0
     else:
-        span = _with_edited_ends(passage, new, _with_kept_lines(passage, match.span, diff))
-        span = balance(passage, new, span)
+        span = _with_edited_ends(passage, new, _with_kept_lines(passage, match.span, found.diff))
+        span = balance(Passage(old, found.joined or passage.span), new, span)
     start, stop = span.start, span.stop
     while span.start - start < above and start > 0 and not new.keys[start - 1]:
         start -= 1

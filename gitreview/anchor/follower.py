@@ -77,7 +77,7 @@ class _Pursuit:
             best = self._choose(passage, found)
             if best is None:
                 return self._verbatim_elsewhere([p for p in paths if self._is_huge(p)])
-        span = extent.full_span(self.origin, passage, best.passage, best.diff)
+        span = extent.full_span(self.origin, passage, best)
         return Found(best.path, best.passage.document.source, span)
 
     def _home(self) -> str | None:

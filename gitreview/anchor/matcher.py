@@ -80,11 +80,6 @@ class Matcher:
         """Spans to judge, each with a bonus for agreeing with the diff."""
         passage, gap = self.passage, self.gap
         spans = {span: GAP_BONUS if gap and overlap(span, gap.new) else 0.0 for span in hits}
-        if self.hole and not self.linked:
-            # A neighbour may have taken the passage in.
-            for line in (self.hole.old.start - 1, self.hole.old.stop):
-                if 0 <= (heir := self.links.get(line, -1)) < len(self.diff.new):
-                    spans.setdefault(range(heir, heir + 1), 0)
         if len(self.linked) == len(passage.span):
             spans[self.linked] = DIFF_BONUS
         return spans

@@ -42,7 +42,10 @@ def hole(passage: Passage, diff: Diff, links: Links) -> Gap | None:
     telling = [diff.is_firm(i) or bool(diff.old.line_terms(i)) for i in (above, below)]
     if not (any(telling) if diff.same_file else all(telling)):
         return None
-    old, new = range(above + 1, below), range(links[above] + 1, links[below])
+    # A line that was joined to a neighbour shares its new line with it.
+    own = [links[i] for i in span if i in links]
+    old = range(above + 1, below)
+    new = range(min([links[above] + 1, *own]), max([links[below] - 1, *own]) + 1)
     if not diff.old.trim(old):
         return Gap(span, new)
     return Gap(diff.old.trim(old), diff.new.trim(new))
@@ -52,9 +55,12 @@ def replacement(passage: Passage, diff: Diff, links: Links, gap: Gap | None) -> 
     """The lines that took over from the passage, unless they are unrelated to it."""
     new, alone = diff.new, gap is not None and gap.old == passage.span
     linked = sorted(links[i] for i in passage.span if i in links)
+    narrow = gap is not None and max(map(len, gap)) <= len(passage.span) + NEIGHBOURS
     lines = list(gap.new) if gap and alone else linked
     if not passage.tokens or len(lines) > MAX_HOLE_LINES:
         return None
+    if gap and narrow and not lines:
+        lines = _by_job(passage, new, gap)
     lines = [j for j in lines if new.keys[j] and not _is_anothers(passage, diff, links, j)]
     if not lines:
         return None
@@ -66,12 +72,23 @@ def replacement(passage: Passage, diff: Diff, links: Links, gap: Gap | None) -> 
     there = Passage(new, range(lines[0], lines[-1] + 1))
     if len(there.span) > GROWTH * len(passage.span) + EXTRA_LINES:
         return None
-    narrow = gap is not None and max(map(len, gap)) <= len(passage.span) + NEIGHBOURS
     if not alone and not (narrow or _has_linked_neighbour(passage, there, links)):
         return None
     if not alone and passage.flat != there.flat and not keeps_block(passage, there, links):
         return None
     return there.span if _is_related(passage, there) else None
+
+
+def _by_job(passage: Passage, new: Document, gap: Gap) -> list[int]:
+    """The new line with the passage's job, if just one line on each side of a gap has that job."""
+    level = passage.document.indent(passage.span.start)
+
+    def holders(document: Document, lines: range) -> list[int]:
+        peers = (Passage(document, range(n, n + 1)) for n in lines if document.indent(n) == level)
+        return [peer.span.start for peer in peers if peer.tokens and _same_job(passage, peer)]
+
+    found = holders(new, gap.new)
+    return found if len(found) == len(holders(passage.document, gap.old)) == 1 else []
 
 
 def _has_linked_neighbour(old: Passage, new: Passage, links: Links) -> bool:
@@ -83,7 +100,10 @@ def _has_linked_neighbour(old: Passage, new: Passage, links: Links) -> bool:
 
 
 def keeps_block(old: Passage, new: Passage, links: Links) -> bool:
-    """The same block holds the new lines, though its head may have been edited."""
+    """The same block holds the new lines, though its head may have been edited or taken away."""
+    unwrapped = len(new.scope) == len(old.scope) - 1 and set(new.scope) < set(old.scope)
+    if unwrapped and old.span.start in links:
+        return True
     head = links.get(old.document.parent(old.span.start), -1)
     # A line such as `} else {` counts as inside the block that it ends, and its heir may not.
     heads = (head, new.document.parent(head)) if old.flat.startswith("}") else (head,)

@@ -68,10 +68,19 @@ def _same_place(origin: Origin, new: Source) -> int | None:
 
 
 def _with_no_twin(origin: Origin, new: Source) -> int | None:
-    """An excerpt cannot show that its text was unique, but its neighbours may be elsewhere too."""
+    """An excerpt cannot show that its text was unique, but its neighbours may be elsewhere too.
+
+    They may also still be at their old lines, around text that was edited.
+    """
     lines, span = origin.source.clipped, origin.span
     sides = lines[: span.start], lines[span.stop :]
-    if not origin.whole and all(side and len(new.find(side)) > 1 for side in sides):
+    if origin.whole:
+        return with_context(origin, new)
+    starts = origin.offset, origin.offset + span.stop
+    stayed = (
+        any(s) and new.clipped[n : n + len(s)] == s for s, n in zip(sides, starts, strict=True)
+    )
+    if any(stayed) or all(side and len(new.find(side)) > 1 for side in sides):
         return None
     return with_context(origin, new)
 
