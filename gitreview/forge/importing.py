@@ -84,9 +84,8 @@ class Importer:
         if (
             known is None
             or known.version
-            or container.edited
             or (known.comment, False) in self._ledger.deleted
-            or not self._is_from_a_clone(container)
+            or not self._is_as_sent(container)
         ):
             return
         round = self._sent_round(item.key)
@@ -102,10 +101,18 @@ class Importer:
             )
             self._writer.add(event, private=False)
 
-    def _is_from_a_clone(self, text: Text) -> bool:
+    def _sent_in(self, text: Text) -> list[events.Delivered]:
         """Anyone can copy a marker, so the notes must say that something went into this text."""
         sent = (self._ledger.deliveries.get(id) for id in wording.ids_in(text.body))
-        return any(d and d.remote.id.partition("/part/")[0] == text.key for d in sent)
+        return [d for d in sent if d and d.remote.id.partition("/part/")[0] == text.key]
+
+    def _is_from_a_clone(self, text: Text) -> bool:
+        return bool(self._sent_in(text))
+
+    def _is_as_sent(self, text: Text) -> bool:
+        """Our copy lacks the comments that we hold, so a difference from it tells of no edit."""
+        shown = (None, receipts.as_shown(text))
+        return not text.edited and any(d.fact("shown") in shown for d in self._sent_in(text))
 
     def _sent_round(self, key: str) -> events.Submit | None:
         rounds = (state.event for state in self._ledger.review.rounds)
@@ -272,7 +279,8 @@ class Importer:
         origin = self._ledger.origin(item.key, container.version if container.edited else 0)
         id = self._ledger.thread_id(item.key)
         if known := self._ledger.known.get((item.key, False)):
-            self._edit(known, item.key, container, finding.body, private=False)
+            if not self._is_as_sent(container):
+                self._edit(known, item.key, container, finding.body, private=False)
         else:
             facts = {"url": container.url, "type": item.type, "line": str(finding.line or "")}
             event = events.AddThread(

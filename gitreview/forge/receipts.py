@@ -43,13 +43,15 @@ class Receipts:
     def add_parts(self, container: Review | Remark) -> None:
         """Note everything that the marker of a review or a conversation comment names."""
         rounds = {round.event.round for round in self._ledger.review.rounds}
+        shown = as_shown(container)
         for subject in filter(self._is_undelivered, wording.ids_in(container.body)):
             if subject in rounds:
-                self.add(subject, container.key, login=container.login)
+                self.add(subject, container.key, login=container.login, shown=shown)
             elif subject in self._ledger.written:
                 found = self._ledger.comments.get(subject)
                 sent = digest(found[1].body) if found else None
-                self.add(subject, f"{container.key}/part/{subject}", container.version, digest=sent)
+                key = f"{container.key}/part/{subject}"
+                self.add(subject, key, container.version, digest=sent, shown=shown)
 
     def recover(self, snapshot: Snapshot) -> None:
         """Anyone can copy a marker, so only those in the caller's own account's text count."""

@@ -227,3 +227,20 @@ def test_a_pull_tells_of_news_that_is_no_comment(server, repo):
     server.merge()
     assert repo.review("pr", "pull").endswith("\nThe pull request was merged.")
     assert "Nothing new" in repo.review("pr", "pull")
+
+
+@pytest.mark.parametrize("notes_come", ["first", "last"])
+def test_a_comment_that_went_in_a_summary_is_not_brought_back_into_it(
+    server, repo, bobs, notes_come
+):
+    bobs.api.comment(body="On the whole.", draft=True)
+    bobs.review("submit", "-m", "Summary.")
+    push_here(bobs)
+    bobs.review("push")
+    server.sign_in("ada")
+    if notes_come == "last":
+        repo.review("pr", "pull")
+    repo.review("fetch")
+    for _ in range(2):
+        assert repo.json("pr", "pull")["received"]["edits"] == 0
+        assert conversations(repo) == [["On the whole."], ["Summary."]]

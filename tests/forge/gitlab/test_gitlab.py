@@ -258,3 +258,18 @@ def test_approving_again_after_a_push_is_for_the_new_head(server, as_bob):
     other = server.clone("carol")
     other.review("pr", "checkout", "1")
     assert standing(other) == {"bob": "approved"}
+
+
+def test_a_summary_that_is_edited_on_gitlab_is_pulled(server, repo, bobs):
+    bobs.review("submit", "-m", "Summary.")
+    push(bobs)
+    bobs.review("push")
+    server.sign_in("ada")
+    repo.review("fetch")
+    pull(repo)
+    (discussion,) = server.request.discussions
+    (note,) = discussion["notes"]
+    place = f"/discussions/{discussion['id']}", note["id"]
+    server.edit("bob", place, note["body"].replace("Summary.", "Reworded."))
+    pull(repo)
+    assert repo.bodies() == ["Reworded."]
