@@ -1,7 +1,7 @@
 """`pr create`: open a pull request from the review's request."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack, nullcontext, suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -93,7 +93,14 @@ def _plan(
     body = wording.cut(request.body)
     home = remotes[0].repository
     new = NewPull(home, source.repository, branch, request.target, request.title, body)
-    return _Plan(host, new, _open_already(host, new))
+    if (number := _open_already(host, new)) is None:
+        # A fork's pull request may be in its parent, which need not be a remote.
+        with suppress(Rejected):
+            if parent := host.parent_of(home):
+                there = new._replace(repository=parent)
+                if found := _open_already(host, there):
+                    return _Plan(host, there, found)
+    return _Plan(host, new, number)
 
 
 def _open_already(host: Host[Forge], new: NewPull) -> int | None:

@@ -82,7 +82,10 @@ def test_what_is_missing_is_named_and_a_description_runs_nothing(hosted, repo):
 def test_from_a_fork_into_upstream(forge, hosted, repo, origin):
     bare, url = origin.clone("fork.git", "--bare"), hosted.remote.replace("octo", "ada")
     name = hosted.repository.replace("octo", "ada")
-    (hosted.shop.fork if forge == "github" else hosted.lab.project)(name, bare.path)
+    if forge == "github":
+        hosted.shop.fork(name, bare.path)
+    else:
+        hosted.lab.project(name, bare.path, hosted.project)
     repo.git("push", "origin", ":fix")
     repo.git("remote", "rename", "origin", "upstream")
     repo.git("remote", "add", "origin", url)
@@ -92,3 +95,7 @@ def test_from_a_fork_into_upstream(forge, hosted, repo, origin):
     opened = repo.json("pr", "create", "--yes")
     assert (opened["source"], opened["pull"]["repository"]) == (name, hosted.repository)
     assert (hosted.pulls(), repo.api.reviews()[0].request.branch) == (OPENED, "fix")
+
+    repo.git("remote", "remove", "upstream")
+    again = repo.json("pr", "create", "--yes")
+    assert (again["created"], again["pull"]) == (False, opened["pull"])
