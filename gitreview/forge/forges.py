@@ -1,5 +1,6 @@
 """Choose the forge that a pull request is on. No other module of the engine knows of one."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
@@ -24,6 +25,7 @@ T = TypeVar("T")
 Connection = AbstractContextManager[tuple[Host[Forge], list[Remote]]]
 """A host, and the clone's remotes on it."""
 
+_SHORT = re.compile(rf"(?P<repository>[^\s:#!]+)[#!]{locating.NUMBER}")
 _TRY_THE_NEXT = ("no_token", "bad_token", "no_pull_request")
 _CHOOSE = "To say which kind of forge a host is, run `git config review.forge github|gitea|gitlab`"
 
@@ -36,7 +38,7 @@ def find(ctx: Context, given: str | Pull | None, notify: Notify) -> Iterator[For
         site, repository, number = named
         remotes, is_main = [Remote(None, site.address, repository)], _is_main(site, repo)
         with _connect(site, remotes, notify, is_main=is_main) as (host, _):
-            yield host.pull(repository, number)
+            yield locating.named(host, repository, number)
     elif isinstance(given, Pull) or (given and _is_named_on_github(given)):
         with locate.find(repo, given, review, notify) as forge:
             yield forge
@@ -98,14 +100,14 @@ def _is_named_on_github(text: str) -> bool:
 
 def _named_elsewhere(repo: Repository, text: str) -> tuple[Site, str, int] | None:
     """OWNER/REPO#N is on GitHub, unless it names a remote that is on another forge alone."""
-    if (short := locate.SHORT.fullmatch(text.strip())) is None:
-        return sites.named_pull(text)
+    if (url := sites.named_pull(text)) or (short := _SHORT.fullmatch(text.strip())) is None:
+        return url
 
     def has_it(remotes: list[Remote]) -> bool:
         return any(r.repository.lower() == short["repository"].lower() for r in remotes)
 
     site = next((site for site, rows in _other_sites(repo).items() if has_it(rows)), None)
-    if site is None or has_it(on_github(repo)):
+    if site is None or (locate.named_pull(text) and has_it(on_github(repo))):
         return None
     return site, short["repository"], int(short["number"])
 

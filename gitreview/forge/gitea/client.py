@@ -17,7 +17,7 @@ class Client(client.Client):
     def __init__(self, site: sites.Site, token: tokens.Token, notify: Notify) -> None:
         name = sites.NAMES[site.kind]
         super().__init__(name, origins.GITEA, site.url, f"{site.url}/api/v1", notify, write_gap=0)
-        self.site, self.token_hint = site, tokens.hint_for(site)
+        self.site, self.token_hint = site, tokens.hint_for(site, token)
         self.access_hint = (
             "Use a token with the scopes write:repository, write:issue and read:user, "
             "of an account that may use the repository."

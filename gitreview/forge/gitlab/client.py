@@ -17,7 +17,7 @@ class Client(client.Client):
         # The hosted service takes 60 notes a minute, and others 300.
         gap = 1 if site.host == "gitlab.com" else 0.2
         super().__init__("GitLab", origins.GITLAB, site.url, f"{site.url}/api/v4", notify, gap)
-        self.site, self.token_hint = site, tokens.hint_for(site)
+        self.site, self.token_hint = site, tokens.hint_for(site, token)
         self.access_hint = "Use a token with the scope `api`, of a member of the project."
         self.sign_in("Bearer", token.secret)
         self._projects: dict[str | int, wire.Project | None] = {}

@@ -21,6 +21,7 @@ _READ_ATTEMPTS = 4
 _THROTTLED_ATTEMPTS = 4
 _THROTTLED_SECONDS = 60
 _REDIRECTS = 3
+_NO_SUCH_CALL = (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED)
 _NOT_SENT = (
     httpx.ConnectError,
     httpx.ConnectTimeout,
@@ -165,7 +166,14 @@ class Client:
         texts = (field(response, name) for name in ("message", "error_description", "error"))
         said = next(filter(None, texts), f"HTTP {response.status_code}")
         message = "; ".join(map(str, said)) if isinstance(said, list) else str(said)
-        return self._refusal(response.status_code, message)
+        error = self._refusal(response.status_code, message)
+        if response.status_code not in _NO_SUCH_CALL or loaded(response) is not None:
+            return error
+        hint = (
+            f"That is no answer of {self.name}'s API, which was looked for at {self.api}. "
+            f"Check the settings review.forge and review.{self.host}.url."
+        )
+        return type(error)(error.code, error.message, hint)
 
     def _refusal(self, status: int, message: str) -> RemoteError:
         host, message = self.host, self._scrubbed(message)

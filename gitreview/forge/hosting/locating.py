@@ -60,16 +60,25 @@ def _with_parents(host: Host[F], homes: Sequence[str]) -> Iterator[str]:
 def _by_number(host: Host[F], number: int, homes: Sequence[str], linked: Pull | None) -> F:
     if linked and linked.number == number:
         return host.pull(linked.repository, number)
+    hint = ""
     for home in _with_parents(host, homes):
         try:
             return host.pull(home, number)
-        except Missing:
-            continue
-    raise NotFound(
-        "no_pull_request",
-        f"there is no pull request {number} in {', '.join(homes)}",
-        "Check the number, and that the token may read the repository.",
-    )
+        except Missing as error:
+            hint = error.hint
+    raise NotFound("no_pull_request", _no_such(number, *homes), hint)
+
+
+def named(host: Host[F], repository: str, number: int) -> F:
+    """A forge's own words for what it does not find may be "not found", or "GetUserByName"."""
+    try:
+        return host.pull(repository, number)
+    except Missing as error:
+        raise Missing(error.code, _no_such(number, repository), error.hint) from None
+
+
+def _no_such(number: int, *repositories: str) -> str:
+    return f"there is no pull request {number} in {', '.join(repositories)}"
 
 
 def _of_branch(host: Host[F], repo: Repository, homes: Sequence[str], ended: Pull | None) -> F:

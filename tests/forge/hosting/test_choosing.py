@@ -92,7 +92,7 @@ def test_tokens(repo, fails):
     with fails("no_token"):
         tokens.token_for(gitea, "a/b")
     repo.git("config", "credential.https://a.test.helper", "!echo username=u; echo password=p; :")
-    assert tokens.token_for(gitea, "a/b") == ("p", "u")
+    assert tokens.token_for(gitea, "a/b") == ("p", "git's credential helper", "u")
     with fails("no_token"):
         tokens.token_for(forgejo, "a/b")
     os.environ.update(GITEA_TOKEN="tea\r\n", FORGEJO_TOKEN="jo")
@@ -113,6 +113,28 @@ def test_an_unknown_host_gets_nothing_until_it_is_named(server, repo):
     assert error(repo)["code"] == "bad_config"
     repo.git("config", "review.127.0.0.1.forge", "gitlab")
     assert repo.json("pr", "pull")["pull"]["forge"] == "GitLab"
+
+
+@only("gitlab")
+def test_a_bad_token_is_named_by_where_it_came_from(server, repo):
+    assert "came from GITLAB_TOKEN" in error(repo, GITLAB_TOKEN="expired")["hint"]
+    repo.git("config", "credential.helper", "!echo username=ada; echo password=expired; :")
+    assert "came from git's credential helper" in error(repo, GITLAB_TOKEN="")["hint"]
+
+
+@only("gitlab")
+@pytest.mark.parametrize("args", [(), ("1",)])
+def test_an_answer_that_is_not_the_apis_points_to_the_settings(server, repo, args):
+    server.wire.fail(404, "Not found.", times=100)
+    assert "review.forge and review.127.0.0.1.url" in error(repo, *args)["hint"]
+
+
+@only("gitlab")
+def test_a_merge_request_is_named_with_its_groups(server, repo):
+    for sign in "#!":
+        assert repo.json("pr", "pull", f"octo/web/shop{sign}1")["branch"] == "fix"
+    for name in ("octo/web/shop!9", f"{server.url[:-1]}9"):
+        assert error(repo, name)["message"] == "there is no pull request 9 in octo/web/shop"
 
 
 def test_a_port_that_is_named_as_another_forge_is_no_enterprise_server(repo):
