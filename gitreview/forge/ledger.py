@@ -67,8 +67,11 @@ class Ledger:
 
     def thread_id(self, key: str) -> str:
         """Our id for the thread that the forge has under this origin id."""
-        id = imported_id("t", self.origin(key))
-        return self._aliases.get(id, id)
+        return self.current_id(imported_id("t", self.origin(key)))
+
+    def current_id(self, thread: str) -> str:
+        """A pulled thread takes the id that its sender gave it, once their notes have come."""
+        return self._aliases.get(thread, thread)
 
     def id_of(self, thread: Thread) -> str:
         """A forge with no ids for threads calls one anew when its first comment is deleted."""
@@ -94,8 +97,7 @@ class Ledger:
 
     def _take(self, entry: Entry) -> None:
         event, origin = entry.event, entry.event.origin
-        thread = events.thread_of(event) or ""
-        thread = self._aliases.get(thread, thread)
+        thread = self.current_id(events.thread_of(event) or "")
         if isinstance(event, events.Delete):
             self.deleted[event.comment, entry.private] = event
         elif isinstance(event, events.Reopen):

@@ -39,7 +39,7 @@ def push(
                 bridge.warn(f"your verdict goes as a comment, as {reason}")
         _warn_of_stale_parts(bridge)
         staying = [f"{item.kind} {item.id}" for item in outbox.beyond_forge]
-        told = bridge.ctx.memory.read().unsendable.get(bridge.review, [])
+        told = _told_to_stay(bridge)
         if set(staying).difference(told):
             bridge.warn(
                 f"this {bridge.forge.name} lets no program resolve or reopen a thread, so that "
@@ -61,6 +61,13 @@ def push(
                 "repeat it with the same `--thread` options, or discard the review there"
             )
         return replace(bridge.report(), sent=sent, left=left, kept_local=outbox.kept_local)
+
+
+def _told_to_stay(bridge: Bridge) -> list[str]:
+    """The changes of status that an earlier push said it could not send."""
+    told = bridge.ctx.memory.read().unsendable.get(bridge.review, [])
+    pairs = (each.partition(" ") for each in told)
+    return [f"{kind} {bridge.ledger.current_id(thread)}" for kind, _, thread in pairs]
 
 
 def warn_about(bridge: Bridge, posts: Sequence[Post]) -> None:

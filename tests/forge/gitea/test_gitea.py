@@ -213,6 +213,19 @@ def test_resolving_stays_here_with_one_notice(server, repo):
     assert "3 in all" in notice
 
 
+def test_the_notice_is_not_repeated_when_the_threads_own_notes_come(server, repo, bobs):
+    bobs.api.comment("notes.txt", lines=1, body="Why?", draft=True)
+    bobs.review("submit")
+    bobs.review("pr", "push", "--yes")
+    bobs.review("push")
+    server.sign_in("ada")
+    repo.review("pr", "pull")
+    repo.api.resolve(repo.api.threads().threads[0].id)
+    assert repo.json("pr", "push", "--yes")["warnings"]
+    repo.review("fetch")
+    assert repo.json("pr", "push", "--yes")["warnings"] == []
+
+
 def test_a_server_that_describes_a_call_to_resolve_is_sent_it(server, repo):
     """No Gitea that has it can be installed here, so the relay answers for one."""
     comment = server.comment("bob", "notes.txt", 1, "Why?")
