@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from gitreview.forge import hunks, wording
 from gitreview.forge.gitea import threads, wire
 from gitreview.forge.gitea.client import Client
@@ -90,7 +92,10 @@ class GiteaPull:
         if not self._is_fresh:
             self.request = self._read_request()
         self._is_fresh = False
-        reviews, is_whole = self._reviews()
+        listed, is_whole = self._reviews()
+        self.request = replace(self.request, reviewers=_still_asked(self.request.reviewers, listed))
+        # An administrator is shown everyone's pending review.
+        reviews = [r for r in listed if r.state in wire.EVENTS.values() or self._is_my_pending(r)]
         placed = [each for review in reviews for each in self._comments(review)]
         self._places = {comment.id: at for comment, at in placed}
         path = f"{self._repository}/issues/{self.pull.number}/comments"
@@ -98,10 +103,7 @@ class GiteaPull:
         return Snapshot(threads.group(placed), list(map(self._review, reviews)), remarks, is_whole)
 
     def _reviews(self) -> tuple[list[wire.Review], bool]:
-        """An administrator is shown everyone's pending review. Requests for one are listed too."""
-        listed, is_whole = self._client.every(f"{self._path}/reviews", list[wire.Review])
-        public = wire.EVENTS.values()
-        return [r for r in listed if r.state in public or self._is_my_pending(r)], is_whole
+        return self._client.every(f"{self._path}/reviews", list[wire.Review])
 
     def _is_my_pending(self, review: wire.Review) -> bool:
         return review.state == wire.PENDING and review.user == self._client.me
@@ -229,6 +231,13 @@ class GiteaPull:
             is_pending=review.state == wire.PENDING,
             verdict="dismissed" if review.dismissed and verdict != "comment" else verdict,
         )
+
+
+def _still_asked(logins: list[str], reviews: list[wire.Review]) -> list[str]:
+    """A pull request's `requested_reviewers` also names everyone who has so much as replied."""
+    asked = {r.user.login for r in reviews if r.user and r.state == wire.ASKED}
+    unasked = {r.user.login for r in reviews if r.user} - asked
+    return [login for login in logins if login not in unasked]
 
 
 def _commit(review: wire.Review) -> str | None:

@@ -9,6 +9,7 @@ from gitreview.model.events import ObjectId, StoredVerdict
 EVENTS = {"comment": "COMMENT", "approve": "APPROVED", "request_changes": "REQUEST_CHANGES"}
 VERDICTS: dict[str, StoredVerdict] = {"APPROVED": "approve", "REQUEST_CHANGES": "request_changes"}
 PENDING = "PENDING"
+ASKED = "REQUEST_REVIEW"
 ACTIONS_USER = -2
 
 

@@ -62,6 +62,14 @@ def test_an_administrator_pulls_nobodys_pending_review(server, repo):
     assert [review["state"] for review in server.reviews()] == ["PENDING", "COMMENT"]
 
 
+def test_a_comment_makes_nobody_a_reviewer(server, repo):
+    for login in ("bob", "carol"):
+        server.comment(login, "notes.txt", 1, "Why?")
+    server.ask("bob")
+    repo.review("pr", "pull")
+    assert [each.email for each in repo.api.reviews()[0].request.reviewers] == ["bob"]
+
+
 def test_a_short_page_is_not_the_last(server, repo):
     """The server gives ten a page, of which one is hidden here."""
     server.draft("carol", "notes.txt", 1, "hidden")
