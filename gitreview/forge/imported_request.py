@@ -36,7 +36,8 @@ def if_changed(
         # Or someone who is asked both here and there would be listed twice.
         asked = {name: email for email, name in logins_of(repo, own).items()}
         people = {name: asked[name.lower()] for name in reviewers if name.lower() in asked} | people
-    involved = {login, *reviewers, *(r.login or "" for r in rounds)}
+    comments = (comment for thread in snapshot.threads for comment in thread.public_comments)
+    involved = {login, *reviewers, *(each.login or "" for each in (*rounds, *comments))}
     emails = {name: people[name] for name in sorted(involved) if people.get(name)}
     # A stranger's branch may be called `main`, or like one of ours.
     is_fork = (request.head_repository or "").lower() != forge.pull.repository.lower()

@@ -21,10 +21,9 @@ def fold_request(review: ReviewState, entries: Sequence[Entry]) -> None:
     pulled = [event for event in events if event.origin]
     latest = events[-1]
     version = next(each for each in reversed(review.versions) if each.head == latest.head)
-    # A forge knows people by login, and git by email.
-    emails = {k.lower(): v.lower() for event in pulled for k, v in (event.emails or {}).items()}
+    review.emails = {k.lower(): v.lower() for e in pulled for k, v in (e.emails or {}).items()}
     names = (name.lower() for each in (*own[-1:], *pulled[-1:]) for name in each.reviewers)
-    asked = dict.fromkeys(emails.get(name, name) for name in names)
+    asked = dict.fromkeys(review.emails.get(name, name) for name in names)
     # Nor does a forge know of stacks.
     stacked = own[-1] if own and own[-1].target == latest.target else latest
     request = review.request = RequestState(
@@ -51,7 +50,7 @@ def fold_request(review: ReviewState, entries: Sequence[Entry]) -> None:
     for round in review.rounds:
         author = round.event.author
         if not (round.private or author.agent or author.bot):
-            rounds.setdefault(emails.get(author.person, author.person), []).append(round.event)
+            rounds.setdefault(review.person(author), []).append(round.event)
     rounds.pop(request.author.person, None)
     earlier = {each.head for each in review.versions} - {version.head}
     request.reviewers = [_reviewer(*each, version, earlier) for each in rounds.items()]

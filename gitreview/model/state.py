@@ -177,6 +177,8 @@ class ReviewState(Struct):
     versions: list[Request] = []
     """The request as it was made each time, oldest first."""
     merged: Merge | None = None
+    emails: dict[str, str] = {}
+    """A forge knows people by login, and git by email. These are the logins with a known one."""
     updated: str = ""
     """The time of its latest event."""
     rounds: list[RoundState] = []
@@ -184,6 +186,9 @@ class ReviewState(Struct):
     threads: list[ThreadState] = []
     departed: list[ThreadState] = []
     """Threads that began here and followed their work to another review."""
+
+    def person(self, author: Author) -> str:
+        return self.emails.get(author.person, author.person)
 
     def verdicts(self) -> list[RoundState]:
         """Each participant's standing verdict. A round of comments alone changes none."""

@@ -244,3 +244,20 @@ def test_a_comment_that_went_in_a_summary_is_not_brought_back_into_it(
     for _ in range(2):
         assert repo.json("pr", "pull")["received"]["edits"] == 0
         assert conversations(repo) == [["On the whole."], ["Summary."]]
+
+
+def test_a_comment_is_its_writers_to_edit_whoever_pulled_it_first(server, repo, fails):
+    server.comment("bob", "lib/cart.py", 12, "Empty?")
+    repo.review("pr", "pull")
+    repo.review("push")
+    assert "git review pr sync" in repo.review("status")
+    (thread,) = repo.api.threads().threads
+    with fails("not_yours"):
+        repo.api.edit(thread.id, "Mine now.")
+
+    server.sign_in("bob")
+    bob = server.clone("bob")
+    bob.review("fetch")
+    bob.review("pr", "checkout", "1")
+    bob.api.edit(thread.id, "Empty cart?")
+    assert [item.kind for item in push_here(bob).sent] == ["edit"]

@@ -110,6 +110,8 @@ def _of_reviewer(result: views.Status, is_person: bool) -> Iterator[Step]:
 def _elsewhere(result: views.Status) -> Iterator[Step]:
     if result.role or result.open_requests:
         yield "inbox", "see what waits on you"
+    if result.review and result.review.pull and result.review.state == "open":
+        yield "pr sync", "exchange comments and verdicts with the pull request"
     for remote, events in result.unpushed.items():
         if events:
             yield f"push {remote}", f"share {count(events, 'event')}"

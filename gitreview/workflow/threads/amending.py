@@ -8,6 +8,7 @@ from gitreview.model import views
 from gitreview.model.errors import Refused
 from gitreview.model.events import Delete, Edit, Move
 from gitreview.model.state import CommentState, ThreadState
+from gitreview.store import queries
 from gitreview.workflow.core import lookup, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.core.writer import Writer, checked_body
@@ -35,7 +36,7 @@ def move(ctx: Context, id: str, given: str, lines: tuple[int, int] | None) -> vi
 def own_comment(ctx: Context, id: str) -> tuple[ThreadState, CommentState]:
     """A comment that the caller may reword or, for a thread's id, its first."""
     thread, (comment, *_) = lookup.comments(ctx, id)
-    _check_own(ctx, comment, "Answer it with `git review reply`.")
+    _check_own(ctx, thread, comment, "Answer it with `git review reply`.")
     return thread, comment
 
 
@@ -53,9 +54,9 @@ def delete(ctx: Context, id: str, force: bool) -> views.Thread:
     thread, comments = lookup.comments(ctx, id)
     for comment in comments:
         if ctx.caller.agent:
-            _check_own(ctx, comment, "Answer it with `git review reply` instead.")
+            _check_own(ctx, thread, comment, "Answer it with `git review reply` instead.")
         elif not force:
-            _check_own(ctx, comment, "Resolve the thread instead, or add `--force`.")
+            _check_own(ctx, thread, comment, "Resolve the thread instead, or add `--force`.")
         writer.add(Delete(**writer.on(thread), comment=comment.id), comment.private)
     writer.commit("Delete a comment")
     if len(comments) < len(thread.comments):
@@ -65,8 +66,9 @@ def delete(ctx: Context, id: str, force: bool) -> views.Thread:
     )
 
 
-def _check_own(ctx: Context, comment: CommentState, hint: str) -> None:
+def _check_own(ctx: Context, thread: ThreadState, comment: CommentState, hint: str) -> None:
     """A person answers for their agents' comments too. An agent, only for its own."""
     author, caller = comment.author, ctx.caller
-    if author.person != caller.person or caller.agent not in (None, author.agent):
+    person = queries.load_header(ctx.store, thread.review).person(author)
+    if caller.person not in (author.person, person) or caller.agent not in (None, author.agent):
         raise Refused("not_yours", f"comment {comment.id} was written by {author.name}", hint)
