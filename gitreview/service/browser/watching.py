@@ -18,6 +18,7 @@ from gitreview.git.worktree import signature
 from gitreview.model import paths
 from gitreview.model.errors import ReviewError
 from gitreview.service import page
+from gitreview.service.browser import worktrees
 from gitreview.service.service import Service
 from gitreview.store import waiters
 from gitreview.store.folder import Folder
@@ -44,6 +45,8 @@ class Changes:
         self._cheap = service.watch(lambda: self.opened), Watcher(lambda: waiters.read(folder))
         self._files = Watcher(lambda: {s.git_dir: self._ask_git(s) for s in self._worktrees()})
         self._new_folders: set[Path] = set()
+        self._misses = 0
+        """How many changes git has found that the system did not report."""
 
     def include(self, service: Service) -> None:
         """Watch its worktree too, until several others have been shown."""
@@ -59,8 +62,12 @@ class Changes:
             longest = max(_UNPROMPTED_SECONDS, _UNPROMPTED_RESTS * rest)
             is_due = is_reported or time.monotonic() - asked >= longest
             while is_due and time.monotonic() - asked < rest and not stop.wait(_STEP_SECONDS):
-                yield from _if_changed(*self._cheap)
-            yield from _if_changed(*self._cheap, *[self._files] * is_due)
+                if _any_changed(*self._cheap):
+                    yield
+            has_news, has_edits = _any_changed(*self._cheap), is_due and self._files.changed()
+            self._misses += has_edits and not is_reported
+            if has_news or has_edits:
+                yield
             asked = time.monotonic() if is_due else asked
 
     def _worktrees(self) -> list[Service]:
@@ -73,7 +80,8 @@ class Changes:
                 staged = signature(repo.git_dir / "index")
                 ignored = tree and {path: tree.signature(path) for path in self.opened}
                 state = current_files(ctx).state
-                return state, repo.head, repo.remote_branches, viewed, staged, ignored
+                held = service is self._service and worktrees.of_branches(repo)
+                return state, repo.head, repo.remote_branches, viewed, staged, ignored, held
         except ReviewError as error:
             return error.message
 
@@ -82,8 +90,9 @@ class Changes:
         while not stop.is_set():
             try:
                 yield from self._reports(stop)
-            except (OSError, RuntimeError, ReviewError):
-                # The system limits how many folders are watched, and a folder can go at any time.
+            except (OSError, RuntimeError, UnicodeError, ReviewError):
+                # The system limits how many folders are watched, a folder can go at any time, and
+                # watchfiles takes only names in UTF-8.
                 for _ in range(50):
                     if stop.wait(_WITHOUT_REPORTS_SECONDS):
                         return
@@ -93,7 +102,7 @@ class Changes:
         """Ends when there is another folder to watch."""
         from watchfiles import Change, watch
 
-        watched = self._others.keys()
+        watched = self._basis()
         batches = watch(
             *self._folders(),
             watch_filter=None,
@@ -112,13 +121,17 @@ class Changes:
             inner = (Path(folder) for path in added for folder, _, _ in os.walk(path))
             if new := set(islice(inner, _MOST_NEW_FOLDERS)):
                 self._new_folders = set(islice((*new, *self._new_folders), _MOST_NEW_FOLDERS))
-            if new or watched != self._others.keys():
+            if new or watched != self._basis():
                 return
 
+    def _basis(self) -> object:
+        """When it changes, the folders are listed again. A worktree may have been made anew."""
+        return self._misses, {each: signature(each / "gitdir") for each in self._others}
+
     def _folders(self) -> list[Path]:
-        """Those that hold files which git tracks or would add, and so no build's output."""
+        """Those in which git tracks files or would add them, and so no build's output."""
         common = self._service.common_dir
-        found = {common / "review", *self._new_folders}
+        found = {common / "review", common / "worktrees", *self._new_folders}
         for kind in ("heads", "remotes"):
             found.update(Path(each) for each, _, _ in os.walk(common / "refs" / kind))
         for service in self._worktrees():
@@ -126,15 +139,33 @@ class Changes:
             if (root := service.root) and root.is_dir() and service.git_dir.is_dir():
                 names = {p.rpartition("/")[0] for p in page.all_paths(service) if p[0] != '"'}
                 inner = [Path(paths.to_native(name)) for name in ("", *names)]
-                found.update(root / each for folder in inner for each in (folder, *folder.parents))
+                filled = {root / each for folder in inner for each in (folder, *folder.parents)}
+                found.update(filled, islice(_vacant(service, root, filled), _MOST_NEW_FOLDERS))
         return [folder for folder in found if _is_folder(str(folder))]
 
 
-def _if_changed(*watchers: Watcher) -> Iterator[None]:
+def _vacant(service: Service, root: Path, filled: set[Path]) -> Iterator[Path]:
+    """The folders that hold no file for git, and that it does not ignore. Outer ones come first."""
+    with service.session.context() as ctx:
+        tree, level = ctx.tree, list(filled)
+    while tree and level:
+        inner = (each for folder in level for each in _subfolders(folder) if each not in filled)
+        named = {paths.from_bytes(os.fsencode(p.relative_to(root).as_posix())): p for p in inner}
+        plain = {n for n in named if n[0] != '"' and paths.is_safe(n) and tree.is_folder(n)}
+        plain = {name for name in plain if not os.path.lexists(named[name] / ".git")}
+        level = [named[name] for name in plain - tree.ignored(plain)]
+        yield from level
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    _, names, _ = next(os.walk(folder), ("", [], []))
+    return [folder / name for name in names]
+
+
+def _any_changed(*watchers: Watcher) -> bool:
     # Each is asked, so that one change is not reported twice.
     changes = [watcher.changed() for watcher in watchers]
-    if any(changes):
-        yield
+    return any(changes)
 
 
 def _is_folder(path: str) -> bool:

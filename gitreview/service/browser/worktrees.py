@@ -37,5 +37,10 @@ def other_with_the_branch(ctx: Context) -> Path | None:
     branch = review.request.branch if review.request else review.branch
     if review.phase != "open" or not branch or branch == repo.head.branch:
         return None
-    root = switching.checkouts(repo).get(branch)
-    return root if root and root != repo.root and root.is_dir() else None
+    return of_branches(repo).get(branch)
+
+
+def of_branches(repo: Repository) -> dict[str, Path]:
+    """The other worktrees, by the branch that each has."""
+    found = switching.checkouts(repo) if (repo.common_dir / "worktrees").is_dir() else {}
+    return {branch: root for branch, root in found.items() if root != repo.root and root.is_dir()}
