@@ -54,6 +54,23 @@ def test_it_says_who_can_read_each_comment(change, origin):
         assert label in html.partition("</header>")[0]
 
 
+def test_text_that_a_merge_overtakes(change, origin):
+    change.commit()
+    change.api.request()
+    change.api.submit("approve")
+    client = Client(change)
+    (page,) = elements(client.get("/reviews/fix").text, having="data-tree")
+    client.review = page["data-review"]
+    change.review("merge")
+    refusal = client.post("submit", verdict="comment", body="Late.", tree=page["data-tree"]).json()
+    assert "Your text stays here" in refusal["text"]
+
+    assert "a new review" in client.post("write", body="Late.").json()["message"]
+    html = client.get(f"/reviews/{client.review}").text
+    assert "Not pushed" in html.split("<article")[1].partition("</header>")[0]
+    assert "has been merged" in elements(html, having="data-closed")[0]["data-closed"]
+
+
 def test_a_verdict_on_a_request_says_that_it_needs_a_push(repo, origin, bob):
     begin(bob)
     bob.api.request()

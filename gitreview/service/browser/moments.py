@@ -70,7 +70,7 @@ def standing(service: Service, shown: Page) -> Standing:
         agents = {w.agent for w in waiters.read(folder) if w.agent and w.review == review}
         working = {id: claim.agent for id, claim in claims.read(folder).items() if claim.agent}
         elsewhere = worktrees.other_with_the_branch(ctx)
-        return Standing(remote, _unpushed(ctx, remote, review), sorted(agents), working, elsewhere)
+        return Standing(remote, _unpushed(ctx, remote, shown), sorted(agents), working, elsewhere)
 
 
 def remote_of(service: Service) -> str | None:
@@ -123,16 +123,17 @@ def _remote(ctx: Context) -> str | None:
         return None
 
 
-def _unpushed(ctx: Context, remote: str | None, review: str) -> frozenset[str]:
+def _unpushed(ctx: Context, remote: str | None, shown: Page) -> frozenset[str]:
     store = ctx.store
     theirs = store.tips.remotes.get(remote or "")
     if remote is None or theirs == store.tips.ref:
         return frozenset()
     ours = store.log.notes.compare(store.tips.ref, theirs)[0].events if theirs else None
-    events = (
-        entry.event
-        for entry in queries.review_entries(store, review)
-        if not entry.private and (ours is None or entry.id in ours)
-    )
+    entries = queries.review_entries(store, shown.review)
+    # A page also shows some threads of other reviews, such as a later one of the same name.
+    own = {getattr(entry.event, "thread", None) for entry in entries}
+    if guests := {thread.id for thread in shown.threads} - own:
+        entries = [*entries, *queries.thread_entries(store, guests)]
+    events = (e.event for e in entries if not e.private and (ours is None or e.id in ours))
     named = (getattr(event, "comment", None) or getattr(event, "round", None) for event in events)
     return frozenset(filter(None, named))

@@ -111,7 +111,7 @@ async function showPast(form, { path, lines = [0, 0] }) {
 
 /** On lines, on a file, or with neither on the whole review. @param {Partial<Place>} place */
 export function comment({ path, side = "new", lines } = {}) {
-  if ("closed" in page.dataset) return tell("This review is closed. Reopen it in its overview.");
+  if (page.dataset.closed) return tell(page.dataset.closed);
   const file = fileOf(path);
   if (file && !blobOf(file, side)) side = "old";
   const blob = file && blobOf(file, side);

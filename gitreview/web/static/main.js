@@ -50,10 +50,8 @@ function searchReviews() {
 
 for (const module of [live, actions, editor, keys]) module.start();
 on("click", "#toggle-theme", keys.toggleTheme);
-if (page.dataset.screen === "inbox") {
-  searchReviews();
-  noticeMerges();
-}
+if (page.dataset.screen === "inbox") searchReviews();
+if (page.dataset.screen === "inbox" || page.dataset.screen === "overview") noticeMerges();
 if (page.dataset.screen === "changes") {
   for (const module of [files, sidebar, search, going]) module.start();
   selection.start(composer.comment);

@@ -8,6 +8,8 @@
 const isKept = (node) => node instanceof Element && node.hasAttribute("data-keep");
 /** @param {Node} node */
 const isAdded = (node) => node instanceof Element && node.matches(".composer");
+/** If it vanished, the rest of a sentence would be taken for shortcuts. @param {Node} node */
+const isTypedIn = (node) => node instanceof Element && node.matches("dialog[open]:has(.editor)");
 /** @param {Node} node */
 const idOf = (node) => (node instanceof Element ? node.id : "");
 
@@ -37,10 +39,12 @@ function copyAttributes(old, fresh) {
 /** @type {(old: Element, fresh: Element) => void} */
 function morphChildren(old, fresh) {
   const wanted = new Set([...fresh.childNodes].map(idOf));
+  /** @param {Node} node */
+  const isGone = (node) => idOf(node) && !wanted.has(idOf(node));
   for (const node of Array.from(old.childNodes)) {
-    if (idOf(node) && !wanted.has(idOf(node))) node.remove();
+    if (isGone(node) && !isTypedIn(node)) node.remove();
   }
-  const spare = [...old.childNodes].filter((node) => !isAdded(node));
+  const spare = [...old.childNodes].filter((node) => !isAdded(node) && !isGone(node));
   let at = 0;
   for (const node of Array.from(fresh.childNodes)) {
     const id = idOf(node);

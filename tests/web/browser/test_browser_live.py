@@ -109,6 +109,20 @@ def test_the_inbox_notices_a_merge_made_with_git(change, serve, page):
     expect(page.get_by_role("link", name="Closed 1")).to_be_visible()
 
 
+def test_the_overview_notices_a_merge_and_leaves_a_verdict_that_is_being_typed(change, serve, page):
+    change.commit()
+    change.api.request(push=False)
+    page.goto(serve(change).address.replace("/?", "/reviews/fix?"))
+    page.keyboard.press("S")
+    page.keyboard.type("Half a tho")
+    change.git("branch", "--force", "main", "fix")
+    expect(page.locator("#gate")).to_contain_text("It landed on main")
+    page.keyboard.type("ught.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#submit")).to_contain_text("takes no more verdicts")
+    expect(page.get_by_label("Summary")).to_have_value("Half a thought.")
+
+
 def test_an_agent_in_another_worktree_is_followed(repo, serve, page):
     other = repo.worktree("other", "-b", "fix").write("deep/new.py", "x = 1\n")
     other.api.comment("deep/new.py", lines=1, body="Two.", suggest="x = 2")
