@@ -15,10 +15,8 @@ from threading import Event
 from gitreview.checkout.files import current_files
 from gitreview.checkout.watching import Watcher
 from gitreview.git.worktree import signature
-from gitreview.model import paths
 from gitreview.model.errors import ReviewError
-from gitreview.service import page
-from gitreview.service.browser import worktrees
+from gitreview.service.browser import folders, worktrees
 from gitreview.service.service import Service
 from gitreview.store import waiters
 from gitreview.store.folder import Folder
@@ -28,7 +26,6 @@ _TICK_SECONDS = 0.5
 _UNPROMPTED_SECONDS = 5
 _UNPROMPTED_RESTS = 100
 _WITHOUT_REPORTS_SECONDS = 0.6
-_MOST_NEW_FOLDERS = 500
 _MOST_OTHER_WORKTREES = 3
 _BOOKKEEPING = re.compile(r"review[/\\](?:waiting-\w+\.json|\w+\.sqlite.*|lock)$")
 
@@ -104,7 +101,7 @@ class Changes:
 
         watched = self._basis()
         batches = watch(
-            *self._folders(),
+            *folders.to_watch(self._worktrees(), self._new_folders),
             watch_filter=None,
             recursive=False,
             stop_event=stop,
@@ -117,10 +114,12 @@ class Changes:
         for number, batch in enumerate(batches):
             # The first stands for whatever happened before the watch began.
             yield number == 0 or any(not _BOOKKEEPING.search(path) for _, path in batch)
-            added = [path for kind, path in batch if kind == Change.added and _is_folder(path)]
+            added = [
+                path for kind, path in batch if kind == Change.added and folders.is_folder(path)
+            ]
             inner = (Path(folder) for path in added for folder, _, _ in os.walk(path))
-            if new := set(islice(inner, _MOST_NEW_FOLDERS)):
-                self._new_folders = set(islice((*new, *self._new_folders), _MOST_NEW_FOLDERS))
+            if new := set(islice(inner, folders.MOST_EXTRA)):
+                self._new_folders = set(islice((*new, *self._new_folders), folders.MOST_EXTRA))
             if new or watched != self._basis():
                 return
 
@@ -128,45 +127,8 @@ class Changes:
         """When it changes, the folders are listed again. A worktree may have been made anew."""
         return self._misses, {each: signature(each / "gitdir") for each in self._others}
 
-    def _folders(self) -> list[Path]:
-        """Those in which git tracks files or would add them, and so no build's output."""
-        common = self._service.common_dir
-        found = {common / "review", common / "worktrees", *self._new_folders}
-        for kind in ("heads", "remotes"):
-            found.update(Path(each) for each, _, _ in os.walk(common / "refs" / kind))
-        for service in self._worktrees():
-            found |= {service.git_dir, service.git_dir / "review"}
-            if (root := service.root) and root.is_dir() and service.git_dir.is_dir():
-                names = {p.rpartition("/")[0] for p in page.all_paths(service) if p[0] != '"'}
-                inner = [Path(paths.to_native(name)) for name in ("", *names)]
-                filled = {root / each for folder in inner for each in (folder, *folder.parents)}
-                found.update(filled, islice(_vacant(service, root, filled), _MOST_NEW_FOLDERS))
-        return [folder for folder in found if _is_folder(str(folder))]
-
-
-def _vacant(service: Service, root: Path, filled: set[Path]) -> Iterator[Path]:
-    """The folders that hold no file for git, and that it does not ignore. Outer ones come first."""
-    with service.session.context() as ctx:
-        tree, level = ctx.tree, list(filled)
-    while tree and level:
-        inner = (each for folder in level for each in _subfolders(folder) if each not in filled)
-        named = {paths.from_bytes(os.fsencode(p.relative_to(root).as_posix())): p for p in inner}
-        plain = {n for n in named if n[0] != '"' and paths.is_safe(n) and tree.is_folder(n)}
-        plain = {name for name in plain if not os.path.lexists(named[name] / ".git")}
-        level = [named[name] for name in plain - tree.ignored(plain)]
-        yield from level
-
-
-def _subfolders(folder: Path) -> list[Path]:
-    _, names, _ = next(os.walk(folder), ("", [], []))
-    return [folder / name for name in names]
-
 
 def _any_changed(*watchers: Watcher) -> bool:
     # Each is asked, so that one change is not reported twice.
     changes = [watcher.changed() for watcher in watchers]
     return any(changes)
-
-
-def _is_folder(path: str) -> bool:
-    return os.path.isdir(path) and not os.path.islink(path)
