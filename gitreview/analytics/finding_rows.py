@@ -65,11 +65,14 @@ _FROM_THREADS = f"""
 """
 
 
-def refresh(db: sqlite3.Connection, changed: Collection[str]) -> None:
-    chosen = (array(changed),)
-    old = f"FROM findings WHERE key IN {ANY}"
+def remove(db: sqlite3.Connection, findings: Collection[str]) -> None:
+    chosen, old = (array(findings),), f"FROM findings WHERE key IN {ANY}"
     db.execute(f"DELETE FROM search WHERE rowid IN (SELECT id {old})", chosen)
     db.execute(f"DELETE {old}", chosen)
+
+
+def add(db: sqlite3.Connection, findings: Collection[str]) -> None:
+    chosen = (array(findings),)
     threads = {row[0]: (Finding(*row[:-1]), row[-1]) for row in db.execute(_FROM_THREADS, chosen)}
     stored: dict[str, list[Finding]] = defaultdict(list)
     for finding in _stored(db, chosen):

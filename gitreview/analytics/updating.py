@@ -59,7 +59,9 @@ def _derive(db: sqlite3.Connection, changed: set[str], progress: Progress | None
     is_first = not db.execute("SELECT 1 FROM findings LIMIT 1").fetchone()
     with schema.indexed_afterwards(db, "findings") if is_first else nullcontext():
         for batch in _batches(sorted(changed), "findings", progress):
-            finding_rows.refresh(db, batch)
+            if not is_first:
+                finding_rows.remove(db, batch)
+            finding_rows.add(db, batch)
     schema.set_state(db, rows=passes.fingerprint(db))
 
 

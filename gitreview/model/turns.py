@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -28,11 +29,12 @@ def speaker(author: Author) -> str:
     return f"{author.person} {author.agent}" if author.agent else author.person
 
 
-def mentions_of(author: Author) -> set[str]:
+@lru_cache
+def mentions_of(author: Author) -> frozenset[str]:
     """The ways to call on someone in a comment."""
     words = author.name.split()
     names = author.email, author.email.partition("@")[0], author.login, "".join(words), *words[:1]
-    return {f"@{name.lower()}" for name in names if name}
+    return frozenset(f"@{name.lower()}" for name in names if name)
 
 
 def turns(review: ReviewState) -> Iterator[Turn]:

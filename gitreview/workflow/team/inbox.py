@@ -108,9 +108,11 @@ class _Reader:
         return policy.emails_of(self._person) if policy else {self._person}
 
     def turns(self, review: Summary) -> list[Turn]:
+        if not (turns := review.turns()):
+            return []
         wrote_it = review.request is None and review.branch in self._own_branches
         names = *(self._emails if review.request else ()), *[BRANCH_AUTHOR] * wrote_it
-        return turns_of(self._ctx.author, review.turns(), *names)
+        return turns_of(self._ctx.author, turns, *names)
 
     def reason(
         self, review: Summary, request: RequestState | None, turns: list[Turn]
