@@ -21,6 +21,9 @@ STAMP = {"v": 1, "clock": 1, "ts": "2026-06-15T10:00:00.000Z", "author": ADA}
 
 @pytest.fixture(autouse=True)
 def little_memory(monkeypatch):
+    """So that a review's events are partly decoded, partly in memory and partly in the file."""
+    monkeypatch.setattr(spool, "_ROOM_DECODED", 100_000)
+    monkeypatch.setattr(spool, "_ROOM_TO_INDEX_ONE", 0)
     monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", 100_000)
 
 

@@ -134,7 +134,7 @@ class Indexer:
 
         index = self.index
         earlier = set(index.reviews())
-        with Spool(tree == "private") as spool:
+        with Spool(tree == "private", len(ids)) as spool:
             with self._adding(tree, spool.keeping(self._notes(tree).contents(ids))):
                 new = list(filter(earlier.isdisjoint, index.circles(spool.reviews)))
                 making = spool.start_summing(new, index.purged())

@@ -1,7 +1,7 @@
 """Sum up new reviews from the events that are being indexed, with no second trip to git.
 
 Git reads packed events quickly only in its own order, and the fold needs them review by review.
-What does not fit in memory meanwhile waits in a temporary file that has no name.
+As many as there is room for are kept decoded. The rest wait in a temporary file that has no name.
 """
 
 from array import array
@@ -21,6 +21,8 @@ from gitreview.model.fold import fold_each
 from gitreview.store.index.summaries import encoded_summary
 from gitreview.store.notes import Content, Reading
 
+# Of events' text, which takes twice that once decoded. Indexing needs some for each event too.
+_ROOM_DECODED, _ROOM_TO_INDEX_ONE = 96 << 20, 160
 _BYTES_IN_MEMORY = 32 << 20
 _REVIEWS_AT_ONCE = 100
 _Part = list[tuple[str, bytes]]
@@ -30,14 +32,20 @@ _PART = msgspec.msgpack.Decoder(_Part)
 class Spool(ExitStack):
     """It is only a short cut. A review that it leaves out is summed up when it is asked for."""
 
-    def __init__(self, private: bool) -> None:
+    def __init__(self, private: bool, count: int) -> None:
         super().__init__()
         self._private = private
-        self.reviews: dict[str, _Part] = defaultdict(list)
-        """Each review that has come by, with those of its events that are in memory."""
+        self._room = _ROOM_DECODED - count * _ROOM_TO_INDEX_ONE
+        self._decoded: dict[str, list[Entry]] = defaultdict(list)
+        self._unwritten: dict[str, _Part] = defaultdict(list)
         # Where each earlier part of a review starts in the file, and how long it is.
         self._places: dict[str, array[int]] = defaultdict(lambda: array("Q"))
         self._is_whole = True
+
+    @property
+    def reviews(self) -> Set[str]:
+        """Each that has come by."""
+        return self._decoded.keys() | self._unwritten.keys()
 
     @cached_property
     def _file(self) -> IO[bytes]:
@@ -51,15 +59,20 @@ class Spool(ExitStack):
                 yield id, content
                 continue
             event = decode(content)
-            if not isinstance(event, str) and type(event) is not Stored:
-                self.reviews[event.review].append((id, content))
+            if isinstance(event, str) or type(event) is Stored:
+                pass
+            elif self._room >= len(content):
+                self._room -= len(content)
+                self._decoded[event.review].append(Entry(id, event, self._private))
+            else:
+                self._unwritten[event.review].append((id, content))
                 if (size := size + len(content)) > _BYTES_IN_MEMORY:
                     self._write_out()
                     size = 0
             yield id, event
 
     def _write_out(self) -> None:
-        for review, part in self.reviews.items():
+        for review, part in self._unwritten.items():
             if part and self._is_whole:
                 self._is_whole, data = False, msgspec.msgpack.encode(part)
                 with suppress(OSError):
@@ -88,16 +101,17 @@ class Spool(ExitStack):
         ]
 
     def _entries(self, reviews: Collection[str], purged: Set[str]) -> list[Entry] | None:
+        entries: list[Entry] = []
         stored: _Part = []
         for review in reviews:
+            entries += self._decoded.pop(review, ())
             places = iter(self._places.pop(review, ()))
             for start in places:
                 self._file.seek(start)
                 stored += _PART.decode(self._file.read(next(places)))
-            stored += self.reviews.pop(review, ())
-        entries = []
+            stored += self._unwritten.pop(review, ())
         for id, content in stored:
-            if isinstance(event := decode(content), str) or id in purged:
+            if isinstance(event := decode(content), str):
                 return None
             entries.append(Entry(id, event, self._private))
-        return entries
+        return entries if purged.isdisjoint(entry.id for entry in entries) else None
