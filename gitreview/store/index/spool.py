@@ -43,9 +43,9 @@ class Spool(ExitStack):
         self._is_whole = True
 
     @property
-    def reviews(self) -> Set[str]:
-        """Each that has come by."""
-        return self._decoded.keys() | self._unwritten.keys()
+    def reviews(self) -> list[str]:
+        """Each that has come by, in the order in which the file holds them."""
+        return list(self._unwritten | self._decoded)
 
     @cached_property
     def _file(self) -> IO[bytes]:
