@@ -69,6 +69,8 @@ def delete(ctx: Context, id: str, force: bool) -> views.Thread:
 def _check_own(ctx: Context, thread: ThreadState, comment: CommentState, hint: str) -> None:
     """A person answers for their agents' comments too. An agent, only for its own."""
     author, caller = comment.author, ctx.caller
-    person = queries.load_header(ctx.store, thread.review).person(author)
-    if caller.person not in (author.person, person) or caller.agent not in (None, author.agent):
+    person = author.person
+    if person != caller.person:
+        person = queries.load_header(ctx.store, thread.review).person(author)
+    if person != caller.person or caller.agent not in (None, author.agent):
         raise Refused("not_yours", f"comment {comment.id} was written by {author.name}", hint)
