@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ class Objects:
         self,
         folder: Path,
         format: ObjectFormat,
-        database: Database,
+        open_database: Callable[[], Database],
         fetch: Callable[[str], object] = lambda id: None,
     ) -> None:
         """`fetch` is asked once for an absent tree that a commit or a tree names."""
@@ -57,15 +57,21 @@ class Objects:
         self.empty_tree = format.id_of("tree", b"")
         """Git knows it even where it is not stored."""
         self._folder = folder
-        self._database = database
+        self._open_database = open_database
         self._fetch = cache(fetch)
         self._id_bytes = format.digits // 2
         self._rows = re.compile(rb"(?s)([0-7]{1,7} ([^\0]+)\0.{%d})" % self._id_bytes).findall
         self._headers: dict[str, tuple[str, int]] = {}
         self._trees: dict[str, _Tree] = {}
 
+    @cached_property
+    def _database(self) -> Database:
+        """Opened late, as loading libgit2 is a third of a command's start-up."""
+        return self._open_database()
+
     def close(self) -> None:
-        self._database.close()
+        if "_database" in vars(self):
+            self._database.close()
 
     def blob_id(self, data: bytes) -> str:
         """The id that these bytes have as a blob here. Nothing is written."""

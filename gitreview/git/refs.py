@@ -1,7 +1,7 @@
 """Read refs, and move them by compare-and-swap."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,16 +21,20 @@ def read_refs(git: Git, *patterns: str) -> dict[str, str]:
     return {name: id for kind, id, name in rows if kind == "commit"}
 
 
-def read_named_refs(git: Git, objects: Objects, files: Path | None, *names: str) -> dict[str, str]:
+def read_named_refs(
+    git: Git, objects: Objects, files: Path | None, *names: str, known: Collection[str] = ()
+) -> dict[str, str]:
     """As `read_refs`. Every command asks this, so git is not started where plain files answer.
 
-    `files` is the git directory, if its refs are kept in the usual way.
+    `files` is the git directory, if its refs are kept in the usual way. The `known` ids are
+    taken for commits without a look at the objects.
     """
     with suppress(OSError, ValueError):
         if files:
             found = {name: id for name in names if (id := _from_files(files, name))}
             if all(
-                len(id) == objects.format.digits and objects.is_commit(id) for id in found.values()
+                len(id) == objects.format.digits and (id in known or objects.is_commit(id))
+                for id in found.values()
             ):
                 return found
     return {name: id for name, id in read_refs(git, *names).items() if name in names}

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitreview.git.database import Database
-from gitreview.git.database.libgit2 import Libgit2Database
 from gitreview.git.hashing import FORMATS, SHA1
 from gitreview.git.objects import Objects
 from gitreview.git.process import (
@@ -75,14 +74,19 @@ class Repository:
         """Open a folder of objects in this repository's format, and others to read from."""
         # A clone made with `--filter=tree:0` lacks trees, which git fetches when it is asked.
         fetch = partial(self.git.answer, "cat-file", "-t", "--")
+        return Objects(folder, self.object_format, lambda: self._open(folder, *fallbacks), fetch)
+
+    def _open(self, folder: Path, *fallbacks: Path) -> Database:
         if self.object_format == SHA1:
-            return Objects(folder, SHA1, Libgit2Database(folder, *fallbacks), fetch)
+            from gitreview.git.database.libgit2 import Libgit2Database
+
+            return Libgit2Database(folder, *fallbacks)
         from gitreview.git.database.piped import PipedDatabase
 
         git = self.git.with_objects(folder, *fallbacks)
         database = PipedDatabase(git, self.object_format, bool(self.promisors))
         self._piped.append(database)
-        return Objects(folder, self.object_format, database, fetch)
+        return database
 
     @cached_property
     def _piped(self) -> list[Database]:

@@ -17,7 +17,16 @@ _RACE_ATTEMPTS = 3
 
 
 def fetch(store: Store, remote: str) -> Exchange:
+    download(store, remote)
+    return take_in(store, remote)
+
+
+def download(store: Store, remote: str) -> None:
+    """Move our copy of the remote's ref, and no other."""
     network.fetch(store.repo, remote, store.log.refspec(remote))
+
+
+def take_in(store: Store, remote: str) -> Exchange:
     with store.writing(except_remote=remote):
         return Exchange(remote, received=store.absorb(remote), sent=0)
 
@@ -33,6 +42,9 @@ def push(store: Store, remote: str, *, dry_run: bool = False) -> Exchange:
         return network.Update(ours) if ours and ours != theirs and not dry_run else None
 
     _send(store, remote, prepare)
+    if sent and not dry_run:
+        # Else the next command has to find out that the remote's new tip brings nothing.
+        received += take_in(store, remote).received
     return Exchange(remote, received, sent, dry_run)
 
 
@@ -78,8 +90,9 @@ def _send(
                 return
         result = network.push(repo, remote, log.ref, tracking, update)
         if not result.returncode:
+            known = update.commit, theirs or ""
             # Git has moved the tracking ref already where the remote is enrolled.
-            if (tracked := log.tips().remotes.get(remote)) != update.commit:
+            if (tracked := log.tips(known).remotes.get(remote)) != update.commit:
                 swap_refs(repo.git, repo.common_dir, {tracking: (tracked, update.commit)})
             return
     raise RemoteError(
@@ -95,4 +108,4 @@ def unpushed(store: Store, remote: str) -> int:
     if theirs is None:
         counts = store.query(Index.counts)
         return sum(count for kind, count in counts.items() if kind != "private")
-    return len(store.log.notes.compare(store.tips.ref, theirs)[0].events)
+    return len(store.log.notes.compare(theirs, store.tips.ref)[1].events)

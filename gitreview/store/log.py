@@ -55,14 +55,13 @@ class SharedLog:
             if self.refspec(remote) in self.repo.config.get(f"remote.{remote}.fetch", ())
         ]
 
-    def tips(self) -> Tips:
+    def tips(self, known: Collection[str] = ()) -> Tips:
         repo = self.repo
         tracking = {remote: self.tracking_ref(remote) for remote in repo.remotes}
         names = self.ref, self.kept_ref, *tracking.values()
         is_plain = repo.setting("extensions.refstorage") in (None, "files")
-        refs = read_named_refs(
-            repo.git, repo.objects, repo.common_dir if is_plain else None, *names
-        )
+        files = repo.common_dir if is_plain else None
+        refs = read_named_refs(repo.git, repo.objects, files, *names, known=known)
         remotes = {remote: refs[name] for remote, name in tracking.items() if name in refs}
         return Tips(refs.get(self.ref), refs.get(self.kept_ref), remotes)
 
@@ -85,6 +84,13 @@ class SharedLog:
         purged = self.notes.purged_by(gained.events)
         return self.notes.unite(tips.ref, lost.events, "Restore review events", purged=purged)
 
+    def only_adds(self, local: str, remote: str) -> bool:
+        """Whether our tip is one commit on the remote's, which adds events and drops nothing."""
+        if self.repo.parents_of(local) != [remote]:
+            return False
+        gone, came = self.notes.compare(remote, local)
+        return bool(came.events) and not any(gone)
+
     def rebased(
         self, local: str, remote: str, theirs: Delta, ours: Delta, purged: Collection[str]
     ) -> str:
@@ -92,9 +98,6 @@ class SharedLog:
 
         A second parent would be refused from a shallow clone, and would bring purged blobs along.
         """
-        only_adds = ours.events and not (theirs.events or theirs.foreign or purged)
-        if only_adds and self.repo.parents_of(local) == [remote]:
-            return local
         foreign: dict[bytes, TreeEntry] = dict(ours.foreign)
         if clashes := foreign.keys() & theirs.foreign.keys():
             # The remote's version wins, unless only we have changed that note.

@@ -5,7 +5,7 @@ It holds private events, and copies of the blobs that threads and rounds refer t
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from gitreview.git.commits import write_blobs
@@ -31,10 +31,10 @@ class PrivateStore:
     def notes(self) -> Notes:
         return Notes(self.git, self._repo.objects_in(self.path / "objects"), self._repo)
 
-    def tip(self, ref: str) -> str | None:
+    def tip(self, ref: str, known: Collection[str] = ()) -> str | None:
         if not self.exists:
             return None
-        return read_named_refs(self.git, self.notes.objects, self.path, ref).get(ref)
+        return read_named_refs(self.git, self.notes.objects, self.path, ref, known=known).get(ref)
 
     def create(self) -> None:
         """Build the repository aside and rename it in. The caller holds the lock."""

@@ -31,9 +31,10 @@ class Refs:
     def log(self) -> SharedLog:
         return SharedLog(self._repo)
 
-    def read(self) -> None:
-        self.tips = self.log.tips()
-        self.private_tip = self._private.tip(self.log.ref)
+    def read(self, known: Collection[str] = ()) -> None:
+        """`known` are ids that have been seen to be commits."""
+        self.tips = self.log.tips(known)
+        self.private_tip = self._private.tip(self.log.ref, known)
 
     def need_repair(self) -> bool:
         return self.tips.ref != self.tips.kept or (self._folder.path / _HALF_WRITTEN).exists()
@@ -76,6 +77,8 @@ class Refs:
         def union(ours: str | None) -> str | None:
             if theirs is None:
                 return ours and notes.flattened(ours, None, purged)
+            if ours and not purged and self.log.only_adds(ours, theirs):
+                return ours
             only_ours, only_theirs = notes.compare(ours, theirs)
             if only_ours.events:
                 fetch_missing(self._repo, only_theirs.events)

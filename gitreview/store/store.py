@@ -66,8 +66,7 @@ class Store:
 
     def refresh(self) -> None:
         """Take in whatever happened since the last command. Works without write access too."""
-        self._refs.read()
-        if not self._is_current():
+        if not self._read_refs():
             with self._best_effort_lock():
                 self._catch_up()
 
@@ -167,7 +166,7 @@ class Store:
     def absorb(self, remote: str) -> int:
         """Unite a remote's last fetched tip with ours, inside `writing()`. Counts new events."""
         ours, theirs = self.tips.ref, self.tips.remotes.get(remote)
-        if theirs is None or (ours and self._includes(ours, theirs)):
+        if theirs in (None, ours) or (ours and theirs and self._includes(ours, theirs)):
             self._update_index({f"remote/{remote}": theirs})
             return 0
         return self.squash_onto(remote)
@@ -201,8 +200,10 @@ class Store:
             if self.tips.remotes.get(remote) not in (None, recorded.get(f"remote/{remote}"))
         ]
 
-    def _is_current(self) -> bool:
+    def _read_refs(self) -> bool:
+        """Says whether the index reflects them."""
         recorded = self._indexer.tips()
+        self._refs.read(known=(recorded or {}).values())
         return (
             recorded is not None
             and (recorded.get("shared"), recorded.get("private")) == self.version
@@ -212,8 +213,7 @@ class Store:
 
     def _catch_up(self, except_remote: str | None = None) -> None:
         self._indexer.close()
-        self._refs.read()
-        if self._is_current():
+        if self._read_refs():
             return
         if not self._locked:
             self._catch_up_in_memory()

@@ -61,7 +61,8 @@ class _Merger:
         if objects.format != SHA1:
             git_dir = Path(mkdtemp(dir=git_dir))
             bare.lay_out(git_dir, SHA1)
-            self._merging = Objects(git_dir / "objects", SHA1, Libgit2Database(git_dir / "objects"))
+            folder = git_dir / "objects"
+            self._merging = Objects(folder, SHA1, lambda: Libgit2Database(folder))
         self._library = pygit2.Repository(str(git_dir))
         self._copies: dict[str, str] = {}
 

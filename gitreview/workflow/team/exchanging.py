@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from gitreview.git.ahead import Ahead
 from gitreview.git.branches import versions
 from gitreview.model import events, views
 from gitreview.model.errors import RemoteError
@@ -21,8 +22,14 @@ _TOLD_OF_THREADS = events.AddThread | events.Reply | events.Decision
 
 def fetch(ctx: Context, remote: str, also: Iterable[str] = ()) -> views.Exchange:
     """The reviews, then the branches of open requests and `also` these. Closes what has landed."""
-    before = ctx.store.log.tips().ref
-    result = exchange.fetch(ctx.store, remote)
+    # Reading the tips loads libgit2, which can as well be done while git is busy.
+    tips = Ahead(ctx.store.log.tips)
+    try:
+        exchange.download(ctx.store, remote)
+    finally:
+        tips.wait()
+    before = tips.result().ref
+    result = exchange.take_in(ctx.store, remote)
     news = _news(ctx, before) if 0 < result.received <= _MOST_TOLD else []
     requests = [review.request for review in queries.open_requests(ctx.store) if review.request]
     branches = {*also, *(r.branch for r in requests), *(r.target for r in requests)}
