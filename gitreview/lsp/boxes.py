@@ -10,7 +10,7 @@ from gitreview.model.errors import NotFound, Refused
 from gitreview.model.events import Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.service import composing
-from gitreview.service.page import Page
+from gitreview.service.page import Page, begin_verdict
 from gitreview.service.service import Service
 
 T = TypeVar("T")
@@ -57,7 +57,7 @@ def for_edit(begun: composing.BegunEdit) -> Box[views.Thread]:
 
 
 def for_verdict(service: Service, page: Page) -> Box[views.Submission]:
-    begun = composing.BegunVerdict(service, page.audience, page.tree)
+    begun = begin_verdict(service, page)
     return Box(begun, lambda it: begun.finish(it.verdict, it.body), page.private, page.name)
 
 

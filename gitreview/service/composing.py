@@ -89,7 +89,7 @@ class BegunComment(Begun):
         """The item's own path and lines are not looked at."""
         with self._in(self._audience, item.draft) as (ctx, review):
             opener = commenting.Opener(ctx, Writer(ctx), review, [item])
-            file, now = self._file, _files(ctx, review, self._audience)
+            file, now = self._file, reviewed.files(ctx, self._audience.at, review)
             # Git may have been told meanwhile to keep the file out.
             sensitive = file and (file.sensitive or now.kept_out([file.anchor(None)]))
             item = commenting.with_final_newline(item, self._anchor, file.data if file else None)
@@ -122,10 +122,15 @@ class BegunEdit(Begun):
 
 
 class BegunVerdict(Begun):
-    def __init__(self, service: Service, audience: active.Audience, tree: str) -> None:
+    def __init__(
+        self, service: Service, audience: active.Audience, tree: str, meant: str, *, was_open: bool
+    ) -> None:
+        """`meant` is the review that was shown. If that had ended, the audience is the next."""
         super().__init__(service)
         self._audience = audience
         self._tree = tree
+        self._meant = meant
+        self._was_open = was_open
 
     def finish(self, verdict: Verdict, body: str) -> views.Submission:
         """It may wait for a key's touch. It asks nothing on the terminal, which may be in use."""
@@ -135,8 +140,9 @@ class BegunVerdict(Begun):
     @contextmanager
     def _as_shown(self) -> Iterator[tuple[Context, ReviewState]]:
         with self._in(self._audience, draft=False) as (ctx, review):
-            self._refuse_if_merged(ctx)
-            files = _files(ctx, review, self._audience)
+            if meant := active.find(ctx, self._meant):
+                submitting.check_in_time(ctx, meant, self._audience.at, was_open=self._was_open)
+            files = reviewed.files(ctx, self._audience.at, review)
             with changes_of(ctx, review, files) as changes:
                 is_as_shown = changes.tree == self._tree
             if not is_as_shown and ctx.chosen != self._audience.chosen:
@@ -152,13 +158,6 @@ class BegunVerdict(Begun):
                 if refusal.code != "code_changed":
                     raise
                 raise _not_as_read(files) from refusal
-
-    def _refuse_if_merged(self, ctx: Context) -> None:
-        """It would go to a new review of that name, and be on whatever is checked out."""
-        is_chosen = ctx.chosen is not None and ctx.chosen == self._audience.chosen
-        meant = active.active(ctx) if is_chosen else active.find(ctx, self._audience.review.id)
-        if meant and meant.merged:
-            raise submitting.too_late(meant)
 
 
 def _not_as_read(files: CommitFiles) -> Refused:
@@ -207,13 +206,6 @@ def begin_edit(service: Service, given: str) -> BegunEdit:
     """`given` names a comment or, by its thread's id, the first one."""
     with service.session.reading() as ctx:
         return BegunEdit(service, to_view.comment(amending.own_comment(ctx, given)[1]))
-
-
-def _files(ctx: Context, review: ReviewState, audience: active.Audience) -> CommitFiles:
-    """The review may not have begun, and then cannot be looked up."""
-    if audience.at is None and ctx.chosen is not None:
-        return reviewed.files_of(ctx, review)
-    return reviewed.files(ctx, audience.at)
 
 
 def _audience(ctx: Context, at: str | None = None) -> active.Audience:

@@ -18,7 +18,7 @@ from gitreview.model.errors import NotFound
 from gitreview.model.events import Author
 from gitreview.model.state import ReviewState
 from gitreview.service import page_files
-from gitreview.service.composing import BegunComment
+from gitreview.service.composing import BegunComment, BegunVerdict
 from gitreview.service.page_files import LARGEST_SHOWN as LARGEST_SHOWN
 from gitreview.service.page_files import File as File
 from gitreview.service.page_files import Place as Place
@@ -181,6 +181,10 @@ def begin_comment(
                 ctx, page.audience.review, page.commit.id, page.comparison.at
             )
     return BegunComment(service, page.audience, None, None, mark)
+
+
+def begin_verdict(service: Service, page: Page) -> BegunVerdict:
+    return BegunVerdict(service, page.audience, page.tree, page.review, was_open=not page.closed)
 
 
 def note_shown(service: Service, page: Page) -> None:

@@ -14,8 +14,8 @@ from gitreview.model.events import Side, Verdict
 from gitreview.model.requests import NewComment, NewReply
 from gitreview.model.views import Range, Thread
 from gitreview.service import team
-from gitreview.service.composing import Begun, BegunEdit, BegunReply, BegunVerdict
-from gitreview.service.page import Place, begin_comment, mark_viewed
+from gitreview.service.composing import Begun, BegunEdit, BegunReply
+from gitreview.service.page import Place, begin_comment, begin_verdict, mark_viewed
 from gitreview.service.service import Service
 from gitreview.tui.layout import motions
 from gitreview.tui.layout.excerpts import Excerpts
@@ -253,7 +253,7 @@ def toggle_viewed(ui: Window) -> object:
 
 def submit(ui: Window) -> None:
     doc, page = ui.doc, ui.doc.page
-    begun = BegunVerdict(ui.backend.service, page.audience, page.tree)
+    begun = begin_verdict(ui.backend.service, page)
 
     async def save(body: str, verdict: str) -> Awaitable[str]:
         result = await _finish(ui, begun, lambda: begun.finish(cast(Verdict, verdict), body))

@@ -8,7 +8,6 @@ import pytest
 
 from gitreview import ReviewError
 from gitreview.service import page
-from gitreview.service.composing import BegunVerdict
 from gitreview.service.service import Service
 
 from gating import codes, make_key
@@ -27,7 +26,7 @@ def bob(team):
 def approve_on_a_page(repo, **options):
     service = Service.open(repo.path, **options)
     shown = page.read(service)
-    BegunVerdict(service, shown.audience, shown.tree).finish("approve", "")
+    page.begin_verdict(service, shown).finish("approve", "")
     return codes(repo.api.check().reasons)
 
 
@@ -161,7 +160,7 @@ def test_a_front_ends_approval_of_other_code_says_how_to_go_on(team):
 
     def begun():
         shown = page.read(service)
-        return BegunVerdict(service, shown.audience, shown.tree)
+        return page.begin_verdict(service, shown)
 
     def refusal(verdict):
         with pytest.raises(ReviewError) as caught:

@@ -98,7 +98,7 @@ def test_a_verdict_is_never_given_on_another_reviews_code(repo, fails):
     repo.git("switch", "--quiet", "--create", "fix")
     repo.replace("lib/cart.py", AVERAGE, GUARDED).commit()
     shown = page.read(service := Service.open(repo.path))
-    begun = composing.BegunVerdict(service, shown.audience, shown.tree)
+    begun = page.begin_verdict(service, shown)
     repo.git("switch", "--quiet", "main")
     for _ in range(2):
         with fails("code_changed") as refused:
@@ -147,7 +147,7 @@ def test_text_that_a_merge_overtakes(repo, bob, chosen):
     warnings = []
     service = Service.open(bob.path, review=chosen, warn=warnings.append)
     shown = page.read(service)
-    verdict = composing.BegunVerdict(service, shown.audience, shown.tree)
+    verdict = page.begin_verdict(service, shown)
     comment = page.begin_comment(service, shown, None)
     repo.api.merge(method="squash")
     bob.api.fetch()
@@ -156,3 +156,39 @@ def test_text_that_a_merge_overtakes(repo, bob, chosen):
     assert len(bob.api.reviews()) == 1
     comment.finish(NewComment(body="Wait."))
     assert warnings == ["'fix' was merged, so this is in a new review of that name"]
+
+
+@pytest.mark.parametrize("chosen", [None, "fix"])
+def test_a_page_of_merged_code_refuses_a_verdict_as_the_command_does(repo, origin, fails, chosen):
+    begin(repo)
+    repo.api.request()
+    repo.api.submit("approve")
+    repo.api.merge()
+    service = Service.open(repo.path, review=chosen)
+    with fails("review_closed") as typed:
+        service.submit("approve")
+    with fails("review_closed") as begun:
+        page.begin_verdict(service, page.read(service)).finish("approve", "")
+    assert begun.value.args == typed.value.args
+    assert len(repo.api.reviews()) == 1
+
+
+def test_new_work_on_a_merged_branch_takes_a_verdict(repo, origin):
+    begin(repo)
+    repo.api.request()
+    repo.api.submit("approve")
+    repo.api.merge()
+    service = Service.open(repo.write("more.txt", "New work.\n").path)
+    page.begin_verdict(service, page.read(service)).finish("approve", "")
+    assert len(repo.api.reviews()) == 2
+
+
+def test_only_a_verdict_begun_after_a_review_closed_goes_to_the_next(repo, fails):
+    repo.api.resolve(repo.api.comment(body="Hm.").id)
+    service = Service.open(repo.path)
+    begun = page.begin_verdict(service, page.read(service))
+    repo.api.close_review()
+    with fails("review_closed"):
+        begun.finish("approve", "")
+    page.begin_verdict(service, page.read(service)).finish("approve", "")
+    assert len(repo.api.reviews()) == 2

@@ -63,7 +63,8 @@ def test_text_that_a_merge_overtakes(change, origin):
     client.review = page["data-review"]
     change.review("merge")
     refusal = client.post("submit", verdict="comment", body="Late.", tree=page["data-tree"]).json()
-    assert "Your text stays here" in refusal["text"]
+    assert "has been merged, and takes no more verdicts" in refusal["text"]
+    assert "You can still reply in its threads" in refusal["text"]
 
     assert "a new review" in client.post("write", body="Late.").json()["message"]
     html = client.get(f"/reviews/{client.review}").text

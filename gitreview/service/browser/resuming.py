@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gitreview.checkout.capture import Captured
-from gitreview.model.errors import NotFound, Refused
+from gitreview.model.errors import NotFound
 from gitreview.model.events import Side
 from gitreview.model.text import split_lines
 from gitreview.service import composing
@@ -94,10 +94,8 @@ def edit(service: Service, comment: str, shown: Shown) -> BegunEdit:
 
 
 def verdict(service: Service, page: Page, tree: str, shown: Shown) -> BegunVerdict:
-    if page.closed:
-        message = f"review '{page.name}' has been merged or closed, and takes no more verdicts"
-        raise Refused("review_closed", message, "Your text stays here, for you to copy.")
-    return BegunVerdict(service, _audience(page, shown.private), tree)
+    """The page is as things are now. The browser begins a verdict only while a review is open."""
+    return BegunVerdict(service, _audience(page, shown.private), tree, page.review, was_open=True)
 
 
 def _audience(page: Page, was_private: bool) -> Audience:

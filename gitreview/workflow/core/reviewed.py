@@ -9,11 +9,14 @@ from gitreview.workflow.core import active
 from gitreview.workflow.core.context import Context
 
 
-def files(ctx: Context, at: str | None = None) -> CommitFiles:
-    """The files at a revision, else those of the chosen or active review."""
+def files(ctx: Context, at: str | None = None, review: ReviewState | None = None) -> CommitFiles:
+    """The files at a revision, else those of the chosen or active review.
+
+    One that has not begun cannot be looked up, so a caller who has the `review` may give it.
+    """
     if at is not None or ctx.chosen is None:
         return current_files(ctx, at and _known_as(ctx, at))
-    return files_of(ctx, active.active(ctx))
+    return files_of(ctx, review or active.active(ctx))
 
 
 def files_of(ctx: Context, review: ReviewState) -> CommitFiles:

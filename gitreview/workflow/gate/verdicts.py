@@ -29,7 +29,7 @@ def submit(
     with locked() as (ctx, review):
         target = None
         if verdict != "comment":
-            submitting.check_not_landed(ctx, review, at)
+            submitting.check_in_time(ctx, review, at, was_open=False)
             target = policies.bound_for(ctx, review.request)
         if target:
             # Loaded late: whoever has no policy does not pay for them.

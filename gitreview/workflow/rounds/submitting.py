@@ -109,18 +109,26 @@ def submit(
     )
 
 
-def check_not_landed(ctx: Context, review: ReviewState, at: str | None) -> None:
-    """A verdict on merged code would begin a new review, and a later branch would inherit it."""
-    if review.merged:
-        files = reviewed.files(ctx, at)
-        heads = review.merged.head, *(each.head for each in review.versions)
-        if files.commit in heads and not (isinstance(files, WorkFiles) and files.dirty):
-            raise too_late(review)
+def check_in_time(ctx: Context, meant: ReviewState, at: str | None, *, was_open: bool) -> None:
+    """A late verdict would begin a new review of that name, and a later branch would inherit it.
+
+    It is late if the review `was_open` when the verdict was begun and has ended since, or if it is
+    on the code that was merged. Any other code is new work, which rightly begins the next review.
+    """
+    has_ended = meant.merged or meant.phase != "open"
+    if has_ended and (was_open or _is_on_merged_code(ctx, meant, at)):
+        fate = "merged" if meant.merged else "closed"
+        message = f"review '{meant.name}' has been {fate}, and takes no more verdicts"
+        hint = "Nothing was submitted. You can still reply in its threads."
+        raise Refused("review_closed", message, hint)
 
 
-def too_late(review: ReviewState) -> Refused:
-    message = f"review '{review.name}' has been merged, and takes no more verdicts"
-    return Refused("review_closed", message, "Say it in a comment on the whole review.")
+def _is_on_merged_code(ctx: Context, review: ReviewState, at: str | None) -> bool:
+    if not review.merged:
+        return False
+    files = reviewed.files(ctx, at, review)
+    heads = review.merged.head, *(each.head for each in review.versions)
+    return files.commit in heads and not (isinstance(files, WorkFiles) and files.dirty)
 
 
 def _mention_requests(ctx: Context, review: ReviewState) -> None:

@@ -5,7 +5,6 @@ import pytest
 import gitreview
 from gitreview.model.comparison import Comparison
 from gitreview.service import page
-from gitreview.service.composing import BegunVerdict
 from gitreview.service.service import Service
 
 from sandbox import AVERAGE, GUARDED, span
@@ -180,9 +179,7 @@ def test_a_branch_is_reviewed_from_another(repo, bob):
     assert (shown.name, shown.viewed, shown.in_work_tree) == ("fix", {"lib/cart.py"}, False)
     begun = page.begin_comment(service, shown, page.Place(shown.files[0], "new", (12, 12)))
     assert begun.finish(gitreview.NewComment(body="Too.")).anchor == "exact"
-    assert (
-        BegunVerdict(service, shown.audience, shown.tree).finish("approve", "").round.head == head
-    )
+    assert page.begin_verdict(service, shown).finish("approve", "").round.head == head
     assert [review.name for review in bob.api.reviews()] == ["fix"]
 
 
