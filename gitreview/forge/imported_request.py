@@ -1,7 +1,5 @@
 """State a pull request's title, author, reviewers and head as its review's request, and its end."""
 
-from contextlib import suppress
-
 from msgspec.structs import replace
 
 from gitreview.forge import wording
@@ -15,7 +13,6 @@ from gitreview.model.ids import derived_id
 from gitreview.model.state import RequestState
 from gitreview.workflow.core.writer import Writer
 from gitreview.workflow.gate import policies
-from gitreview.workflow.gate.rules.syntax import BadPolicy
 
 _TITLE_CHARS = 1_000
 
@@ -64,10 +61,8 @@ def if_changed(
 
 def logins_of(repo: Repository, request: RequestState) -> dict[str, str | None]:
     """By the email of each reviewer, as the target's policy gives them."""
-    tip, policy = policies.tip_of(repo, request.target), None
     # The pull request may be the one that mends it.
-    with suppress(BadPolicy):
-        policy = policies.policy_in(repo, tip) if tip else None
+    policy = policies.readable_policy(repo, request.target)
     return {email: policy.login_of(email) if policy else None for email in request.asked}
 
 

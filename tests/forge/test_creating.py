@@ -99,3 +99,20 @@ def test_from_a_fork_into_upstream(forge, hosted, repo, origin):
     repo.git("remote", "remove", "upstream")
     again = repo.json("pr", "create", "--yes")
     assert (again["created"], again["pull"]) == (False, opened["pull"])
+
+
+@only("gitlab")
+@pytest.mark.parametrize("flaw", ["malformed", "missing"])
+def test_a_policy_that_cannot_be_read_names_nobody_and_stops_nothing(hosted, repo, flaw):
+    repo.git("switch", "main")
+    repo.write(
+        ".reviewconfig", '[person "bob@example.com"]\nlogin = bob\n' + "[" * (flaw == "malformed")
+    )
+    repo.commit()
+    hosted.push("main")
+    blob = repo.git("rev-parse", "main:.reviewconfig")
+    repo.git("switch", "fix")
+    repo.api.request("bob@example.com", message=MESSAGE)
+    if flaw == "missing":
+        (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert repo.json("pr", "create", "--dry-run")["leftOut"] == ["bob@example.com"]

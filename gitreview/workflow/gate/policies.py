@@ -7,7 +7,7 @@ from gitreview.git.branches import transfer
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
 from gitreview.model import limits
-from gitreview.model.errors import NotFound, RepositoryError
+from gitreview.model.errors import NotFound, RepositoryError, ReviewError
 from gitreview.model.state import RequestState
 from gitreview.store import queries
 from gitreview.workflow.core import remotes
@@ -84,6 +84,15 @@ def home_of(repo: Repository, branch: str) -> str | None:
 def tip_of(repo: Repository, branch: str) -> str | None:
     remote = home_of(repo, branch)
     return (remote and repo.branches_on(remote).get(branch)) or repo.head.branches.get(branch)
+
+
+def readable_policy(repo: Repository, branch: str | None) -> Policy | None:
+    """A branch's policy, or none if it cannot be read. For naming people, never for deciding."""
+    tip = tip_of(repo, branch) if branch else None
+    try:
+        return policy_in(repo, tip) if tip else None
+    except ReviewError:
+        return None
 
 
 def refresh(repo: Repository, branch: str) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from gitreview.checkout import stacks
 from gitreview.git.branches import log, switching
 from gitreview.model import paths, views
-from gitreview.model.errors import NotFound, ReviewError
+from gitreview.model.errors import NotFound
 from gitreview.model.state import RequestState
 from gitreview.model.turns import BRANCH_AUTHOR, Turn, turns_of
 from gitreview.store import queries
@@ -101,10 +101,7 @@ class _Reader:
     @cached_property
     def _emails(self) -> set[str]:
         """The default branch's policy may know the caller by several."""
-        repo, policy = self._ctx.repo, None
-        if repo.default_branch and (tip := policies.tip_of(repo, repo.default_branch)):
-            with suppress(ReviewError):
-                policy = policies.policy_in(repo, tip)
+        policy = policies.readable_policy(self._ctx.repo, self._ctx.repo.default_branch)
         return policy.emails_of(self._person) if policy else {self._person}
 
     def turns(self, review: Summary) -> list[Turn]:
