@@ -1,6 +1,7 @@
 """How a request stands, and what is about to be pushed."""
 
 from collections.abc import Sequence
+from shlex import quote
 
 from gitreview.display.words import REVIEWER_STATES, VERDICTS, count
 from gitreview.model import views
@@ -104,7 +105,18 @@ def submitted(result: views.Submission) -> str:
         parts.append("The code has changed since you looked.")
     if result.awaited:
         parts.append(AFTER_A_PUSH)
+    if result.linked:
+        parts.append(to_the_pull_request(result.linked))
     return " ".join(parts)
+
+
+def on_review(command: str, review: views.Review) -> str:
+    """A command as it must be typed to work on this review."""
+    return command if review.active else f"{command} --review {quote(review.name)}"
+
+
+def to_the_pull_request(review: views.Review) -> str:
+    return f"`git review {on_review('pr sync', review)}` sends it to the pull request."
 
 
 def pushed(result: views.Exchange) -> str:

@@ -101,6 +101,11 @@ class ThreadState(Struct):
         return self.waiting_on is not None
 
     @property
+    def is_addressed(self) -> bool:
+        """Whether it has a fix that nobody has accepted yet."""
+        return bool(self.outcome and self.outcome.outcome == "addressed" and not self.resolved)
+
+    @property
     def is_blocking(self) -> bool:
         """Whether it holds up `check`."""
         return self.needs_attention and not (self.draft or self.opening.nit)

@@ -212,6 +212,8 @@ class Status(View, frozen=True):
     dismissals: list[Dismissal] = []
     gate: "list[Finding] | None" = None
     """What the policy of the request's target holds against it. None if there is no policy."""
+    addressed: int = 0
+    """How many threads `resolve --addressed` would resolve."""
 
 
 Reason = Literal["review_requested", "rereview", "replies", "changes_requested", "ready_to_merge"]
@@ -416,6 +418,8 @@ class Submission(View, frozen=True):
     """The code is not what the caller's last `diff` showed."""
     awaited: bool = False
     """It answers a request, whose author sees it only after a push."""
+    linked: Review | None = None
+    """The round's review, if that has a pull request to which `pr sync` would send the round."""
 
 
 class Check(View, frozen=True):

@@ -192,3 +192,16 @@ def test_text_comes_from_gits_editor_and_outlives_a_failure(repo, tmp_path):
     failed = repo.run("git", "review", "comment", "README.md:1", "--key", "a\nb", env=env)
     kept = re.search(r"`-F (\S+)`", failed.stderr)[1]
     assert repo.json("comment", "README.md:1", "-F", kept)["body"] == "# Title"
+
+
+def test_status_offers_to_accept_fixes_only_if_there_are_some(repo, thread):
+    repo.review("skip", thread.id, "--agent", "claude", "-m", "It is never empty.")
+    shown = repo.review("status")
+    assert "list --waiting reviewer" in shown
+    assert "resolve --addressed" not in shown
+
+    other = repo.api.comment(body="Add a test.").id
+    repo.review("address", other, "--agent", "claude")
+    assert "resolve --addressed" in repo.review("status")
+    assert repo.json("status")["addressed"] == len(repo.api.resolve(addressed=True)) == 1
+    assert "resolve --addressed" not in repo.review("status")

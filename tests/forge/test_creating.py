@@ -116,3 +116,18 @@ def test_a_policy_that_cannot_be_read_names_nobody_and_stops_nothing(hosted, rep
     if flaw == "missing":
         (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert repo.json("pr", "create", "--dry-run")["leftOut"] == ["bob@example.com"]
+
+
+@only("gitlab")
+def test_submit_and_status_agree_on_how_a_round_reaches_the_pull_request(hosted, repo):
+    repo.api.request(message=MESSAGE)
+    assert "pr sync" not in repo.review("submit", "-m", "Before.")
+    repo.review("pr", "create", "--yes")
+    assert "`git review pr sync` sends it" in repo.review("submit", "-m", "Here.")
+    assert "git review pr sync  " in repo.review("status")
+
+    repo.git("switch", "main")
+    step = "git review pr sync --review fix"
+    assert f"`{step}` sends it" in repo.review("submit", "--review", "fix", "-m", "Away.")
+    assert step in repo.review("status", "--review", "fix")
+    assert "Away." in repo.git(*step.split()[1:], "--dry-run")

@@ -7,7 +7,7 @@ from gitreview.cli.render import gate, summaries, team
 from gitreview.cli.render.layout import indented, joined
 from gitreview.cli.terminal import paint
 from gitreview.display import cells
-from gitreview.display.team import drift, is_ready, stack, without_verdict
+from gitreview.display.team import drift, is_ready, on_review, stack, without_verdict
 from gitreview.display.words import count
 from gitreview.model import views
 from gitreview.model.safety import safe
@@ -73,6 +73,7 @@ def _alone(result: views.Status) -> Iterator[Step]:
 def _as_a_reviewer(result: views.Status) -> Iterator[Step]:
     if result.waiting_on_reviewer:
         yield "list --waiting reviewer", "read the answers"
+    if result.addressed:
         yield "resolve --addressed", "accept the fixes"
     if result.drafts:
         yield "submit", "publish your drafts"
@@ -82,9 +83,8 @@ def _as_a_team(result: views.Status, review: views.Review, is_person: bool) -> I
     if review.state == "open" and not review.merged_as:
         if result.remote_head and review.active:
             yield f"checkout {quote(review.name)}", "get the new commits"
-        chosen = "" if review.active else f" --review {quote(review.name)}"
         steps = _of_author if result.role == "author" else _of_reviewer
-        yield from ((command + chosen, why) for command, why in steps(result, is_person))
+        yield from ((on_review(command, review), why) for command, why in steps(result, is_person))
 
 
 def _of_author(result: views.Status, is_person: bool) -> Iterator[Step]:
@@ -111,7 +111,8 @@ def _elsewhere(result: views.Status) -> Iterator[Step]:
     if result.role or result.open_requests:
         yield "inbox", "see what waits on you"
     if result.review and result.review.pull and result.review.state == "open":
-        yield "pr sync", "exchange comments and verdicts with the pull request"
+        command = on_review("pr sync", result.review)
+        yield command, "exchange comments and verdicts with the pull request"
     for remote, events in result.unpushed.items():
         if events:
             yield f"push {remote}", f"share {count(events, 'event')}"

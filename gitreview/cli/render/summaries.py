@@ -7,6 +7,7 @@ from gitreview.cli.render import team
 from gitreview.cli.render.layout import indented, joined
 from gitreview.cli.terminal import paint
 from gitreview.display import cells
+from gitreview.display.team import to_the_pull_request
 from gitreview.display.words import VERDICTS, count, when, who
 from gitreview.model import views
 from gitreview.model.errors import first_few
@@ -134,8 +135,10 @@ def submission(result: views.Submission) -> Iterator[str]:
         yield f"  That includes uncommitted work: {safe(names)}. `--at HEAD` would leave it out."
     if result.changed_since_diff:
         yield paint("  The code has changed since your last `git review diff`.", "red")
+    if result.linked:
+        yield f"  {safe(to_the_pull_request(result.linked))}"
     if result.awaited:
-        yield "  `git review push` sends it."
+        yield f"  `git review push` sends it{' to other clones' * bool(result.linked)}."
 
 
 def check(result: views.Check) -> Iterator[str]:

@@ -35,6 +35,7 @@ def status(ctx: Context) -> views.Status:
         review=to_view.review(summary, ctx.chosen is None) if review.created else None,
         waiting_on_author=turns.count("author"),
         waiting_on_reviewer=turns.count("reviewer"),
+        addressed=sum(thread.is_addressed for thread in threads),
         drafts=sum(c.draft and ctx.may_see(c) for thread in threads for c in thread.comments),
         dismissals=[to_view.dismissal(each) for each in review.dismissals],
         verdicts=[to_view.round(round) for round in review.verdicts()],

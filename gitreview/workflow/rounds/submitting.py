@@ -106,7 +106,13 @@ def submit(
         uncommitted=sorted(changes.files.dirty) if isinstance(changes.files, WorkFiles) else [],
         changed_since_diff=shown not in (None, changes.tree),
         awaited=not private and reviewed.is_awaited(ctx, review),
+        linked=_as_it_stands(ctx, review) if review.pull and not private else None,
     )
+
+
+def _as_it_stands(ctx: Context, review: ReviewState) -> views.Review:
+    summary = queries.summarise(queries.load_review(ctx.store, review.id))
+    return to_view.review(summary, ctx.chosen is None)
 
 
 def check_in_time(ctx: Context, meant: ReviewState, at: str | None, *, was_open: bool) -> None:

@@ -53,7 +53,7 @@ def resolve(
     threads = {thread.id: thread for thread in lookup.threads(ctx, ids)}
     if addressed:
         for thread in reading.threads_of(ctx, active.with_threads(ctx, active.active(ctx))):
-            if thread.outcome and thread.outcome.outcome == "addressed" and not thread.resolved:
+            if thread.is_addressed:
                 threads[thread.id] = thread
     text = optional_body(body)
     for thread in threads.values():
