@@ -314,6 +314,9 @@ class Workspace:
 
     def doctor(self, *, prune: bool = False) -> views.Diagnosis:
         """With `prune`, drop the copies of files that no open review or thread needs."""
+        with self._session.context() as ctx:
+            if diagnosis := use.doctor.without_the_store(ctx):
+                return diagnosis
         with self._session.reading() as ctx:
             return use.doctor.diagnose(ctx, use.doctor.prune(ctx) if prune else 0)
 

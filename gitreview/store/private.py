@@ -4,16 +4,21 @@ It holds private events, and copies of the blobs that threads and rounds refer t
 """
 
 import os
+import re
 import shutil
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from gitreview.git.commits import write_blobs
+from gitreview.git.hashing import SHA1
 from gitreview.git.process import Git, detached_environment
 from gitreview.git.refs import read_named_refs
 from gitreview.git.repository import Repository
+from gitreview.model.errors import RepositoryError
 from gitreview.store.folder import Folder
 from gitreview.store.notes import Notes
+
+_FORMAT = re.compile(r"^\s*objectformat\s*=\s*(\w+)", re.IGNORECASE | re.MULTILINE)
 
 
 class PrivateStore:
@@ -34,7 +39,29 @@ class PrivateStore:
     def tip(self, ref: str, known: Collection[str] = ()) -> str | None:
         if not self.exists:
             return None
+        if error := self.mismatch():
+            raise error
         return read_named_refs(self.git, self.notes.objects, self.path, ref, known=known).get(ref)
+
+    def mismatch(self) -> RepositoryError | None:
+        """If it came from a repository of another hash format, we can only misread or spoil it.
+
+        Every command asks this, so git is not started.
+        """
+        try:
+            found = _FORMAT.search((self.path / "config").read_text("latin-1"))
+        except OSError:
+            return None
+        theirs, ours = found[1] if found else SHA1.name, self._repo.object_format.name
+        if theirs == ours:
+            return None
+        return RepositoryError(
+            "other_object_format",
+            f"{self._folder.path} is from a repository whose object format is {theirs}, "
+            f"and this one's is {ours}",
+            "Move that folder out of the git directory, and keep it: its private comments can be "
+            f"read only in a {theirs} repository. Shared reviews are not stored in it.",
+        )
 
     def create(self) -> None:
         """Build the repository aside and rename it in. The caller holds the lock."""

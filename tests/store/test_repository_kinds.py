@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -138,3 +139,37 @@ def test_gits_variables_count_only_without_a_path(repo, tmp_path):
     assert [thread.file for thread in gitreview.open(repo.path).threads().threads] == [
         "lib/cart.py"
     ]
+
+
+@pytest.mark.parametrize("draft", [False, True])
+@pytest.mark.parametrize(("theirs", "ours"), [("sha1", "sha256"), ("sha256", "sha1")])
+def test_a_folder_from_the_other_object_format_is_named_and_left_alone(
+    tmp_path, fails, theirs, ours, draft
+):
+    old, new = (Repo.init(tmp_path / name, f"--object-format={name}") for name in (theirs, ours))
+    for each in (old, new):
+        each.write("lib/cart.py", CART).commit()
+    old.api.comment("lib/cart.py", lines=12, body="Old.", draft=draft)
+    new.api.comment(body="Shared.")
+    shutil.rmtree(folder := new.path / ".git/review")
+    shutil.copytree(old.path / ".git/review", folder)
+
+    def contents():
+        return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+    before = contents()
+    for command in (new.api.status, lambda: new.api.comment(body="New.", draft=True)):
+        with fails("other_object_format") as caught:
+            command()
+        assert f"is {theirs}, and this one's is {ours}" in caught.value.message
+    health = new.api.doctor(prune=True)
+    assert (health.ok, health.events) == (False, 2)
+    assert [(each.code, each.level) for each in health.findings] == [
+        ("other_object_format", "error")
+    ]
+    assert contents() == before
+
+    folder.rename(tmp_path / "aside")
+    new.api.comment(body="New.", draft=True)
+    assert sorted(new.bodies()) == ["New.", "Shared."]
+    assert new.api.doctor().ok

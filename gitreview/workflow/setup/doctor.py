@@ -47,6 +47,27 @@ def _needed(ctx: Context, review: ReviewState) -> Iterator[str | None]:
         yield from (entry.id for change in changes for entry in change if entry)
 
 
+def without_the_store(ctx: Context) -> Diagnosis | None:
+    """What can be told if the store cannot be opened. It writes nothing."""
+    if (error := ctx.store.private.mismatch()) is None:
+        return None
+    log = ctx.store.log
+    tip = log.tips().ref
+    return Diagnosis(
+        ok=False,
+        events=len(log.notes.events(tip)) if tip else 0,
+        private_events=0,
+        malformed=0,
+        oversized=0,
+        unknown=0,
+        missing=0,
+        foreign=log.notes.count_foreign(tip),
+        findings=[Finding(error.code, "error", error.message, error.hint), *_machine(ctx)],
+        copied_bytes=0,
+        pruned_bytes=0,
+    )
+
+
 def diagnose(ctx: Context, pruned: int = 0) -> Diagnosis:
     store = ctx.store
     if not store.query(Index.is_sound):
