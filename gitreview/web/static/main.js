@@ -51,7 +51,7 @@ function searchReviews() {
 for (const module of [live, actions, editor, keys]) module.start();
 on("click", "#toggle-theme", keys.toggleTheme);
 if (page.dataset.screen === "inbox") searchReviews();
-if (page.dataset.screen === "inbox" || page.dataset.screen === "overview") noticeMerges();
+if (["inbox", "overview", "changes"].includes(page.dataset.screen ?? "")) noticeMerges();
 if (page.dataset.screen === "changes") {
   for (const module of [files, sidebar, search, going]) module.start();
   selection.start(composer.comment);

@@ -109,6 +109,16 @@ def test_the_inbox_notices_a_merge_made_with_git(change, serve, page):
     expect(page.get_by_role("link", name="Closed 1")).to_be_visible()
 
 
+def test_the_changes_notice_a_merge_made_with_git(change, serve, page):
+    change.commit()
+    change.api.request(push=False)
+    page.goto(serve(change).address)
+    expect(page.locator("[data-screen=changes]")).to_be_visible()
+    change.git("branch", "--force", "main", "fix")
+    expect(page.locator("[data-closed*='has been merged']")).to_be_visible()
+    assert change.api.reviews()[0].merged_as
+
+
 def test_the_overview_notices_a_merge_and_leaves_a_verdict_that_is_being_typed(change, serve, page):
     change.commit()
     change.api.request(push=False)
