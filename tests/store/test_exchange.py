@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 
@@ -155,6 +156,18 @@ def test_a_dry_run_sends_nothing(repo, origin):
     assert repo.api.status().unpushed == {"origin": 2}
     repo.api.push()
     assert (repo.api.status().unpushed, repo.api.push().sent) == ({"origin": 0}, 0)
+
+
+def test_a_push_with_nothing_to_unite_does_not_load_libgit2(repo, origin):
+    def loaded_by_push():
+        repo.api.comment(body="one")
+        os.environ["PYTHONPROFILEIMPORTTIME"] = "1"
+        return repo.run("git", "review", "push").stderr.split()
+
+    loaded_by_push()
+    loaded = loaded_by_push()
+    assert ("typer" in loaded, "pygit2" in loaded) == (True, False)
+    assert origin.tip() == repo.tip()
 
 
 def test_a_declined_push_says_why_and_keeps_the_comment(repo, origin, fails):
