@@ -84,4 +84,4 @@ def measure(repo, runs, clock):
     origin.git("config", "advice.ignoredHook", "false")
     turns = [(push, lambda: approve_next(0o644)), (push, lambda: approve_next(0o755))]
     plain, hooked = timing.measure_in_turns(turns, repo.path, runs, clock)
-    yield "What the hook adds to a push", hooked._replace(ratio=hooked.ratio - plain.ratio)
+    yield "What the hook adds to a push", hooked.less(plain)

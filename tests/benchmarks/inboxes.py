@@ -1,5 +1,6 @@
 """The inbox, and the search for what has landed, with 200 open requests."""
 
+import shutil
 from itertools import count
 
 from gitreview.model import events
@@ -8,6 +9,7 @@ from gitreview.model.ids import derived_id
 import population
 import timing
 from population import Maker, path, source
+from sandbox import Repo
 
 REQUESTS = 200
 BOB = events.Author("Bob", "bob@example.com")
@@ -43,20 +45,19 @@ def ask(origin, base):
 
 def measure(repo, runs, clock):
     """Yields a name and a result for each row. `repo` has no remote yet."""
-    origin = population.add_origin(repo)
+    unasked = Repo(shutil.copytree(repo.path, repo.path.with_name("unasked") / "repo"))
+    origin, quiet_origin = map(population.add_origin, (repo, unasked))
     maker, names, landing = Maker(repo), count(), count()
 
-    def add_ten():
+    def add_ten(clone):
         name = f"news-{next(names)}"
-        population.write(origin, [maker.start(name), *(maker.finding(name, n) for n in range(9))])
+        population.write(clone, [maker.start(name), *(maker.finding(name, n) for n in range(9))])
 
     def squash_one():
-        add_ten()
+        add_ten(origin)
         script = commit_script("main", "refs/heads/main^0", next(landing))
         origin.git("fast-import", "--quiet", stdin=script)
 
-    fetch = ["git", "review", "fetch"]
-    plain = timing.measure(fetch, repo.path, runs, add_ten, clock)
     ask(origin, repo.tip("HEAD"))
     assert len(repo.api.inbox().items) == REQUESTS
     inbox = ["git", "review", "inbox", "--no-fetch"]
@@ -64,9 +65,10 @@ def measure(repo, runs, clock):
         "`inbox --no-fetch` with 200 requests",
         timing.measure(inbox, repo.path, runs, None, clock),
     )
-    searching = timing.measure(fetch, repo.path, runs, squash_one, clock)
+    turns = [
+        (["git", "-C", unasked.path, "review", "fetch"], lambda: add_ten(quiet_origin)),
+        (["git", "review", "fetch"], squash_one),
+    ]
+    plain, searching = timing.measure_in_turns(turns, repo.path, runs, clock)
     assert len(repo.api.inbox().items) == REQUESTS - next(landing)
-    yield (
-        "What finding a landing adds to `fetch`",
-        searching._replace(ratio=searching.ratio - plain.ratio),
-    )
+    yield "What finding a landing adds to `fetch`", searching.less(plain)

@@ -19,7 +19,9 @@ TIMES = {
     "`comment` through a running MCP server": 0.18,
     "`reply` through a running MCP server": 0.15,
     "`fetch` of 10 events": 3,
+    "What `fetch` adds to plain git": 1.5,
     "`push` of 10 events": 3,
+    "What `push` adds to plain git": 1.5,
     "The first `db sync`": 50,
     "`db stats`": 1.61,
     "Auto-skip of 200 findings": 5,
@@ -44,10 +46,14 @@ WEB = {
 }
 
 # With `LARGEST` events.
-LARGEST_TIMES = {"The first `status`": 330}
+LARGEST_TIMES = {
+    "The first `status`": 330,
+    "What `fetch` adds to plain git": 1.5,
+    "What `push` adds to plain git": 1.5,
+}
 MOST_GROWTH = 1.25
 """Of a write or a list, from `JUDGED` events."""
-OVER_PLAIN_GIT_F, OVER_PLAIN_GIT_MB = 1.5, 50
+OVER_PLAIN_GIT_MB = 50
 """For `fetch` and `push`, which are bound by git's own walk of the tree."""
 
 # At any size.

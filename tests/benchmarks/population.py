@@ -1,5 +1,6 @@
 """A repository with years of reviews in it, made quickly and the same each time."""
 
+import os
 import random
 import shutil
 import subprocess
@@ -129,11 +130,12 @@ def build(folder, size):
 
 def copy(folder, size, kept):
     """Making the largest takes some minutes, so it may be kept for the next run."""
-    if kept is None:
-        return build(folder, size)
-    if not (kept / str(size)).exists():
+    if kept and not (kept / str(size)).exists():
         build(kept / f"{size}.new", size).path.rename(kept / str(size))
-    return Repo(shutil.copytree(kept / str(size), folder))
+    repo = Repo(shutil.copytree(kept / str(size), folder)) if kept else build(folder, size)
+    # Or the first commands that flush a file would wait for all of this to reach the disk.
+    os.sync()
+    return repo
 
 
 def add_origin(repo):

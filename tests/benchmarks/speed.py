@@ -23,7 +23,7 @@ from cases import Case
 from limits import JUDGED, LARGEST
 from population import path, source
 from sandbox import Repo, sealed_environment
-from timing import measure_in_turns
+from timing import FEW_RUNS, measure_in_turns
 
 # Each takes a repository of its own with `JUDGED` events, the runs and the clock. It yields a name
 # and a result for each of its rows.
@@ -38,11 +38,18 @@ def at_size(folder, size, options):
         if group is cases.history and size > JUDGED:
             continue
         for case in group(repo):
-            runs = min(options.runs, 3 if size == JUDGED else 1) if case.is_bulk else options.runs
+            runs = (
+                min(options.runs, FEW_RUNS if size == JUDGED else 3)
+                if case.is_bulk
+                else options.runs
+            )
             pair = [case, case.plain] if case.plain else [case]
             commands = [(each.command, each.before) for each in pair]
             results = measure_in_turns(commands, repo.path, runs, options.clock)
             yield from zip(pair, results, strict=True)
+            if case.plain:
+                beyond = results[0].less(results[1])._replace(megabytes=None)
+                yield Case(f"What `{case.command[2]}` adds to plain git", []), beyond
         if group is cases.everyday:
             for tool, result in warm.measure(repo, options.runs).items():
                 yield Case(f"`{tool}` through a running MCP server", []), result
@@ -74,8 +81,7 @@ def limits_of(case, size, table):
     if size != LARGEST:
         return None, memory
     if case.plain:
-        git = table[case.plain.name][1][size]
-        return git.ratio + limits.OVER_PLAIN_GIT_F, git.megabytes + limits.OVER_PLAIN_GIT_MB
+        return None, table[case.plain.name][1][size].megabytes + limits.OVER_PLAIN_GIT_MB
     if case.is_flat and JUDGED in results:
         return limits.MOST_GROWTH * results[JUDGED].ratio, memory
     return limits.LARGEST_TIMES.get(case.name), memory
@@ -124,7 +130,7 @@ def arguments():
     groups = [*(group.__name__ for group in cases.GROUPS), *FEATURES, "ui", "web", "disk", "growth"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, nargs="+", default=[JUDGED, LARGEST])
-    parser.add_argument("--runs", type=int, default=7, help="timed runs of each command")
+    parser.add_argument("--runs", type=int, default=15, help="timed runs of each command")
     parser.add_argument("--only", nargs="+", choices=groups, default=groups)
     parser.add_argument("--clock", choices=["seconds", "cpu"], default="seconds")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the repositories")

@@ -3,9 +3,11 @@
 import statistics
 import subprocess
 import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 
 F = [sys.executable, "-c", "import typer, msgspec, pygit2"]
+FEW_RUNS = 5
 # A child's peak memory starts at its parent's, so a small process stands between.
 _RUNNER = """
 import os, sys, time
@@ -28,6 +30,12 @@ class Result(NamedTuple):
     ratio: float
     megabytes: float | None
     f: float
+    rounds: Sequence[float] = ()
+
+    def less(self, other):
+        """What this takes beyond another command that was run in turns with it."""
+        pairs = zip(self.rounds, other.rounds, strict=True)
+        return self._replace(ratio=statistics.median(own - its for own, its in pairs))
 
 
 def run(command, folder):
@@ -44,26 +52,27 @@ def measure(command, folder, runs, before=None, clock="seconds"):
 def measure_in_turns(commands, folder, runs, clock="seconds"):
     """Each command comes with what prepares it, or None.
 
-    A round has a run of F and one of each command, so that all meet the same load. The first of
-    several rounds only warms up.
+    A round has one run of each command, between runs of F, so that all meet the same load. A shared
+    machine's speed changes from second to second, so a long command gets more runs of F. The first
+    of many rounds only warms up.
     """
-    rounds = []
-    for _ in range(runs + (runs > 1)):
-        base, timed = None, []
+
+    def floor(times):
+        return [getattr(run(F, folder), clock) for _ in range(times)]
+
+    rounds, is_long = [], runs <= FEW_RUNS
+    for _ in range(runs + (not is_long)):
+        floors, timed = [], []
         for command, before in commands:
             if before:
                 before()
-            base = base or statistics.median(
-                getattr(run(F, folder), clock) for _ in range(1 if runs > 3 else 5)
-            )
+            floors += floor(5 if is_long else 1)
             timed.append(run(command, folder))
-        rounds.append((base, *timed))
+        rounds.append((statistics.median(floors + floor(5 if is_long else 1)), *timed))
     bases, *columns = zip(*rounds[-runs:], strict=True)
-    return [
-        Result(
-            statistics.median(getattr(t, clock) / f for t, f in zip(column, bases, strict=True)),
-            max(timed.megabytes for timed in column),
-            statistics.median(bases),
-        )
-        for column in columns
-    ]
+    results = []
+    for column in columns:
+        ratios = [getattr(timed, clock) / f for timed, f in zip(column, bases, strict=True)]
+        memory = max(timed.megabytes for timed in column)
+        results.append(Result(statistics.median(ratios), memory, statistics.median(bases), ratios))
+    return results
