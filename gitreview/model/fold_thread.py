@@ -196,6 +196,14 @@ def _settle(
                 observed = event.origin.version
             if event.resolved == (closing is not None):
                 continue  # The other system has only caught up with us.
+        if entry.id in made_by:
+            thread.passed_by = None
+        elif type(event) is Outcome:
+            thread.passed_by = event.author
+        elif type(event) is Reopen:
+            answerers = (timeline[n].event.author for n in (outcome, question) if n is not None)
+            hands_back = any(each.participant != event.author.participant for each in answerers)
+            thread.passed_by = event.author if hands_back else None
         if type(event) is Outcome:
             outcome = at
             if event.fix:

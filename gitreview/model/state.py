@@ -74,6 +74,8 @@ class ThreadState(Struct):
     waiting_on: Party | None = "author"
     unseen: tuple[str, ...] = ()
     """Comments by others that the resolver had not seen."""
+    passed_by: Author | None = None
+    """Who has since the last comment answered it, or handed an answer back, without a word."""
 
     @property
     def resolved(self) -> bool:

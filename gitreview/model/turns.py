@@ -41,6 +41,8 @@ def turns(review: ReviewState) -> Iterator[Turn]:
     for thread in review.threads:
         if thread.waiting_on and (said := [c for c in thread.comments if not c.draft]):
             texts = [(comment.author, comment.body) for comment in said]
+            if thread.passed_by:
+                texts.append((thread.passed_by, ""))
             last = speaker(texts[-1][0])
             for person in sorted(_waited_on(review, thread, texts) | _unanswered(texts)):
                 yield Turn(thread.id, person, last)

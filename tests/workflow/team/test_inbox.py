@@ -48,6 +48,34 @@ def test_a_review_goes_from_inbox_to_inbox(repo, bob, carol, asked):
     assert inbox(repo) == inbox(bob) == inbox(carol, all=True) == {}
 
 
+def test_an_answer_without_words_passes_the_turn_and_so_does_handing_it_back(repo, bob, asked):
+    def turn_after(mover):
+        mover.api.push()
+        return [any(item.threads for item in each.api.inbox().items) for each in (repo, bob)]
+
+    bob.api.fetch()
+    thread = bob.json("comment", "--review", "fix", "lib/cart.py:12", "--suggest", "    pass")["id"]
+    assert turn_after(bob) == [True, False]
+    repo.api.resolve(thread)
+    repo.api.reopen(thread)
+    assert turn_after(repo) == [True, False]
+    repo.api.apply(thread)
+    assert turn_after(repo) == [False, True]
+    bob.api.reopen(thread)
+    assert turn_after(bob) == [True, False]
+    repo.api.reply(thread, "What is wrong with it?")
+    assert turn_after(repo) == [False, True]
+    bob.api.reopen(thread)
+    assert turn_after(bob) == [True, False]
+
+
+def test_an_agents_fix_without_words_waits_on_its_person(repo):
+    thread = repo.api.comment("lib/cart.py", lines=12, body="Guard it.")
+    repo.agent.address(thread.id)
+    assert [item.threads for item in repo.api.inbox().items] == [[thread.id]]
+    assert repo.agent.inbox().items == []
+
+
 def test_a_request_with_no_names_is_everyones_but_the_authors(repo, bob):
     begin(repo)
     repo.agent.request()
