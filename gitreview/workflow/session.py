@@ -41,7 +41,7 @@ class Session:
     def context(self) -> Iterator[Context]:
         try:
             with _own_errors():
-                ctx = Context(self.repo.fresh(), self.options)
+                ctx = Context(self.repo.fresh(), self.options, _emails_of)
                 with closing(ctx.repo), closing(ctx.store):
                     yield ctx
         except Exception as error:
@@ -83,6 +83,15 @@ class Session:
             for step in self._steps:
                 step(ctx)
             yield ctx
+
+
+def _emails_of(repo: Repository, person: str) -> set[str]:
+    """The default branch's policy may know someone by several."""
+    # Loaded late: most commands never ask.
+    from gitreview.workflow.gate import policies
+
+    policy = policies.readable_policy(repo, repo.default_branch)
+    return policy.emails_of(person) if policy else {person}
 
 
 @contextmanager

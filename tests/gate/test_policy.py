@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from gitreview.model.comparison import WHOLE
+from gitreview.service import page
+from gitreview.service.service import Service
 from gitreview.workflow.gate.rules.owners import Owners
 from gitreview.workflow.gate.rules.policy import Policy, Rules
 from gitreview.workflow.gate.rules.syntax import BadPolicy
@@ -156,3 +159,20 @@ def test_someone_who_works_under_an_alias_is_asked_and_has_answered(team):
     assert inbox(team.bob) == {}
     assert inbox(team.ada) == {"fix": "ready_to_merge"}
     assert "has not answered" not in team.ada.review("status")
+
+
+def test_an_author_who_works_under_an_alias_is_still_the_author(team):
+    team.protect('[branch "main"]\n[person "ada@example.com"]\nalias = ada@home.example\n')
+    begin(team.ada)
+    team.ada.api.request("bob@example.com")
+    team.bob.api.fetch()
+    thread = team.bob.on("fix").comment(body="Why?")
+    team.bob.api.push()
+    team.ada.git("config", "user.email", "ada@home.example")
+    team.ada.api.fetch()
+    assert [each.json("status", "--review", "fix")["role"] for each in (team.ada, team.bob)] == [
+        "author",
+        "reviewer",
+    ]
+    assert page.read(Service.open(team.ada.path), WHOLE).yours == {thread.id}
+    assert team.ada.api.reply(thread.id, "It must be.").waiting_on == "reviewer"

@@ -51,7 +51,9 @@ class Options(NamedTuple):
 
 
 class Context(Checkout):
-    def __init__(self, repo: Repository, options: Options) -> None:
+    def __init__(
+        self, repo: Repository, options: Options, emails_of: Callable[[Repository, str], set[str]]
+    ) -> None:
         super().__init__(repo, Store(repo, options.progress))
         self.memory = WorktreeMemory(repo.git_dir)
         self.chosen = options.review
@@ -59,11 +61,17 @@ class Context(Checkout):
         self.may_sign = options.may_sign
         self.may_prompt = options.may_prompt
         self._agent = options.agent
+        self._emails_of = emails_of
 
     @cached_property
     def caller(self) -> Author:
         """Who is asking. Name and email are empty where git has none."""
         return Author(self._identity("name"), self._identity("email"), agent_name(self._agent))
+
+    @cached_property
+    def emails(self) -> set[str]:
+        """All that the caller goes by. For saying whose turn it is, never for deciding."""
+        return self._emails_of(self.repo, self.caller.person)
 
     @property
     def author(self) -> Author:

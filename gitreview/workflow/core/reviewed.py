@@ -56,7 +56,8 @@ def role(ctx: Context, review: ReviewState) -> Party | None:
     """The caller's part, which only a request makes known. An agent has its person's."""
     if review.request is None:
         return None
-    return "author" if review.request.author.person == ctx.caller.person else "reviewer"
+    author = review.request.author.person
+    return "author" if author == ctx.caller.person or author in ctx.emails else "reviewer"
 
 
 def is_awaited(ctx: Context, review: ReviewState) -> bool:

@@ -98,17 +98,11 @@ class _Reader:
     def _own_branches(self) -> set[str]:
         return log.branches_by(self._ctx.repo, self._person)
 
-    @cached_property
-    def _emails(self) -> set[str]:
-        """The default branch's policy may know the caller by several."""
-        policy = policies.readable_policy(self._ctx.repo, self._ctx.repo.default_branch)
-        return policy.emails_of(self._person) if policy else {self._person}
-
     def turns(self, review: Summary) -> list[Turn]:
         if not (turns := review.turns()):
             return []
         wrote_it = review.request is None and review.branch in self._own_branches
-        names = *(self._emails if review.request else ()), *[BRANCH_AUTHOR] * wrote_it
+        names = *(self._ctx.emails if review.request else ()), *[BRANCH_AUTHOR] * wrote_it
         return turns_of(self._ctx.author, turns, *names)
 
     def reason(
@@ -117,14 +111,14 @@ class _Reader:
         has_turns = bool(turns)
         if request is None:
             return "replies" if has_turns else None
-        if request.author.person in self._emails:
+        if request.author.person in self._ctx.emails:
             reason = _reason_of_author(review, request, has_turns)
             if reason == "ready_to_merge" and _has_moved_past_approval(self._ctx, review, request):
                 reason = "replies" if has_turns else None
             return _by_policy(self._ctx, review, request, reason, has_turns)
-        mine = (each for each in request.reviewers if each.person in self._emails)
+        mine = (each for each in request.reviewers if each.person in self._ctx.emails)
         me = max(mine, key=lambda r: (r.state != "pending", r.has_seen_latest), default=None)
-        is_asked = not request.asked or not self._emails.isdisjoint(request.asked)
+        is_asked = not request.asked or not self._ctx.emails.isdisjoint(request.asked)
         has_answered = me is not None and me.state != "pending"
         if me and has_answered and not me.has_seen_latest and (is_asked or me.state != "commented"):
             return "rereview"

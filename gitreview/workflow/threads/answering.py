@@ -89,7 +89,7 @@ def _handing_over(
         thread.id
         for thread in plain.values()
         if thread.review in own
-        and any(not c.author.bot and c.author.person != ctx.caller.person for c in thread.comments)
+        and any(not c.author.bot and c.author.person not in ctx.emails for c in thread.comments)
     }
     return [
         replace(item, ask=True) if t.id in theirs and not (item.outcome or item.resolve) else item

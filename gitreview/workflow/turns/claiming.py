@@ -40,7 +40,8 @@ def on_caller(ctx: Context, review: ReviewState) -> list[ThreadState] | None:
     if review.request is None or review.request.is_pulled:
         return None
     threads = [*_waiting_on(ctx, review, "author"), *_waiting_on(ctx, review, "reviewer")]
-    due = {turn.thread for turn in turns_of(ctx.caller, turns(replace(review, threads=threads)))}
+    every = list(turns(replace(review, threads=threads)))
+    due = {turn.thread for turn in turns_of(ctx.caller, every, *(ctx.emails if every else ()))}
     return [thread for thread in threads if thread.id in due]
 
 
