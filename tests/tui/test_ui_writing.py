@@ -363,3 +363,10 @@ async def test_comments_on_a_submodule_whose_inner_changes_are_named(repo):
         await ui.sees("Sent.")
     thread = only(repo)
     assert (thread.file, thread.anchor, thread.code_changed) == ("vendor", "exact", False)
+
+
+async def test_a_fix_that_came_without_words_is_named_on_its_thread(changed):
+    thread = changed.json("comment", "lib/cart.py:12", "--suggest", "    return 0")["id"]
+    changed.agent.apply(thread)
+    async with reading(changed) as ui:
+        await ui.sees("waits on you · addressed · code edited")

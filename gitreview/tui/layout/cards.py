@@ -105,6 +105,8 @@ def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
         yield say("private", colours.purple)
     if thread.addressed_without_change:
         yield say(words.claim(thread), colours.cyan if thread.nearby else colours.red)
+    elif thread.outcome and all(comment.outcome != thread.outcome for comment in thread.comments):
+        yield say(thread.outcome.replace("_", " "), _colour_of(thread.outcome, colours))
     if thread.anchor == "edited":
         yield say("reworded" if thread.commit else "code edited", colours.cyan)
     if not thread.blocking:
@@ -114,9 +116,13 @@ def _labels(thread: Thread, page: Page, colours: Palette) -> Iterator[Segment]:
         yield say(f"{thread.priority.lower()} priority", colours.red if is_high else colours.dim)
 
 
+def _colour_of(outcome: str | None, colours: Palette) -> str:
+    return colours.green if outcome == "addressed" else colours.orange
+
+
 def _byline(thread: Thread, comment: Comment, colours: Palette) -> Line:
     privacy = "draft" if comment.draft else "private" if comment.private else None
-    outcome_colour = colours.green if comment.outcome == "addressed" else colours.orange
+    outcome_colour = _colour_of(comment.outcome, colours)
     parts = [
         say(who(comment), colours.orange if comment.agent else colours.blue, bold=True),
         say(comment.outcome.replace("_", " "), outcome_colour) if comment.outcome else None,
