@@ -164,6 +164,8 @@ def edit(ui: Window) -> str | None:
         return _show(ui, "Edited.")
 
     kept = "It stays private." if comment.private else "The earlier wording stays in git."
+    if comment.draft:
+        kept = _DRAFT.effect
     title = f"Edit the comment by {who(comment)}"
     options = [Option("", "", kept)]
     ui.composer.open(Form(comment.id, title, options, save, text=comment.body))

@@ -370,3 +370,10 @@ async def test_a_fix_that_came_without_words_is_named_on_its_thread(changed):
     changed.agent.apply(thread)
     async with reading(changed) as ui:
         await ui.sees("waits on you · addressed · code edited")
+
+
+async def test_editing_a_draft_does_not_promise_that_it_stays_private(changed):
+    changed.review("comment", "lib/cart.py:12", "--draft", "-m", "Hmm.")
+    async with reading(changed) as ui:
+        await ui.press("m", "i")
+        await ui.sees("Only you see it, until you submit.")
