@@ -1,12 +1,13 @@
 """End a round with a verdict."""
 
 from contextlib import suppress
+from shlex import quote
 from typing import get_args
 
 from gitreview.checkout.changes import changes_of
 from gitreview.checkout.files import WorkFiles
 from gitreview.model import views
-from gitreview.model.errors import InvalidInput, Refused, first_few
+from gitreview.model.errors import InvalidInput, NotFound, Refused, first_few
 from gitreview.model.events import Signed, Submit, Verdict
 from gitreview.model.ids import random_id
 from gitreview.model.state import CommentState, ReviewState, RoundState
@@ -88,6 +89,8 @@ def submit(
     writer.commit("Submit a round")
     if verdict != "comment" and event.tree == ctx.repo.objects.tree_id(event.base):
         _mention_requests(ctx, review)
+    if verdict != "comment" and event.head:
+        _mention_newer_commits(ctx, review, event.head)
 
     active.stay_on(ctx, review)
     if isinstance(changes.files, WorkFiles) and changes.files.dirty:
@@ -144,3 +147,16 @@ def _mention_requests(ctx: Context, review: ReviewState) -> None:
             f"this verdict is on review '{review.name}', which changes nothing. For a requested "
             f"review, add `--review NAME`: {first_few(sorted(names))}"
         )
+
+
+def _mention_newer_commits(ctx: Context, review: ReviewState, judged: str) -> None:
+    """A fetch does not move a checkout, so its reader may never have seen the latest version."""
+    request = review.request
+    if not request or request.is_pulled or judged != ctx.repo.head.commit:
+        return
+    with suppress(NotFound):
+        if (newest := reviewed.head_for_caller(ctx, review)) != judged:
+            ctx.warn(
+                f"this verdict is on {judged[:7]}, and the branch has moved to {newest[:7]}. "
+                f"`git review checkout {quote(review.name)}` gets the new commits"
+            )

@@ -22,6 +22,19 @@ def test_it_gets_the_branch_and_follows_it_through_a_rewrite(repo, bob, asked):
     assert bob.tip("HEAD") == head
 
 
+def test_a_verdict_on_a_checkout_that_is_behind_says_so(repo, bob, asked):
+    def warning():
+        return bob.run("git", "review", "submit", "--approve").stderr
+
+    bob.api.checkout("fix")
+    assert not warning()
+    head = rewrite(repo)
+    bob.api.fetch()
+    assert f"is on {asked[:7]}, and the branch has moved to {head[:7]}" in warning()
+    bob.api.checkout("fix")
+    assert not warning()
+
+
 def test_it_never_loses_local_work(repo, bob, asked, fails):
     bob.write("README.md", "Edited.\n")
     with fails("local_work"):
