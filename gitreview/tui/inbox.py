@@ -9,6 +9,7 @@ from gitreview.model import views
 from gitreview.model.comparison import WHOLE, Comparison
 from gitreview.model.errors import ReviewError
 from gitreview.service import team
+from gitreview.service.service import Service
 from gitreview.tui.layout import motions
 from gitreview.tui.layout.palette import Palette
 from gitreview.tui.layout.text import Line, dotted, say, tail
@@ -129,5 +130,8 @@ async def _open(ui: Window, item: views.InboxItem) -> str:
         await ui.turn_to(item.id, WHOLE)
     if item.threads:
         motions.to_thread(ui.doc, item.threads[0])
-    where = "" if ui.doc.page.in_work_tree else " K checks it out."
+    where = " K checks it out."
+    if ui.doc.page.in_work_tree:
+        is_behind = (await ui.backend.read(Service.status)).remote_head is not None
+        where = " Your checkout lacks its new commits: K gets them." * is_behind
     return f"This is review '{item.review}'.{where} B goes back to the inbox."

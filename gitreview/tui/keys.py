@@ -161,7 +161,8 @@ def _team_hints(ui: Window) -> list[tuple[str, str]]:
     if not (status and page.versions):
         return []
     is_authors = status.role == "author" and not page.closed
-    pairs = [("P", "push")] * any(status.unpushed.values())
+    pairs = [("K", "new commits")] * bool(status.remote_head and page.in_work_tree)
+    pairs += [("P", "push")] * any(status.unpushed.values())
     pairs += [("E", "merge")] * (is_authors and is_ready(status))
     pairs += [("R", "ask again")] * (is_authors and status.unrequested)
     return [*pairs, ("B", "inbox")]

@@ -164,3 +164,24 @@ async def test_offline_the_inbox_says_so_and_opens_an_unrequested_branch(repo, o
         await ui.press("enter")
         await ui.sees("if items else 0")
         await ui.sees("Is zero right?")
+
+
+async def test_a_second_look_from_an_old_checkout_leads_to_the_new_commits(repo, bob):
+    begin(repo)
+    repo.api.request("bob@example.com")
+    bob.api.checkout("fix")
+    give(bob, "request-changes")
+    repo.write("more.txt", "Brand new.\n").commit()
+    repo.api.request()
+    async with reading(bob) as ui:
+        await ui.press("B")
+        await ui.sees("fix  look again")
+        await ui.press("enter")
+        await ui.sees("Your checkout lacks its new commits: K gets them.")
+        await ui.press("j")
+        await ui.sees("K new commits")
+        await ui.press("K", "y")
+        await ui.sees("Brand new.")
+        await ui.sees("is checked out.")
+        await ui.press("j")
+        await ui.loses("K new commits")
