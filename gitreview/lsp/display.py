@@ -142,7 +142,6 @@ def _byline(comment: Comment) -> str:
 
 
 def _summary(body: str, most: int = _SUMMARY_CHARS) -> str:
-    first, more, _ = body.partition("\n")
-    if first.lstrip("`~") == "suggestion":
-        return "a suggested change"
+    first = suggestion.headline(body)
+    more = body.strip().startswith(f"{first}\n")
     return safe(first[:most].expandtabs(1)) + "…" * bool(more or len(first) > most)

@@ -14,6 +14,12 @@ def fence(code: str) -> str:
     return f"{ticks}suggestion\n{code}{ending}{ticks}"
 
 
+def headline(body: str) -> str:
+    """A comment's first line, or what stands for it if that only opens a suggestion."""
+    first = body.strip().partition("\n")[0]
+    return "A suggested change" if _PLAIN.fullmatch(f"{first.rstrip()}\n") else first
+
+
 def parse(body: str) -> list[str] | None:
     """The lines of the body's first suggestion."""
     return next(iter(parse_all(body)), None)

@@ -377,3 +377,12 @@ async def test_editing_a_draft_does_not_promise_that_it_stays_private(changed):
     async with reading(changed) as ui:
         await ui.press("m", "i")
         await ui.sees("Only you see it, until you submit.")
+
+
+async def test_a_bare_suggestion_is_summed_up_in_words_and_not_by_its_fence(changed):
+    changed.review("comment", "lib/cart.py:12", "--suggest", "    return 0")
+    [finding] = changed.api.check().reasons
+    assert finding.message.endswith("is open: A suggested change")
+    async with reading(changed) as ui:
+        await ui.press("T")
+        await ui.sees("· A suggested change")

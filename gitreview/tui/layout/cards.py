@@ -8,6 +8,7 @@ from rich.segment import Segment
 from gitreview.display import words
 from gitreview.display.lexers import language_of
 from gitreview.display.words import VERDICTS, count, edited, when, who
+from gitreview.model import suggestion
 from gitreview.model.views import Comment, Round, Thread
 from gitreview.service.page import Page
 from gitreview.tui.layout.excerpts import Excerpts
@@ -54,7 +55,7 @@ def card(
 
 def summary(thread: Thread, page: Page, colours: Palette, place: str | None = None) -> Line:
     where, *labels = _labels(thread, page, colours)
-    opening = say(thread.body.lstrip().partition("\n")[0][:200], colours.dim)
+    opening = say(suggestion.headline(thread.body)[:200], colours.dim)
     return dotted([say(place) if place else where, *labels, opening], colours)
 
 

@@ -12,6 +12,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from gitreview.display import team, words
+from gitreview.model import suggestion
 from gitreview.model.safety import safe
 from gitreview.model.version import __version__
 from gitreview.model.views import Thread
@@ -42,9 +43,7 @@ def digest(thread: Thread) -> str:
 
 
 def _gist(body: str) -> str:
-    first = body.lstrip().partition("\n")[0][:200]
-    plain = re.sub(r"\*\*|`|~~+|^#+ ", "", first)
-    return "A suggested change" if plain.strip() == "suggestion" else plain
+    return re.sub(r"\*\*|`|~~+|^#+ ", "", suggestion.headline(body)[:200])
 
 
 def _with_commands(text: str) -> Markup:

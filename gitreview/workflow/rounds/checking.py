@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from gitreview.checkout.base import Base, base_of
 from gitreview.checkout.changes import Changes, changes_of
-from gitreview.model import views
+from gitreview.model import suggestion, views
 from gitreview.model.errors import NotFound
 from gitreview.model.events import SetBase, Submit
 from gitreview.model.fold import in_order
@@ -61,11 +61,8 @@ def held_up_by(states: Iterable[ThreadState]) -> Iterator[views.Finding]:
     threads = [t for t in states if t.is_blocking]
     for thread in threads:
         state = "has a reply that its resolver did not see" if thread.resolved else "is open"
-        first_line = (
-            next(c for c in thread.comments if not c.draft)
-            .body.strip()
-            .partition("\n")[0][:_QUOTED_CHARS]
-        )
+        first = next(comment for comment in thread.comments if not comment.draft)
+        first_line = suggestion.headline(first.body)[:_QUOTED_CHARS]
         yield views.Finding(
             "unseen_reply" if thread.resolved else "open_thread",
             "error",
