@@ -49,8 +49,13 @@ def show(ui: Window) -> object:
     ui.overlay.dialog = shown = _List(ui)
 
     async def fill() -> str | None:
-        shown.fill(await _known(ui), is_fetched=False)
-        items, trouble = await _fetched(ui)
+        try:
+            shown.fill(await _known(ui), is_fetched=False)
+            items, trouble = await _fetched(ui)
+        except ReviewError:
+            if ui.overlay.dialog is shown:
+                ui.overlay.dialog = None
+            raise
         shown.fill(items, is_fetched=True)
         return trouble
 

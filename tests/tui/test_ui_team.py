@@ -185,3 +185,11 @@ async def test_a_second_look_from_an_old_checkout_leads_to_the_new_commits(repo,
         await ui.sees("is checked out.")
         await ui.press("j")
         await ui.loses("K new commits")
+
+
+async def test_an_inbox_that_cannot_be_read_does_not_go_on_fetching(bob):
+    bob.git("config", "user.email", "")
+    async with reading(bob) as ui:
+        await ui.press("B")
+        await ui.sees("Git does not know your name and email")
+        assert "fetching" not in ui.screen
