@@ -10,8 +10,8 @@ from gitreview.store import sqlite
 from gitreview.store.index.keys import Row, keys_of, row_of
 from gitreview.store.sqlite import ANY, array
 
-# Raise this whenever the schema changes, or the set of events that can be read does.
-VERSION = 5
+# Raise this whenever the schema changes, or the set of readable events, or what a summary says.
+VERSION = 6
 # Ways to a thread that most events have, and so are columns. Only `blame` searches the last two,
 # which have no index: that would add a quarter to every build.
 _COLUMNS = ("comment", "path", "line")
