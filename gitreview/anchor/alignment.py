@@ -63,6 +63,11 @@ def line_likeness(old: Document, i: int, new: Document, j: int) -> float:
     return Indel.normalized_similarity(old.bag(i), new.bag(j))
 
 
+def telling(document: Document, line: int) -> float:
+    """Up to 1, for how much a line says of where it stands."""
+    return min(1, (1 + len(document.line_terms(line))) / (1 + TELLING_TERMS))
+
+
 def within(old: Document, new: Document, gap: Gap, lines: range) -> Links:
     """Link some of a gap's old lines to its new ones."""
     top, end = gap.new.start - gap.old.start, gap.new.stop - gap.old.stop
@@ -74,14 +79,13 @@ def within(old: Document, new: Document, gap: Gap, lines: range) -> Links:
 
 def site(origin: Origin, old: Document, new: Document, *, same_file: bool) -> Links:
     """Where an excerpt stands now. Empty if that is nowhere, or in doubt."""
-
     shifts = [*_likely_shifts(old, new), *[origin.offset] * same_file]
     near = {j for s in shifts for j in range(s - SITE_REACH, s + len(old) + SITE_REACH)}
     columns = sorted(j for j in near if 0 <= j < len(new))
     found = _links(old, range(len(old)), new, columns, shifts)
 
     def start(shift: int) -> tuple[float, float]:
-        return 0, 1 + same_file * NEAR_WEIGHT * nearness(shift, origin)
+        return 0, 1 + same_file * NEAR_WEIGHT / (1 + abs(shift - origin.offset) / NEAR_LINES)
 
     chains = _chains(found, start, 2 * SITE_REACH)
     top = max(chains, key=lambda chain: chain.gain, default=None)
@@ -94,11 +98,6 @@ def site(origin: Origin, old: Document, new: Document, *, same_file: bool) -> Li
     # An edge of the file is a neighbour too, and one that no copy has.
     edges = same_file * (old.source.has_top + old.source.has_end)
     return best if top.gain + edges >= SITE_GAIN * (2 - same_file) else {}
-
-
-def nearness(shift: int, origin: Origin) -> float:
-    """From 1 if an excerpt stands at its old lines, down to 0. Most fixes shift little."""
-    return 1 / (1 + abs(shift - origin.offset) / NEAR_LINES)
 
 
 def _likely_shifts(old: Document, new: Document) -> list[int]:
@@ -124,7 +123,7 @@ def _links(
     text = "\n".join(map(new.keys.__getitem__, bags))
     for i in filter(old.keys.__getitem__, lines):
         terms = old.line_terms(i)
-        weight = min(1, (1 + len(terms)) / (1 + TELLING_TERMS))
+        weight = telling(old, i)
         alike = process.extract_iter(
             old.bag(i), bags, scorer=Indel.normalized_similarity, score_cutoff=LINK_LIKENESS
         )

@@ -5,16 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from rapidfuzz.distance import LCSseq
-
 from gitreview.anchor import alignment
 from gitreview.anchor.document import Document, Gap
 from gitreview.anchor.origin import Origin
 
 # Each round is linear, so limiting the rounds bounds the whole diff.
 ROUNDS = 6
-# Old lines times new lines, up to which a stretch with no unique line is aligned exhaustively.
-EXHAUSTIVE_CELLS = 4_000_000
 SLIDE_LINES = 5
 # A run of equal lines with this many words is unlikely to be chance.
 FIRM_WORDS = 4
@@ -47,7 +43,7 @@ class Diff:
     def _split(self, gap: Gap) -> Iterator[Gap]:
         anchors = _longest_rising(self._unique_pairs(gap))
         if not anchors:
-            self._align(self._shrink(gap))
+            self._slide(self._shrink(gap))
             return
         self.pairs.update(anchors)
         i, j = gap.old.start, gap.new.start
@@ -57,7 +53,7 @@ class Diff:
                 if rest.old and rest.new and self._is_closed(rest):
                     yield rest
                 else:
-                    self._align(rest)
+                    self._slide(rest)
             i, j = next_i + 1, next_j + 1
 
     def _is_closed(self, gap: Gap) -> bool:
@@ -92,21 +88,13 @@ class Diff:
             self.pairs[i] = j
         return equal
 
-    def _align(self, gap: Gap) -> None:
-        if not gap.old or not gap.new:
-            self._slide(gap)
-        elif self._is_closed(gap) and len(gap.old) * len(gap.new) <= EXHAUSTIVE_CELLS:
-            old = [self.old.keys[i] for i in gap.old]
-            new = [self.new.keys[j] for j in gap.new]
-            self.pairs.update((gap.old[i], gap.new[j]) for i, j in _common(old, new))
-
     def _slide(self, gap: Gap) -> None:
         """Move a pure deletion or insertion up until it ends on a blank line, if it can.
 
         Otherwise a removed method would hand its `@property` on to the next one.
         """
         keys, block = (self.old.keys, gap.old) if gap.old else (self.new.keys, gap.new)
-        if not block or not self._is_closed(gap) or not keys[block[0]]:
+        if bool(gap.old) == bool(gap.new) or not self._is_closed(gap) or not keys[block[0]]:
             return
         steps = 0
         while keys[block[-1] - steps]:
@@ -189,12 +177,6 @@ class ExcerptDiff(Diff):
 
     def links(self, span: range, gap: Gap | None) -> dict[int, int]:
         return self.pairs
-
-
-def _common(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """The index pairs of a longest common subsequence."""
-    for block in LCSseq.editops(old, new).as_matching_blocks():
-        yield from ((block.a + step, block.b + step) for step in range(block.size))
 
 
 def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:

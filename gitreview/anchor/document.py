@@ -153,12 +153,15 @@ class Document:
         """The nearest less indented line that encloses a line, or -1."""
         return self._parents[line]
 
+    def heads(self, line: int) -> list[int]:
+        """The less indented lines that enclose a line, innermost first."""
+        heads: list[int] = []
+        while (line := self._parents[line]) >= 0 and len(heads) < SCOPE_DEPTH:
+            heads.append(line)
+        return heads
+
     def scope(self, line: int) -> list[Key]:
-        """The leads of the less indented lines that enclose a line, innermost first."""
-        leads: list[Key] = []
-        while (line := self._parents[line]) >= 0 and len(leads) < SCOPE_DEPTH:
-            leads.append(self.lead(line))
-        return leads
+        return list(map(self.lead, self.heads(line)))
 
     @cached_property
     def _parents(self) -> list[int]:

@@ -35,7 +35,7 @@ def full_span(origin: Origin, passage: Passage, found: Match) -> range:
     if len(origin.span) < origin.height or old.trim(range(passage.span.stop, origin.span.stop)):
         span, below = range(match.span.start, _far_end(origin, match, below)), 0
     else:
-        span = _with_edited_ends(passage, new, _with_kept_lines(passage, match.span, found.diff))
+        span = _with_kept_lines(passage, match.span, found.diff)
         span = balance(Passage(old, found.joined or passage.span), new, span)
     start, stop = span.start, span.stop
     while span.start - start < above and start > 0 and not new.keys[start - 1]:
@@ -52,18 +52,6 @@ def _with_kept_lines(passage: Passage, span: range, diff: Diff) -> range:
         return span
     near = [j for j in kept if span.start - PARTED_LINES <= j < span.stop + PARTED_LINES]
     return range(min(span.start, *near), max(span[-1], *near) + 1)
-
-
-def _with_edited_ends(passage: Passage, new: Document, span: range) -> range:
-    """Take in a first or last line that changed much, but still begins as it did."""
-    old, start, stop = passage.document, span.start, span.stop
-    if len(span) < len(passage.span):
-        first, last = old.lead(passage.span[0]), old.lead(passage.span[-1])
-        if first and start > 0 and new.lead(start - 1) == first != new.lead(start):
-            start -= 1
-        if last and stop < len(new) and new.lead(stop) == last != new.lead(stop - 1):
-            stop += 1
-    return range(start, stop)
 
 
 def _far_end(origin: Origin, match: Passage, remaining: int) -> int:

@@ -3,10 +3,11 @@
 from functools import cache
 from typing import NamedTuple
 
-from gitreview.anchor import alignment, candidates, elsewhere, extent, rivals, verbatim
+from gitreview.anchor import candidates, elsewhere, extent, rivals, verbatim
 from gitreview.anchor.contents import Contents
 from gitreview.anchor.diff import Diff, ExcerptDiff
 from gitreview.anchor.document import Document, overlap
+from gitreview.anchor.evidence import ExcerptMatcher
 from gitreview.anchor.likeness import Passage, content, keeps_scope
 from gitreview.anchor.matcher import REWRITE_CONTENT, Match, Matcher
 from gitreview.anchor.origin import Origin, Source
@@ -16,9 +17,6 @@ from gitreview.model.text import CONTEXT_LINES, is_binary
 
 # From this score on, other files are not searched for something better.
 CONFIDENT = 0.8
-OTHER_FILE_PENALTY = 0.04
-# The most that a match gains by standing near the old line, where the old file cannot say more.
-NEAR_BONUS = 0.08
 
 
 class Found(NamedTuple):
@@ -136,42 +134,30 @@ class _Pursuit:
         if self.home and not any(alike):
             return []
         if self.origin.whole:
-            diff = self.shared.diff(old, new, same_file=at_home)
+            matcher = Matcher(passage, self.shared.diff(old, new, same_file=at_home), path)
         else:
             diff = ExcerptDiff(self.origin, old, new, same_file=at_home)
-        matcher = Matcher(passage, diff, path, whole=self.origin.whole)
-        if not at_home:
-            return [m._replace(score=m.score - OTHER_FILE_PENALTY) for m in matcher.matches(hits)]
-        self.home = matcher
-        return [m._replace(score=m.score + self._near_bonus(m)) for m in matcher.matches(hits)]
-
-    def _near_bonus(self, match: Match) -> float:
-        shift = match.passage.span.start - self.origin.span.start
-        return 0 if self.origin.whole else NEAR_BONUS * alignment.nearness(shift, self.origin)
+            line = self.origin.offset + passage.span.start
+            matcher = ExcerptMatcher(passage, diff, path, line, self.home)
+        if at_home:
+            self.home = matcher
+        return matcher.matches(hits)
 
     def _choose(self, passage: Passage, found: list[Match]) -> Match | None:
-        margin = rivals.MARGIN if self.origin.whole else rivals.EXCERPT_MARGIN
-        return rivals.winner(found, margin, lambda match: self._is_claimed(passage, match))
-
-    def _is_settled(self, home: Matcher) -> bool:
-        """Whether an excerpt was found too close to its old lines for that to be chance."""
-        shifts = (j - i - self.origin.offset for i, j in home.links.items() if i >= 0)
-        return not home.whole and any(abs(shift) <= alignment.NEAR_LINES for shift in shifts)
+        return rivals.winner(found, lambda match: self._is_claimed(passage, match))
 
     def _is_claimed(self, passage: Passage, match: Match) -> bool:
         """Whether a match is better explained as other code that was there before."""
         whole, own, at_home = self.origin.whole, match.likeness.total, match.diff.same_file
         # The alignment has already weighed the claims of the lines around.
-        linked = whole and self.home and overlap(match.passage.span, self.home.linked)
-        if not (at_home and (match.in_place or linked)):
+        linked = self.home and overlap(match.passage.span, self.home.linked)
+        if whole and not (at_home and (match.in_place or linked)):
             if rivals.best_claim(match, passage.document, match.joined or passage.span) > own:
                 return True
-            if self.home and rivals.is_copy(self.home, match, settled=self._is_settled(self.home)):
+            if self.home and rivals.is_copy(self.home, match):
                 return True
-        confident = (match.in_place or match.score >= CONFIDENT) and keeps_scope(
-            passage, match.passage
-        )
-        if at_home and (whole or confident):
+        confident = match.in_place or match.score >= CONFIDENT
+        if at_home and (whole or (confident and keeps_scope(passage, match.passage))):
             return False
         claim = self._claim_in_commit(match)
         return claim > 0 and claim >= own

@@ -9,8 +9,6 @@ from rapidfuzz.distance import Indel, LCSseq
 from gitreview.anchor.document import LEAD_WORDS, Document, Key
 
 CONTENT_WEIGHT, CONTEXT_WEIGHT, SCOPE_WEIGHT = 0.5, 0.3, 0.2
-# An excerpt shows little of the scope, so its neighbours have to say more.
-EXCERPT_CONTEXT_WEIGHT, EXCERPT_SCOPE_WEIGHT = 0.42, 0.08
 # Punctuation is much the same in any two statements.
 WORD_WEIGHT = 0.75
 # Code is often added on one side of a passage, which should not count much against it.
@@ -64,18 +62,17 @@ class Likeness(NamedTuple):
     content: float
     context: float
     scope: float
-    total: float
+
+    @property
+    def total(self) -> float:
+        rest = CONTEXT_WEIGHT * self.context + SCOPE_WEIGHT * self.scope
+        return CONTENT_WEIGHT * self.content + rest
 
 
 def compare(old: Passage, new: Passage) -> Likeness:
-    text, around = content(old, new), context(old, new)
-    if old.document.source.has_top:
-        scope = _scope(old.scope, new.scope)
-        rest = CONTEXT_WEIGHT * around + SCOPE_WEIGHT * scope
-    else:
-        scope = _partial_scope(old, new)
-        rest = EXCERPT_CONTEXT_WEIGHT * around + EXCERPT_SCOPE_WEIGHT * scope
-    return Likeness(text, around, scope, CONTENT_WEIGHT * text + rest)
+    whole = old.document.source.has_top
+    scope = _scope(old.scope, new.scope) if whole else _partial_scope(old, new)
+    return Likeness(content(old, new), context(old, new), scope)
 
 
 def context(old: Passage, new: Passage) -> float:
@@ -86,6 +83,13 @@ def context(old: Passage, new: Passage) -> float:
     ]
     known = [side for side in sides if side is not None] or [0.0]
     return BETTER_SIDE_WEIGHT * max(known) + (1 - BETTER_SIDE_WEIGHT) * min(known)
+
+
+def neighbours(old: Passage, new: Passage) -> list[tuple[int, int]]:
+    """The nearest lines above the two passages, and the nearest below, where both have one."""
+    sides = Document.above, Document.below
+    pairs = ([p.document.neighbour(side(p.document, p.span)) for p in (old, new)] for side in sides)
+    return [(i, j) for i, j in pairs if i is not None and j is not None]
 
 
 def keeps_scope(old: Passage, new: Passage) -> bool:

@@ -5,17 +5,9 @@ from typing import NamedTuple
 from gitreview.anchor import candidates, rewrite
 from gitreview.anchor.diff import Diff
 from gitreview.anchor.document import FILLER, overlap
-from gitreview.anchor.likeness import (
-    CONTENT_WEIGHT,
-    SCOPE_WEIGHT,
-    Likeness,
-    Passage,
-    compare,
-    content,
-    keeps_scope,
-)
+from gitreview.anchor.likeness import Likeness, Passage, compare, content, neighbours
 
-MIN_CONTENT = 0.45
+MIN_CONTENT, MIN_SCORE = 0.45, 0.64
 
 # Added for the place that the diff points to, and for another in the same changed stretch.
 DIFF_BONUS, GAP_BONUS = 0.14, 0.06
@@ -26,9 +18,7 @@ REWRITE_CONTENT = 0.6
 # The least that text scores which is unique both then and now.
 UNIQUE_SCORE = 0.9
 UNIQUE_TERMS = 3
-# Text with this few terms needs this much of its context.
-SLIGHT_TERMS, SLIGHT_CONTEXT = 2, 0.5
-# Without the old file, unique text may be a copy that was there all along.
+# In another file, unique text may be a copy that would have been written anyway.
 UNPROVEN_SCORE, UNPROVEN_TERMS = 0.66, 6
 # Once a passage is seen to be cut from between its neighbours, only a near copy can be it.
 CUT_CONTENT = 0.85
@@ -49,9 +39,8 @@ class Match(NamedTuple):
 class Matcher:
     """Scores the places for one passage in the new document of one diff."""
 
-    def __init__(self, passage: Passage, diff: Diff, path: str, *, whole: bool) -> None:
+    def __init__(self, passage: Passage, diff: Diff, path: str) -> None:
         self.passage, self.diff, self.path = passage, diff, path
-        self.whole = whole
         self.gap = diff.gap(passage.span)
         self.links = diff.links(passage.span, self.gap)
         self.hole = rewrite.hole(passage, diff, self.links)
@@ -64,115 +53,88 @@ class Matcher:
 
     def matches(self, hits: list[range]) -> list[Match]:
         """The places worth keeping, among those that a search hit and those the diff suggests."""
-        spans = self._candidates(hits).items()
-        found = [match for span, bonus in spans if (match := self._judge(span, bonus))]
-        lines = self.heir
-        if not lines:
+        spans = [*hits, *[self.linked] * (len(self.linked) == len(self.passage.span))]
+        places = (Passage(self.diff.new, span) for span in dict.fromkeys(map(self._clip, spans)))
+        found = [match for new in places if (match := self._judge(new))]
+        if not self.heir or not self._trusts(Passage(self.diff.new, self.heir)):
             return found
-        within = [match for match in found if overlap(match.passage.span, lines)]
+        within = [match for match in found if overlap(match.passage.span, self.heir)]
         linked = [match for match in within if overlap(match.passage.span, self.linked)]
         closest = max(linked or within, key=lambda match: match.score, default=None)
         if closest and closest.joined:
             return found
-        return [*(m for m in found if m not in within), *self._rewritten(lines, closest)]
+        span = _narrow(self.passage, self.heir, closest, alone=self.place is not None)
+        rewritten = self._rewritten(Passage(self.diff.new, span), closest)
+        own = self.passage.span
+        if not self.linked and span.start == self.links.get(own.start - 1):
+            rewritten = rewritten._replace(joined=range(own.start - 1, own.stop))
+        return [*(match for match in found if match not in within), rewritten]
 
-    def _candidates(self, hits: list[range]) -> dict[range, float]:
-        """Spans to judge, each with a bonus for agreeing with the diff."""
-        passage, gap = self.passage, self.gap
-        spans = {span: GAP_BONUS if gap and overlap(span, gap.new) else 0.0 for span in hits}
-        if len(self.linked) == len(passage.span):
-            spans[self.linked] = DIFF_BONUS
-        return spans
+    def _trusts(self, heir: Passage) -> bool:
+        """If the neighbours were rewritten too, they must be few, or one must still be there."""
+        if self.place is not None or rewrite.is_narrow(self.passage, self.hole):
+            return True
+        return any(self.links.get(i) == j for i, j in neighbours(self.passage, heir))
 
-    def _judge(self, span: range, bonus: float) -> Match | None:
-        in_place = self.place is not None and overlap(span, self.place)
-        if in_place and self.place:
-            span = range(max(span.start, self.place.start), min(span.stop, self.place.stop))
-        old, new = self.passage, Passage(self.diff.new, span)
+    def _is_in_place(self, span: range) -> bool:
+        return self.place is not None and overlap(span, self.place)
+
+    def _clip(self, span: range) -> range:
+        place = self.place if self.place and overlap(span, self.place) else span
+        return range(max(span.start, place.start), min(span.stop, place.stop))
+
+    def _judge(self, new: Passage) -> Match | None:
+        old = self.passage
         text = content(old, new)
-        if text < CUT_CONTENT and (joined := self._joined(new, text, bonus)):
-            return joined
-        if text < MIN_CONTENT or (not in_place and self._is_stranger(new, text)):
+        bonus = GAP_BONUS if self.gap and overlap(new.span, self.gap.new) else 0
+        if new.span == self.linked and len(new.span) == len(old.span):
+            bonus = DIFF_BONUS
+        if wide := self._joined(new, text):
+            if any(self.links.get(line, -1) in new.span for line in wide.span):
+                bonus = DIFF_BONUS
+            likeness = compare(wide, new)
+            floor = UNPROVEN_SCORE if len(wide.terms & new.terms) >= UNPROVEN_TERMS else 0
+            score = max(likeness.total, floor) + bonus
+            return Match(self.path, new, likeness, score, self.diff, joined=wide.span)
+        expected = new.span == self.linked or self._is_in_place(new.span)
+        if text < MIN_CONTENT or (not expected and self._is_stranger(new, text)):
             return None
         likeness = compare(old, new)
-        score = likeness.total + (bonus if likeness.scope == 1 else bonus / 2)
-        named = likeness.content >= LEAD_CONTENT and _has_rare_lead(old, new)
-        if named and (self.whole or self.diff.same_file):
-            score += LEAD_BONUS if self.whole else LEAD_BONUS / 2
-        elif not (in_place and keeps_scope(old, new)) and self._could_be_anywhere(new, likeness):
-            return None
+        score = likeness.total + (bonus if rewrite.keeps_block(old, new, self.links) else bonus / 2)
+        if text >= LEAD_CONTENT and _has_rare_lead(old, new):
+            score += LEAD_BONUS
         return Match(self.path, new, likeness, max(score, self._floor(new)), self.diff)
 
-    def _joined(self, new: Passage, text: float, bonus: float) -> Match | None:
-        """Lines that were put together from the passage and its neighbours."""
-        old = self.passage
-        wide = candidates.widened(old, new)
-        if wide is None or content(wide, new) < max(text, REWRITE_CONTENT):
-            return None
-        if _is_taken(wide, self.diff, new) or (self.place is not None and not self._is_near(new)):
-            return None
-        if any(self.links.get(line, -1) in new.span for line in wide.span):
-            bonus = DIFF_BONUS
-        likeness = compare(wide, new)
-        # An excerpt may have no neighbours left over to confirm it.
-        floor = UNPROVEN_SCORE if len(wide.terms & new.terms) >= UNPROVEN_TERMS else 0
-        score = max(likeness.total, floor) + bonus
-        return Match(self.path, new, likeness, score, self.diff, joined=wide.span)
+    def _joined(self, new: Passage, text: float) -> Passage | None:
+        """The passage and its neighbours, if the new lines were put together from them."""
+        wide = candidates.widened(self.passage, new) if text < CUT_CONTENT else None
+        return wide if wide and content(wide, new) >= max(text, REWRITE_CONTENT) else None
 
-    def _rewritten(self, lines: range, closest: Match | None) -> list[Match]:
-        alone = self.place is not None
-        new = Passage(self.diff.new, _narrow(self.passage, lines, closest, alone=alone))
+    def _rewritten(self, new: Passage, closest: Match | None) -> Match:
         likeness = compare(self.passage, new)
-        kept = rewrite.keeps_block(self.passage, new, self.links)
-        # With only an excerpt, slight text needs its neighbours unless it has words and its block.
-        if not (self.whole or (kept and new.words)) and self._could_be_anywhere(new, likeness):
-            return []
         score = likeness.total + DIFF_BONUS / 2
-        # An excerpt may show no head of a block, and then only the indentation can agree.
-        if kept and (self.whole or self.passage.scope or likeness.scope):
-            score += DIFF_BONUS / 2 + CONTENT_WEIGHT * max(0, REWRITE_CONTENT - likeness.content)
-            score += self.whole * SCOPE_WEIGHT * (1 - likeness.scope)
-            if alone and likeness.content >= LEAD_CONTENT:
-                score = max(score, UNPROVEN_SCORE)
+        if rewrite.keeps_block(self.passage, new, self.links):
+            lifted = likeness._replace(content=max(likeness.content, REWRITE_CONTENT), scope=1)
+            score = lifted.total + DIFF_BONUS
         score = max(score, closest.score if closest else 0)
-        return [Match(self.path, new, likeness, score, self.diff, in_place=alone)]
-
-    def _is_near(self, new: Passage) -> bool:
-        return self.place is not None and (
-            abs(new.span.start - self.place.start) <= rewrite.NEIGHBOURS
-        )
+        return Match(self.path, new, likeness, score, self.diff, in_place=self.place is not None)
 
     def _is_stranger(self, new: Passage, text: float) -> bool:
         """Reasons to refuse a match that is away from the passage's old place."""
         if self._siblings >= text and self.passage.tokens != new.tokens:
             return True
-        if self.place is not None:
-            free = len(self.passage.span) == 1 and new.span.start not in self.links.values()
-            if text < (REWRITE_CONTENT if free and self._is_near(new) else CUT_CONTENT):
-                return True
+        is_near = self.place is None or abs(new.span.start - self.place.start) <= rewrite.NEIGHBOURS
+        if self.place is not None and text < (REWRITE_CONTENT if is_near else CUT_CONTENT):
+            return True
         return _is_taken(self.passage, self.diff, new)
-
-    def _could_be_anywhere(self, new: Passage, likeness: Likeness) -> bool:
-        """Text with few terms, such as `return True`, needs its surroundings to agree."""
-        old = self.passage
-        count = len(old.terms)
-        if self.whole:
-            return count == 0 and likeness.scope < 1 and likeness.context < SLIGHT_CONTEXT
-        agrees = likeness.context >= SLIGHT_CONTEXT and old.scope[:1] in ([], new.scope[:1])
-        return count <= SLIGHT_TERMS and not agrees
 
     def _floor(self, new: Passage) -> float:
         """Text that moved alone has lost its neighbours and scope, and is known by being unique."""
         old = self.passage
-        if old.tokens != new.tokens or not (_stands_once(old) and _stands_once(new)):
+        is_telling = old.tokens == new.tokens and len(old.terms) >= UNIQUE_TERMS
+        if not (is_telling and stands_once(old) and stands_once(new)):
             return 0
-        count = len(old.terms)
-        if not self.whole:
-            least = UNIQUE_TERMS if self.diff.same_file else UNPROVEN_TERMS
-            return UNPROVEN_SCORE if count >= least else 0
-        if self.diff.same_file and (count >= UNIQUE_TERMS or (count and old.scope == new.scope)):
-            return UNIQUE_SCORE
-        return UNPROVEN_SCORE if count >= UNIQUE_TERMS else 0
+        return UNIQUE_SCORE if self.diff.same_file else UNPROVEN_SCORE
 
 
 def _narrow(passage: Passage, lines: range, closest: Match | None, *, alone: bool) -> range:
@@ -228,7 +190,7 @@ def _leads_once(passage: Passage) -> bool:
     return sum(document.lead(line) == passage.lead for line in lines) == 1
 
 
-def _stands_once(passage: Passage) -> bool:
+def stands_once(passage: Passage) -> bool:
     document = passage.document
     if len(passage.span) == 1:
         return document.is_unique(passage.flat)

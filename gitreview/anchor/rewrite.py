@@ -20,6 +20,8 @@ MAX_TERMS = 200
 # The share of its terms that a replacement must keep. Half of that will do with more to go by.
 KEPT = 0.5
 SAME_TERM = 0.8
+# A neighbour that gains this many of a vanished passage's terms has taken it in.
+JOINED_TERMS = 2
 # The likeness from which lines have the same shape.
 SAME_SHAPE = 0.4
 # A line is a neighbour's if it is this much more like that neighbour, so many lines away at most.
@@ -39,9 +41,6 @@ def hole(passage: Passage, diff: Diff, links: Links) -> Gap | None:
     below = min((i for i in links if i >= span.stop), default=None)
     if above is None or below is None:
         return None
-    telling = [diff.is_firm(i) or bool(diff.old.line_terms(i)) for i in (above, below)]
-    if not (any(telling) if diff.same_file else all(telling)):
-        return None
     # A line that was joined to a neighbour shares its new line with it.
     own = [links[i] for i in span if i in links]
     old = range(above + 1, below)
@@ -55,28 +54,36 @@ def replacement(passage: Passage, diff: Diff, links: Links, gap: Gap | None) -> 
     """The lines that took over from the passage, unless they are unrelated to it."""
     new, alone = diff.new, gap is not None and gap.old == passage.span
     linked = sorted(links[i] for i in passage.span if i in links)
-    narrow = gap is not None and max(map(len, gap)) <= len(passage.span) + NEIGHBOURS
     lines = list(gap.new) if gap and alone else linked
     if not passage.tokens or len(lines) > MAX_HOLE_LINES:
         return None
-    if gap and narrow and not lines:
+    if gap and not lines and is_narrow(passage, gap):
         lines = _by_job(passage, new, gap)
     lines = [j for j in lines if new.keys[j] and not _is_anothers(passage, diff, links, j)]
     if not lines:
-        return None
+        return _absorber(passage, diff, links)
     if alone and all(diff.old.keys[line] for line in passage.span):
         parts = _paragraphs(lines)
-        lines = [j for part in parts if set(part) & set(linked) for j in part] or max(
-            parts, key=lambda part: _kinship(passage, new, part)
-        )
+        most = max(parts, key=lambda p: len(passage.terms & new.terms(range(p[0], p[-1] + 1))))
+        lines = [j for part in parts if set(part) & set(linked) for j in part] or most
     there = Passage(new, range(lines[0], lines[-1] + 1))
     if len(there.span) > GROWTH * len(passage.span) + EXTRA_LINES:
         return None
-    if not alone and not (narrow or _has_linked_neighbour(passage, there, links)):
-        return None
-    if not alone and passage.flat != there.flat and not keeps_block(passage, there, links):
-        return None
     return there.span if _is_related(passage, there) else None
+
+
+def _absorber(passage: Passage, diff: Diff, links: Links) -> range | None:
+    """The line of a neighbour that has gained the passage's terms, as it does in a join."""
+    for i in (passage.span.start - 1, passage.span.stop):
+        if 0 <= i < len(diff.old) and (j := links.get(i)) is not None:
+            gained = diff.new.line_terms(j) - diff.old.line_terms(i)
+            if len(gained & passage.terms) >= JOINED_TERMS:
+                return range(j, j + 1)
+    return None
+
+
+def is_narrow(passage: Passage, gap: Gap | None) -> bool:
+    return gap is not None and max(map(len, gap)) <= len(passage.span) + NEIGHBOURS
 
 
 def _by_job(passage: Passage, new: Document, gap: Gap) -> list[int]:
@@ -89,14 +96,6 @@ def _by_job(passage: Passage, new: Document, gap: Gap) -> list[int]:
 
     found = holders(new, gap.new)
     return found if len(found) == len(holders(passage.document, gap.old)) == 1 else []
-
-
-def _has_linked_neighbour(old: Passage, new: Passage, links: Links) -> bool:
-    for side in (Document.above, Document.below):
-        i, j = (p.document.neighbour(side(p.document, p.span)) for p in (old, new))
-        if i is not None and j is not None and links.get(i) == j:
-            return True
-    return False
 
 
 def keeps_block(old: Passage, new: Passage, links: Links) -> bool:
@@ -132,12 +131,6 @@ def _paragraphs(lines: list[int]) -> list[list[int]]:
     return [[line for _, line in run] for _, run in runs]
 
 
-def _kinship(passage: Passage, new: Document, lines: list[int]) -> tuple[bool, bool, int]:
-    there = Passage(new, range(lines[0], lines[-1] + 1))
-    shared = passage.terms & there.terms
-    return bool(shared) and keeps_scope(passage, there), passage.flat in there.flat, len(shared)
-
-
 def widen(passage: Passage, new: Document, span: range, bounds: range) -> range:
     """Take in the lines of a replacement that got terms which the closest lines lack."""
     missing = passage.terms - new.terms(span)
@@ -154,7 +147,7 @@ def _is_related(old: Passage, new: Passage) -> bool:
     if not before:
         if old.words and FILLER.issuperset(old.words):
             # `pass` or `return None` is about nothing, so nothing is unrelated to it.
-            return statement and _opens_block(old) == _opens_block(new)
+            return statement and old.flat.endswith((":", "{")) == new.flat.endswith((":", "{"))
         return ratio(old.tokens, new.tokens) >= SAME_SHAPE or (statement and _same_job(old, new))
     kept = _kept(before, after)
     # Among many new terms, one or two old ones turn up by chance.
@@ -169,23 +162,14 @@ def _keeps_own_name(old: Passage, new: Passage) -> bool:
     """A whole name lives on that the lines around had no use for."""
     span = old.span
     around = range(span.start - NEIGHBOURS, span.start), range(span.stop, span.stop + NEIGHBOURS)
-    return (
-        not set(old.names)
-        .difference(FILLER, *map(old.document.names_in, around))
-        .isdisjoint(new.names)
-    )
+    own = set(old.names).difference(FILLER, *map(old.document.names_in, around))
+    return not own.isdisjoint(new.names)
 
 
 def _same_job(old: Passage, new: Passage) -> bool:
     """Both return, both test, or both begin with the same name."""
     first = old.tokens[0]
-    return first == new.tokens[0] and (
-        first in ROLES or (first in old.words and first not in FILLER)
-    )
-
-
-def _opens_block(passage: Passage) -> bool:
-    return passage.flat.endswith((":", "{"))
+    return first == new.tokens[0] and (first in ROLES or (first.isalnum() and first not in FILLER))
 
 
 def _kept(before: set[str], after: set[str]) -> float:

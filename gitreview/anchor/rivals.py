@@ -1,38 +1,26 @@
 """Reasons to doubt a good match: another place is as good, or other old code explains it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
-from gitreview.anchor import candidates
+from gitreview.anchor import candidates, matcher
 from gitreview.anchor.alignment import line_likeness
 from gitreview.anchor.document import Document, overlap
-from gitreview.anchor.likeness import Passage, compare, context
-from gitreview.anchor.matcher import (
-    CUT_CONTENT,
-    MIN_CONTENT,
-    REWRITE_CONTENT,
-    UNIQUE_TERMS,
-    UNPROVEN_TERMS,
-    Match,
-    Matcher,
-)
+from gitreview.anchor.likeness import Passage, compare, neighbours
+from gitreview.anchor.matcher import CUT_CONTENT, MIN_CONTENT, MIN_SCORE, Match, Matcher
 from gitreview.model.text import CONTEXT_LINES
 
-MIN_SCORE = 0.64
-# Two separate places that score this close leave the answer in doubt. Scores that rest on an
-# excerpt are rougher.
-MARGIN, EXCERPT_MARGIN = 0.03, 0.07
+# Two separate places that score this close leave the answer in doubt.
+MARGIN = 0.03
 # How many places are searched back from, which bounds the work on repetitive code.
 MAX_CONTENDERS = 8
 
 
-def winner(
-    found: Iterable[Match], margin: float, is_claimed: Callable[[Match], bool]
-) -> Match | None:
+def winner(found: Iterable[Match], is_claimed: Callable[[Match], bool]) -> Match | None:
     """The best match that no other old code has a claim to, unless a second one comes close."""
     best = None
     seen: list[Match] = []
     for match in sorted(found, key=lambda match: -match.score):
-        if match.score < (best.score - margin if best else MIN_SCORE):
+        if match.score < (best.score - MARGIN if best else MIN_SCORE):
             break
         span = match.passage.span
         if any(other.path == match.path and overlap(other.passage.span, span) for other in seen):
@@ -69,38 +57,16 @@ def _lives_on(passage: Passage, new: Document) -> bool:
     return all(len(new.by_key.get(key, ())) >= len(old.by_key[key]) for key in keys)
 
 
-def is_copy(home: Matcher, match: Match, *, settled: bool) -> bool:
-    """The passage's neighbours are still around its old place, and a match is only its like.
-
-    Unless the old place is `settled`, it may itself be the copy, and must fit better to count.
-    """
-    if home.hole is None or (match.joined and match.diff.same_file):
-        return False
-    old, new, place = home.passage, match.passage, Passage(home.diff.new, home.hole.new)
-    if match.diff.same_file and (home.whole or overlap(new.span, place.span)):
-        return False
-    rewritten = match.diff.same_file and home.heir
-    if not settled and (rewritten or context(old, new) >= context(old, place)):
-        return False
-    # Lines that move leave their neighbours behind, so a match with copies of them is a twin.
-    if not home.whole and any(line in home.links for line in _neighbours_at(old, new, 1)):
-        return True
-    if match.diff.same_file or len(home.hole.old) > len(old.span) + CONTEXT_LINES:
+def is_copy(home: Matcher, match: Match) -> bool:
+    """The passage's neighbours are still around its old place, and another file has its like."""
+    old, new, hole = home.passage, match.passage, home.hole
+    if hole is None or match.diff.same_file or len(hole.old) > len(old.span) + CONTEXT_LINES:
         return False
     # Any file may gain the same import or call, so a move takes company or telling text.
-    if any(line not in home.links for line in _neighbours_at(old, new, REWRITE_CONTENT)):
-        return False
-    least = CUT_CONTENT if home.whole else 1
-    is_whole_block = home.whole and len(old.span) > 1 and match.likeness.content == 1
-    terms = UNIQUE_TERMS if is_whole_block else UNPROVEN_TERMS
-    return match.likeness.content < least or len(old.terms) < terms
-
-
-def _neighbours_at(old: Passage, new: Passage, least: float) -> Iterator[int]:
-    """The old passage's nearest lines that also stand next to the new one."""
-    for side in (Document.above, Document.below):
-        i, j = (p.document.neighbour(side(p.document, p.span)) for p in (old, new))
-        if i is None or j is None or not old.document.line_words(i):
-            continue
-        if line_likeness(old.document, i, new.document, j) >= least:
-            yield i
+    for i, j in neighbours(old, new):
+        came_along = line_likeness(old.document, i, new.document, j) >= matcher.REWRITE_CONTENT
+        if came_along and old.document.line_words(i) and i not in home.links:
+            return False
+    is_whole_block = len(old.span) > 1 and match.likeness.content == 1
+    terms = matcher.UNIQUE_TERMS if is_whole_block else matcher.UNPROVEN_TERMS
+    return match.likeness.content < CUT_CONTENT or len(old.terms) < terms

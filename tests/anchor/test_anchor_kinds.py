@@ -13,9 +13,7 @@ CASES = {case["id"]: case for case in map(json.loads, KINDS.read_text("utf-8").s
 # Seven lines cannot tell a deleted function from its sister, nor vouch for every short line.
 MISSED_BY_EXCERPT = {
     "bare-line-1": "lost",
-    "bare-line-4": "lost",
     "false-frame-3": "misplaced",
-    "stranger-3": "lost",
     "twin-5": "misplaced",
 }
 
