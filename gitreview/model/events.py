@@ -37,7 +37,7 @@ def bare_outcome(outcome: OutcomeKind) -> str:
     return f"{OUTCOME_LABELS[outcome]}."
 
 
-class Record(Struct, frozen=True, omit_defaults=True):
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     """A part of an event."""
 
 
@@ -158,7 +158,7 @@ class PassItem(Record, frozen=True):
     type: str | None = None
 
 
-class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="op"):
+class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="op"):
     v: Literal[1]
     review: Id
     clock: Count
