@@ -74,19 +74,14 @@ class Repository:
         """Open a folder of objects in this repository's format, and others to read from."""
         # A clone made with `--filter=tree:0` lacks trees, which git fetches when it is asked.
         fetch = partial(self.git.answer, "cat-file", "-t", "--")
-        return Objects(folder, self.object_format, lambda: self._open(folder, *fallbacks), fetch)
-
-    def _open(self, folder: Path, *fallbacks: Path) -> Database:
         if self.object_format == SHA1:
-            from gitreview.git.database.libgit2 import Libgit2Database
-
-            return Libgit2Database(folder, *fallbacks)
+            return Objects(folder, SHA1, partial(_open_libgit2, folder, *fallbacks), fetch)
         from gitreview.git.database.piped import PipedDatabase
 
         git = self.git.with_objects(folder, *fallbacks)
         database = PipedDatabase(git, self.object_format, bool(self.promisors))
         self._piped.append(database)
-        return database
+        return Objects(folder, self.object_format, lambda: database, fetch)
 
     @cached_property
     def _piped(self) -> list[Database]:
@@ -304,6 +299,12 @@ class Repository:
 
     def git_version(self) -> tuple[int, ...]:
         return tuple(map(int, self.git.run("version").split()[2].split(b".")[:2]))
+
+
+def _open_libgit2(folder: Path, *fallbacks: Path) -> Database:
+    from gitreview.git.database.libgit2 import Libgit2Database
+
+    return Libgit2Database(folder, *fallbacks)
 
 
 def _discover(git: Git) -> list[str]:
