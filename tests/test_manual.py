@@ -118,7 +118,7 @@ def every_flag():
 # Those of git and of the benchmarks' scripts.
 OTHERS_FLAGS = {"--abort", "--skip", "--force-with-lease", "--mirror", "--no-verify", "-f"}
 OTHERS_FLAGS |= {"--baseline", "--failures", "--without-blobs"}
-OTHERS_FLAGS |= {"--keep", "--events", "--only", "--clock", "--propose"}
+OTHERS_FLAGS |= {"--keep", "--events", "--runs", "--only", "--clock", "--propose"}
 OTHERS_FLAGS |= {"-diff", "-linguist-generated"}
 
 
