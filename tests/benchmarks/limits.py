@@ -31,8 +31,8 @@ TIMES = {
     "`verify`, for each of 1,000 landings": 0.24,
     "What the hook adds to a push": 3,
     "From starting `ui` to the first drawn diff": 7.4,
-    "Scrolling `ui` by five rows": 0.11,
-    "From a stored reply to its appearing in `ui`": 0.61,
+    "Scrolling `ui` by five rows": 0.13,
+    "From a stored reply to its appearing in `ui`": 0.72,
 }
 
 # In Chromium, on the diff that `ui` is measured on.
