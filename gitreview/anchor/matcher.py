@@ -123,9 +123,10 @@ class Matcher:
         """Reasons to refuse a match that is away from the passage's old place."""
         if self._siblings >= text and self.passage.tokens != new.tokens:
             return True
-        is_near = self.place is None or abs(new.span.start - self.place.start) <= rewrite.NEIGHBOURS
-        if self.place is not None and text < (REWRITE_CONTENT if is_near else CUT_CONTENT):
-            return True
+        if self.place is not None:
+            is_near = abs(new.span.start - self.place.start) <= rewrite.NEIGHBOURS
+            if text < (REWRITE_CONTENT if is_near else CUT_CONTENT):
+                return True
         return _is_taken(self.passage, self.diff, new)
 
     def _floor(self, new: Passage) -> float:
