@@ -48,12 +48,33 @@ def is_contention(result: Result) -> bool:
     return b"File exists" in result.stderr or b"cannot lock references" in result.stderr
 
 
+def wait_for_updates(*git_dirs: Path) -> bool:
+    """Wait for each `update-ref` of ours that runs now. False if one outlasts our patience."""
+    notes = [note for git_dir in git_dirs for note in _notes(git_dir)]
+    return any(not any(map(_is_updating, notes)) for _ in attempts(PATIENCE_SECONDS))
+
+
+def _is_updating(note: Path) -> bool:
+    try:
+        with open(note, "rb") as file:
+            if file.read().startswith(b"update "):
+                _hold(file)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _notes(git_dir: Path) -> list[Path]:
+    with suppress(OSError):
+        return [git_dir / name for name in os.listdir(git_dir) if name.startswith(_NOTE)]
+    return []
+
+
 def _wait_until_free(git_dir: Path, locks: list[Path]) -> None:
     for _ in attempts(PATIENCE_SECONDS):
-        for name in os.listdir(git_dir):
-            if name.startswith(_NOTE):
-                with suppress(OSError, ValueError):
-                    _clear_up_after(git_dir / name)
+        for note in _notes(git_dir):
+            with suppress(OSError, ValueError):
+                _clear_up_after(note)
         if not (taken := next(filter(os.path.exists, locks), None)):
             return
     raise RepositoryError(

@@ -1,9 +1,10 @@
 """Where the shared log and the private store stand, and every move of their refs."""
 
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
+from gitreview.git import locks
 from gitreview.git.refs import swap_refs
 from gitreview.git.remote import fetch_missing
 from gitreview.git.repository import Repository
@@ -36,13 +37,22 @@ class Refs:
         self.tips = self.log.tips(known)
         self.private_tip = self._private.tip(self.log.ref, known)
 
+    def settle(self, *, must: bool) -> None:
+        """The git of a killed command may yet move a ref, though the store's lock is free."""
+        if not locks.wait_for_updates(self._repo.common_dir, self._private.path) and must:
+            raise RepositoryError(
+                "ref_busy",
+                "a `git update-ref` that an earlier command began is still running",
+                "Try again when it has finished. A `reference-transaction` hook may be holding it.",
+            )
+
     def need_repair(self) -> bool:
         return self.tips.ref != self.tips.kept or (self._folder.path / _HALF_WRITTEN).exists()
 
     def repair(self) -> None:
         """Put back the events that the shared ref has lost, and undo a write that was killed."""
         self._restore()
-        self.undo_half_write()
+        self._undo_half_write()
 
     def _restore(self) -> None:
         if self.tips.ref != self.tips.kept:
@@ -97,12 +107,21 @@ class Refs:
             )
         self.private_tip = new
 
-    def note_half_write(self, shared_event: str, new_private_tip: str) -> None:
+    @contextmanager
+    def moving_both(self, shared_event: str, new_private_tip: str) -> Iterator[None]:
         """A write to both stores moves two refs, so it first says how to undo the private half."""
         note = f"{shared_event} {new_private_tip} {self.private_tip or ''}"
         self._folder.replace(_HALF_WRITTEN, note.encode())
+        try:
+            yield
+        except BaseException:
+            # A git that was interrupted may have moved its ref all the same.
+            self.read()
+            self.repair()
+            raise
+        (self._folder.path / _HALF_WRITTEN).unlink(missing_ok=True)
 
-    def undo_half_write(self) -> None:
+    def _undo_half_write(self) -> None:
         """Only if the shared ref never moved."""
         file = self._folder.path / _HALF_WRITTEN
         with suppress(FileNotFoundError, ValueError):

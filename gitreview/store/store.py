@@ -143,23 +143,20 @@ class Store:
         shared_events, shared_data = _by_id(self.repo.objects, shared)
         private_events, private_data = _by_id(self.repo.objects, private)
         self.private.keep(blobs)
-        if private:
-            self.private.create()
-            earlier = self._refs.private_tip
-            later = self.private.notes.start_adding(earlier, private_data, author, message)()
-            if shared:
-                self._refs.note_half_write(min(shared_data), later)
-            self._refs.move_private(later)
-            self._indexer.record("private", earlier, private_events, lambda: later)
-        try:
+        with ExitStack() as stack:
+            if private:
+                self.private.create()
+                earlier = self._refs.private_tip
+                later = self.private.notes.start_adding(earlier, private_data, author, message)()
+                if shared:
+                    stack.enter_context(self._refs.moving_both(min(shared_data), later))
+                self._refs.move_private(later)
+                self._indexer.record("private", earlier, private_events, lambda: later)
             if shared:
                 commit = self.log.notes.start_adding(self.tips.ref, shared_data, author, message)
                 land = lru_cache(lambda: self._refs.land(commit(), shared_data, message))
                 self._indexer.record("shared", self.tips.ref, shared_events, land)
                 land()
-        finally:
-            if shared and private:
-                self._refs.undo_half_write()
         self._grew = True
         self._update_index()
 
@@ -202,6 +199,7 @@ class Store:
 
     def _read_refs(self) -> bool:
         """Says whether the index reflects them."""
+        self._refs.settle(must=self._locked)
         recorded = self._indexer.tips()
         self._refs.read(known=(recorded or {}).values())
         return (

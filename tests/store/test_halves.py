@@ -1,11 +1,16 @@
 """One command that writes to both stores."""
 
+import os
+import threading
+
+import pytest
 from test_leftovers import dying_at
 
 from gitreview.store.log import SharedLog
 
 import jobs
-from forked import run
+from forked import Command, run
+from hook_support import script
 from jobs import Trial
 
 
@@ -23,3 +28,35 @@ def test_killed_between_the_private_and_the_shared_half(repo):
     trial.reset()
     assert run(repo, *trial.job.args, prepare=dying_at(SharedLog, "move")).was_killed
     trial.recover(was_acknowledged=False)
+
+
+@pytest.mark.parametrize("job", [mixed_batch, jobs.submit, jobs.comment])
+def test_killed_while_its_git_goes_on_to_move_the_shared_ref(repo, job):
+    trial = Trial(repo, job)
+    trial.reset()
+    for name in ("locked", "go"):
+        os.mkfifo(repo.path / ".git" / name)
+    script(
+        repo.path / ".git/hooks/reference-transaction", 'rm "$0"; echo >.git/locked; cat .git/go'
+    )
+    with Command(repo, trial.job.args) as command:
+        repo.read(".git/locked")
+        assert command.kill(0, whole_group=False).was_killed
+        threading.Timer(0.5, repo.write, (".git/go", "")).start()
+        assert jobs.contents(repo) == trial.after
+
+
+def test_interrupted_just_after_the_shared_ref_moved(repo):
+    def interrupt_after_the_move():
+        move = SharedLog.move
+
+        def moving(*args):
+            move(*args)
+            raise KeyboardInterrupt
+
+        SharedLog.move = moving
+
+    trial = Trial(repo, mixed_batch)
+    trial.reset()
+    assert run(repo, *trial.job.args, prepare=interrupt_after_the_move).status == 130
+    assert jobs.contents(repo) == trial.after
