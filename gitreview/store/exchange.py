@@ -104,8 +104,13 @@ def _send(
 
 def unpushed(store: Store, remote: str) -> int:
     """How many of our events the remote lacked when it was last fetched or pushed to."""
-    theirs = store.tips.remotes.get(remote)
-    if theirs is None:
+    if (ids := unpushed_ids(store, remote)) is None:
         counts = store.query(Index.counts)
         return sum(count for kind, count in counts.items() if kind != "private")
-    return len(store.log.notes.compare(theirs, store.tips.ref)[1].events)
+    return len(ids)
+
+
+def unpushed_ids(store: Store, remote: str) -> set[str] | None:
+    """None if the remote is not known to have any, so that it lacks them all."""
+    theirs = store.tips.remotes.get(remote)
+    return store.log.notes.compare(theirs, store.tips.ref)[1].events if theirs else None

@@ -14,7 +14,7 @@ from gitreview.service import use_cases as use
 from gitreview.service.browser import worktrees
 from gitreview.service.page import Page
 from gitreview.service.service import Service
-from gitreview.store import claims, queries, waiters
+from gitreview.store import claims, exchange, queries, waiters
 from gitreview.workflow.core import active, lookup, remotes, to_view
 from gitreview.workflow.core.context import Context
 from gitreview.workflow.gate import policies
@@ -125,10 +125,8 @@ def _remote(ctx: Context) -> str | None:
 
 def _unpushed(ctx: Context, remote: str | None, shown: Page) -> frozenset[str]:
     store = ctx.store
-    theirs = store.tips.remotes.get(remote or "")
-    if remote is None or theirs == store.tips.ref:
+    if remote is None or (ours := exchange.unpushed_ids(store, remote)) == set():
         return frozenset()
-    ours = store.log.notes.compare(store.tips.ref, theirs)[0].events if theirs else None
     entries = queries.review_entries(store, shown.review)
     # A page also shows some threads of other reviews, such as a later one of the same name.
     own = {getattr(entry.event, "thread", None) for entry in entries}

@@ -83,9 +83,8 @@ def has_unpushed_requests(ctx: Context, remote: str) -> bool:
     store = ctx.store
     if not (requested := store.query(Index.requested)):
         return False
-    if (theirs := store.tips.remotes.get(remote)) in (None, store.tips.ref):
-        return theirs is None
-    ids = store.log.notes.compare(store.tips.ref, theirs)[0].events
+    if not (ids := exchange.unpushed_ids(store, remote)):
+        return ids is None
     # Each clone notices a landing for itself, so nobody waits for that.
     rows = (row for row in store.query(lambda index: index.about(ids)) if row[2] in requested)
     return any(op not in ("close_review", "retarget") for _, op, *_ in rows)
