@@ -7,6 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from gitreview.anchor.origin import Source
+from gitreview.anchor.outline import CLOSERS, LEAD_WORDS, OPENERS, Outline
+from gitreview.anchor.words import FILLER, MODIFIERS
 
 # Chinese and Japanese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -16,29 +18,9 @@ _ASCII_WORD = re.compile("[a-z0-9]+")
 _PART = re.compile(rf"[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z\d_{_UNSPACED}]+|\d+|[{_UNSPACED}]")
 # Formatters add and remove quotes, commas, semicolons and backslashes.
 _TOKEN = re.compile(rf"""{_PART.pattern}|[^\s'"`,;\\_]""")
-_FORMATTING = str.maketrans("", "", " \t\r\f\v'\"`,;\\")
-_OPENERS, _CLOSERS = "([{", ")]}"
-# An `#ifdef` or a comment may stand at the margin in the middle of a block, and does not end it.
-_ASIDE = re.compile(r"#.*[^{\\]")
 
-LEAD_WORDS = 2
 CONTEXT_WORDS = 20
 CONTEXT_REACH = 30
-SCOPE_DEPTH = 12
-
-# Words that stand before a declaration's name, and say nothing of which one it is.
-_MODIFIERS = frozenset(
-    "abstract async export final internal override private protected pub public static void".split()  # noqa: SIM905
-)
-# Words that any two pieces of code or English may share.
-FILLER = _MODIFIERS | frozenset(
-    """
-    a an and are as at await be bool break by case catch class const continue def do elif else end
-    err except false finally fn for from func function get if import in int is it let new nil none
-    not null of on or pass raise return self str string that the then this throw to true try var
-    was we while with yield
-    """.split()  # noqa: SIM905
-)
 
 Key = tuple[str, ...]
 
@@ -50,22 +32,16 @@ class Gap(NamedTuple):
     new: range
 
 
-class Document:
+class Document(Outline):
     """A source with the views that matching needs, each worked out on first use."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
-        self.lines = source.clipped
-        self.keys = [line.translate(_FORMATTING) for line in self.lines]
-        """Equal for lines that differ only in formatting. Empty for a blank line."""
+        super().__init__(source)
         self.line_tokens = cache(self._line_tokens)
         self.line_words = cache(self._line_words)
         self.line_terms = cache(self._line_terms)
         self.bag = cache(self._bag)
         self.lead = cache(self._lead)
-
-    def __len__(self) -> int:
-        return len(self.lines)
 
     def _line_tokens(self, line: int) -> list[str]:
         return " ".join(_TOKEN.findall(self.lines[line])).lower().split()
@@ -83,7 +59,7 @@ class Document:
 
     def _lead(self, line: int) -> Key:
         """The first names of a line, which tend to say what it does and to outlive edits."""
-        return tuple([name for name in self.names[line] if name not in _MODIFIERS][:LEAD_WORDS])
+        return tuple([name for name in self.names[line] if name not in MODIFIERS][:LEAD_WORDS])
 
     @cached_property
     def names(self) -> list[list[str]]:
@@ -108,9 +84,6 @@ class Document:
         """Characters that are not formatting."""
         return sum(map(len, self.keys[span.start : span.stop]))
 
-    def indent(self, line: int) -> int:
-        return len(self.lines[line]) - len(self.lines[line].lstrip())
-
     def opens_block(self, line: int) -> bool:
         body = self.neighbour(self.below(range(line, line + 1)))
         return body is not None and bool(self.keys[line]) and self.indent(body) > self.indent(line)
@@ -118,7 +91,7 @@ class Document:
     def depth(self, span: range) -> int:
         """Brackets opened less brackets closed."""
         text = "".join(self.keys[span.start : span.stop])
-        return sum(map(text.count, _OPENERS)) - sum(map(text.count, _CLOSERS))
+        return sum(map(text.count, OPENERS)) - sum(map(text.count, CLOSERS))
 
     def trim(self, span: range) -> range:
         """Without blank lines at its ends, so empty if it has no others."""
@@ -149,39 +122,8 @@ class Document:
                 break
         return words[:CONTEXT_WORDS]
 
-    def parent(self, line: int) -> int:
-        """The nearest less indented line that encloses a line, or -1."""
-        return self._parents[line]
-
-    def heads(self, line: int) -> list[int]:
-        """The less indented lines that enclose a line, innermost first."""
-        heads: list[int] = []
-        while (line := self._parents[line]) >= 0 and len(heads) < SCOPE_DEPTH:
-            heads.append(line)
-        return heads
-
     def scope(self, line: int) -> list[Key]:
         return list(map(self.lead, self.heads(line)))
-
-    @cached_property
-    def _parents(self) -> list[int]:
-        parents: list[int] = []
-        heads = [(-1, -1)]
-        for line, key in enumerate(self.keys):
-            if _ASIDE.fullmatch(self.lines[line]):
-                parents.append(-1)
-            # A lone or closing bracket belongs to the block whose head is level with it.
-            elif key and key != "{" and key[0] not in _CLOSERS:
-                indent = self.indent(line)
-                while heads[-1][0] >= indent:
-                    heads.pop()
-                parents.append(heads[-1][1])
-                heads.append((indent, line))
-            else:
-                while key and heads[-1][0] > self.indent(line):
-                    heads.pop()
-                parents.append(heads[-1][1])
-        return parents
 
     @cached_property
     def by_key(self) -> dict[str, list[int]]:

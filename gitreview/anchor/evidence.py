@@ -9,31 +9,43 @@ from math import inf, log2
 
 from gitreview.anchor.alignment import NEAR_LINES, line_likeness, telling
 from gitreview.anchor.diff import Diff
-from gitreview.anchor.document import FILLER, overlap
+from gitreview.anchor.document import overlap
 from gitreview.anchor.likeness import Likeness, Passage, compare, content
 from gitreview.anchor.matcher import MIN_CONTENT, MIN_SCORE, Match, Matcher, stands_once
-from gitreview.anchor.rewrite import NEIGHBOURS, ROLES
+from gitreview.anchor.outline import SCOPE_DEPTH
+from gitreview.anchor.rewrite import NEIGHBOURS
+from gitreview.anchor.words import CONTROL, FILLER
+from gitreview.model.events import Landmarks
 from gitreview.model.text import CONTEXT_LINES
 
 # Log-odds of 0 give the least score that wins, and each unit adds `SCALE`.
 PRIOR, SCALE = -1.3, 0.05
 # A place so many lines from the old one is half way to being anywhere at all.
 FAR_LINES = 20
+# And one so many lines outside of where the file's growth would put it, half way to a surprise.
+ASTRAY_LINES = 8
 SLIGHT_TERMS, MAX_TERMS = 2, 12
 
+Signs = dict[str, tuple[float, float]]
+"""Each sign's weight and size. The weights were fitted together, and hold only together."""
+
 _CALLED = re.compile(r"\b(\w+)\s*\(")
-_CONTROL = ROLES | {"else", "for", "switch", "try", "with"}
 
 
 class ExcerptMatcher(Matcher):
     """`line` is where the passage began. `home` is for its own file, if this is another."""
 
-    def __init__(self, passage: Passage, diff: Diff, path: str, line: int, home: Matcher | None):
+    def __init__(
+        self,
+        passage: Passage,
+        diff: Diff,
+        path: str,
+        line: int,
+        landmarks: Landmarks | None,
+        home: Matcher | None,
+    ) -> None:
         super().__init__(passage, diff, path)
-        self._line, self._home = line, home
-
-    def _trusts(self, heir: Passage) -> bool:
-        return True
+        self._line, self._landmarks, self._home = line, landmarks, home
 
     def _judge(self, new: Passage) -> Match | None:
         text = content(self.passage, new)
@@ -47,13 +59,13 @@ class ExcerptMatcher(Matcher):
 
     def _match(self, old: Passage, new: Passage) -> Match:
         likeness = compare(old, new)
-        odds = sum(weight * size for weight, size in self._signs(old, new, likeness).values())
+        signs = self._signs(old, new, likeness) | self._landmark_signs(new)
+        odds = sum(weight * size for weight, size in signs.values())
         score = MIN_SCORE + SCALE * (PRIOR + odds)
         in_place, joined = self._is_in_place(new.span), None if old is self.passage else old.span
         return Match(self.path, new, likeness, score, self.diff, in_place, joined)
 
-    def _signs(self, old: Passage, new: Passage, like: Likeness) -> dict[str, tuple[float, float]]:
-        """Each sign's weight and size. The weights were fitted together, and hold only together."""
+    def _signs(self, old: Passage, new: Passage, like: Likeness) -> Signs:
         before, after, span = old.document, new.document, new.span
         text, edited, at_home = like.content, old.tokens != new.tokens, self.diff.same_file
         dropped, added = len(old.terms - new.terms), len(new.terms - old.terms)
@@ -98,6 +110,29 @@ class ExcerptMatcher(Matcher):
             "neighbours elsewhere": (-0.5, sum(_is_elsewhere(old, i, new) for i in neighbours)),
         }
 
+    def _landmark_signs(self, new: Passage) -> Signs:
+        """These correct the others, which must also do alone for a thread that has no landmarks."""
+        if (then := self._landmarks) is None:
+            return {}
+        after, line = new.document, new.span.start
+        was, now = set(then.declarations[:SCOPE_DEPTH]), set(after.declarations(line))
+        declared = after.all_declarations
+        is_swapped, is_gone = bool(was - now and now - was), not was <= declared.keys()
+        key = self.passage.document.keys[self.passage.span.start]
+        is_same, is_rarer = key == after.keys[line], after.copies[key] < then.copies
+        # Unless lines were both added and removed, none has shifted by more than the file grew.
+        low, high = sorted((self._line, self._line + len(after) - then.length))
+        astray = max(0, low - line, line - high) if self.diff.same_file else inf
+        return {
+            "has landmarks": (-1.7, 1),
+            "declaration kept": (1.2, max((1 / declared[name] for name in was & now), default=0)),
+            "declaration swapped": (-2.2, is_swapped and not is_gone),
+            "declaration renamed or deleted": (-0.6, is_swapped and is_gone),
+            "same line, no copy gone": (1.7, is_same and not is_rarer),
+            "same line, a copy gone": (-2.3, is_same and is_rarer),
+            "shifted as the file grew": (1.3, 1 / (1 + astray / ASTRAY_LINES)),
+        }
+
 
 def _around(passage: Passage, reach: int) -> range:
     span = passage.span
@@ -118,7 +153,7 @@ def _keeps_declaration(old: Passage, new: Passage) -> bool | None:
     before, after, first = old.document, new.document, old.span.start
     names: set[str] = set()
     for line in [first] * before.opens_block(first) + before.heads(first):
-        if _CONTROL.isdisjoint(before.names[line][:1]):
+        if CONTROL.isdisjoint(before.names[line][:1]):
             called = _CALLED.findall(before.lines[line].lower().replace("_", ""))
             names.update(before.lead(line), called[:1])
     heads = (after.names[line] for line in after.heads(new.span.start))

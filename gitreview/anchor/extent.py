@@ -10,7 +10,7 @@ from gitreview.anchor.origin import Origin
 # Matching costs the square of the length, so a long range is followed by its beginning.
 HEAD_LINES = 80
 HEAD_CHARS = 4_000
-# How many of a long range's last lines are tried as landmarks for its end.
+# How many of a long range's last lines are tried in the search for its end.
 TAIL_LINES = 10
 # How much new code may come between commented lines that still count as one range.
 PARTED_LINES = 30

@@ -12,6 +12,7 @@ from gitreview.anchor.likeness import Passage, content, keeps_scope
 from gitreview.anchor.matcher import REWRITE_CONTENT, Match, Matcher
 from gitreview.anchor.origin import Origin, Source
 from gitreview.anchor.renames import Renames
+from gitreview.anchor.scoring import FileMatcher
 from gitreview.anchor.types import Mark
 from gitreview.model.text import CONTEXT_LINES, is_binary
 
@@ -133,12 +134,13 @@ class _Pursuit:
         alike = (content(passage, Passage(new, span)) >= REWRITE_CONTENT for span in hits)
         if self.home and not any(alike):
             return []
+        matcher: Matcher
         if self.origin.whole:
-            matcher = Matcher(passage, self.shared.diff(old, new, same_file=at_home), path)
+            matcher = FileMatcher(passage, self.shared.diff(old, new, same_file=at_home), path)
         else:
             diff = ExcerptDiff(self.origin, old, new, same_file=at_home)
             line = self.origin.offset + passage.span.start
-            matcher = ExcerptMatcher(passage, diff, path, line, self.home)
+            matcher = ExcerptMatcher(passage, diff, path, line, self.mark.landmarks, self.home)
         if at_home:
             self.home = matcher
         return matcher.matches(hits)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq
 
-from gitreview.anchor.document import LEAD_WORDS, Document, Key
+from gitreview.anchor.document import Document, Key
+from gitreview.anchor.outline import LEAD_WORDS
 
 CONTENT_WEIGHT, CONTEXT_WEIGHT, SCOPE_WEIGHT = 0.5, 0.3, 0.2
 # Punctuation is much the same in any two statements.

@@ -10,8 +10,9 @@ from rapidfuzz.distance import Indel
 
 from gitreview.anchor.alignment import LINK_LIKENESS, Links, line_likeness
 from gitreview.anchor.diff import Diff
-from gitreview.anchor.document import FILLER, Document, Gap
+from gitreview.anchor.document import Document, Gap
 from gitreview.anchor.likeness import Passage, content, keeps_scope, ratio
+from gitreview.anchor.words import FILLER, ROLES
 
 # A replacement may be this many times as tall as what it replaces, plus a few lines.
 GROWTH, EXTRA_LINES = 3, 12
@@ -26,9 +27,6 @@ JOINED_TERMS = 2
 SAME_SHAPE = 0.4
 # A line is a neighbour's if it is this much more like that neighbour, so many lines away at most.
 CLEARLY, NEIGHBOURS = 0.2, 8
-
-# A statement that starts with one of these has the same job whatever follows.
-ROLES = frozenset({"return", "raise", "throw", "yield", "if", "elif", "while", "except", "catch"})
 
 
 def hole(passage: Passage, diff: Diff, links: Links) -> Gap | None:

@@ -12,7 +12,7 @@ from gitreview.model.text import is_binary
 if TYPE_CHECKING:
     from gitreview.anchor.follower import Follower
 
-VERSION = 7
+VERSION = 8
 """Part of the key of cached placements: raise it whenever an answer may change."""
 
 

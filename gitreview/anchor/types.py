@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
+from gitreview.model.events import Landmarks
 from gitreview.model.text import Excerpt
 
 State = Literal["exact", "moved", "edited", "outdated"]
@@ -19,6 +20,7 @@ class Mark(NamedTuple):
     """Names the file's content at the time, which may have been uncommitted."""
     commit: str | None = None
     """Names the state of all the other files at the time."""
+    landmarks: Landmarks | None = None
 
 
 class Placement(NamedTuple):

@@ -5,12 +5,14 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from gitreview.anchor.origin import Source
+from gitreview.anchor.outline import Outline
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles
 from gitreview.git.ahead import Ahead
 from gitreview.model import paths
 from gitreview.model.errors import InvalidInput, NotFound, ReviewError
 from gitreview.model.events import Anchor, Side
-from gitreview.model.text import excerpt, is_binary, split_lines
+from gitreview.model.text import excerpt, is_binary
 from gitreview.store import copies
 
 
@@ -27,8 +29,13 @@ class Captured(Struct, dict=True):
     """Git leaves it out or stores it only encrypted, so it must not travel in a snapshot either."""
 
     @cached_property
-    def _lines(self) -> list[str]:
-        return split_lines(self.data)
+    def _source(self) -> Source:
+        return Source.from_bytes(self.data)
+
+    @cached_property
+    def _outline(self) -> Outline | None:
+        """Of a huge file, in which only exact text is ever looked for, there is none."""
+        return None if self._source.huge else Outline(self._source)
 
     def anchor(self, lines: tuple[int, int] | None) -> Anchor:
         if lines is None:
@@ -39,10 +46,10 @@ class Captured(Struct, dict=True):
                 f"'{self.path}' is binary, so it has no lines",
                 "Leave the lines out to comment on the whole file.",
             )
-        check_range(self.path, lines, len(self._lines))
-        snapshot, before, after, digest = excerpt(self._lines, *lines)
+        check_range(self.path, lines, len(self._source.lines))
         place = self.path, *lines, self.side, self.blob, self.commit
-        return Anchor(*place, snapshot, before, after, digest)
+        landmarks = self._outline.landmarks(lines) if self._outline else None
+        return Anchor(*place, *excerpt(self._source.lines, *lines), landmarks)
 
 
 def worth_keeping(checkout: Checkout, files: Iterable[Captured]) -> list[bytes]:

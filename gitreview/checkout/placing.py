@@ -70,7 +70,9 @@ def _search(
         if placement is None or (state is not None and state != files.state):
             excerpt = Excerpt(anchor.snapshot, anchor.before, anchor.after, anchor.digest)
             placement = follower.locate(
-                Mark(anchor.path, anchor.lines, excerpt, anchor.blob, anchor.commit)
+                Mark(
+                    anchor.path, anchor.lines, excerpt, anchor.blob, anchor.commit, anchor.landmarks
+                )
             )
             fresh[name] = placement, files.state if placement.searched else None
         found[anchor] = placement

@@ -67,6 +67,17 @@ class Origin(Record, frozen=True):
     version: Count = 0
 
 
+class Landmarks(Record, frozen=True):
+    """Where an anchor's first line of text stood in its file, for a clone that lacks that file."""
+
+    declarations: tuple[str, ...] = ()
+    """Digests of the names of those that enclosed it, innermost first."""
+    copies: Count = 0
+    """How many lines read as it did, itself included."""
+    length: Count = 0
+    """How many lines the file had."""
+
+
 class Anchor(Record, frozen=True):
     """The code that a thread was left on. Without `start` it is the whole file."""
 
@@ -80,6 +91,7 @@ class Anchor(Record, frozen=True):
     before: str = ""
     after: str = ""
     digest: str | None = None
+    landmarks: Landmarks | None = None
 
     def __post_init__(self) -> None:
         if self.end is not None and (self.start is None or self.end < self.start):

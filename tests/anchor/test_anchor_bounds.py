@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from gitreview.anchor import elsewhere, follower, likeness, origin
 from gitreview.anchor.tracker import Tracker
 from gitreview.anchor.types import Mark
+from gitreview.model.events import Landmarks
 from gitreview.model.text import Excerpt, split_lines
 
-from anchor_support import BLOB, COMMIT, EXCERPT, Memory, in_every_clone, numbered, text_of
+from anchor_support import BLOB, CLONES, EXCERPT, Memory, in_every_clone, numbered, text_of
 
 LINES = numbered(40, "total_{} = price({})")
 TEXT = text_of(LINES)
@@ -135,7 +136,7 @@ def test_shifted_lines_need_no_fuzzy_matching():
 
 VOCABULARY = ["", "  ", "}", "{", "if a:", "  return a", "  b = f(a,", "c)", '"""', "x y z", "é;"]
 some_lines = st.lists(st.sampled_from(VOCABULARY), max_size=12)
-clones = st.sampled_from([BLOB, COMMIT, EXCERPT])
+clones = st.sampled_from(CLONES)
 
 
 def assert_sound(placement, mark, files):
@@ -172,11 +173,14 @@ def test_nothing_moves_in_an_unchanged_file(lines, known):
 
 texts = some_lines.map("\n".join) | st.text(max_size=20)
 numbers = st.integers(-1, 14) | st.just(2**31)
+counts = st.integers(0, 14) | st.just(2**53)
+excerpts = st.builds(Excerpt, texts, texts, texts, st.none() | st.just("0"))
+landmarks = st.none() | st.builds(Landmarks, st.lists(texts).map(tuple), counts, counts)
 
 
 @laws
-@given(st.builds(Excerpt, texts, texts, texts, st.none() | st.just("0")), numbers, numbers, texts)
-def test_no_mark_can_crash(stored, start, end, text):
+@given(excerpts, landmarks, numbers, numbers, texts)
+def test_no_mark_can_crash(stored, landmarks, start, end, text):
     files = Memory({"f": TEXT}, {"f": text.encode(), "g": stored.snapshot.encode()})
-    mark = Mark("f", (start, end), stored, "f", "old")
+    mark = Mark("f", (start, end), stored, "f", "old", landmarks)
     assert_sound(Tracker(files).locate(mark), mark, files)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from anchor_support import BLOB, COMMIT, EXCERPT, Memory
+from anchor_support import BLOB, COMMIT, EXCERPT, LANDMARKS, Memory
 
 KINDS = Path(__file__).parents[1] / "benchmarks" / "anchors" / "kinds.jsonl"
 CASES = {case["id"]: case for case in map(json.loads, KINDS.read_text("utf-8").splitlines())}
@@ -16,6 +16,7 @@ MISSED_BY_EXCERPT = {
     "false-frame-3": "misplaced",
     "twin-5": "misplaced",
 }
+MISSED_BY_LANDMARKS = {"bare-line-1": "lost", "false-frame-3": "misplaced"}
 
 
 def outcome(case, known):
@@ -38,3 +39,8 @@ def test_with_the_old_file(name):
 @pytest.mark.parametrize("name", CASES)
 def test_with_only_the_excerpt(name):
     assert outcome(CASES[name], EXCERPT) in ("right", MISSED_BY_EXCERPT.get(name))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_with_the_excerpt_and_landmarks(name):
+    assert outcome(CASES[name], LANDMARKS) in ("right", MISSED_BY_LANDMARKS.get(name))

@@ -5,14 +5,19 @@ from textwrap import dedent
 
 import pytest
 
+from gitreview.anchor.origin import Source
+from gitreview.anchor.outline import Outline
 from gitreview.anchor.tracker import Tracker
 from gitreview.anchor.types import Mark
-from gitreview.model.text import excerpt, split_lines
+from gitreview.model.text import excerpt
 
 POINTER = " «"
 
-BLOB, COMMIT, EXCERPT = "blob and commit", "commit only", "excerpt only"
-in_every_clone = pytest.mark.parametrize("known", [BLOB, COMMIT, EXCERPT])
+BLOB, COMMIT = "blob and commit", "commit only"
+# A thread from a forge or from an earlier release has no landmarks.
+LANDMARKS, EXCERPT = "excerpt and landmarks", "excerpt only"
+CLONES = [BLOB, COMMIT, LANDMARKS, EXCERPT]
+in_every_clone = pytest.mark.parametrize("known", CLONES)
 
 
 class Memory:
@@ -22,6 +27,7 @@ class Memory:
         self.old = {path: plain(text) for path, text in old.items()}
         self.new = {path: plain(text) for path, text in new.items()}
         self.known = known
+        self._past = self.old if known in (BLOB, COMMIT) else {}
         self.reads, self.scans = Counter(), Counter()
         self.history_calls = 0
 
@@ -41,16 +47,17 @@ class Memory:
 
     def read_at(self, commit, path):
         self.history_calls += 1
-        return None if self.known == EXCERPT else self.old.get(path)
+        return self._past.get(path)
 
     def changed_since(self, commit):
         self.history_calls += 1
-        past = {} if self.known == EXCERPT else self.old
-        return [path for path, data in self.new.items() if past.get(path) != data]
+        return [path for path, data in self.new.items() if self._past.get(path) != data]
 
     def mark(self, path, start, end=None):
         lines = (start, end or start)
-        return Mark(path, lines, excerpt(split_lines(self.old[path]), *lines), path, "old")
+        source = Source.from_bytes(self.old[path])
+        landmarks = Outline(source).landmarks(lines) if self.known == LANDMARKS else None
+        return Mark(path, lines, excerpt(source.lines, *lines), path, "old", landmarks)
 
     def locate(self, path, start, end=None):
         return Tracker(self).locate(self.mark(path, start, end))
