@@ -48,19 +48,15 @@ def is_contention(result: Result) -> bool:
     return b"File exists" in result.stderr or b"cannot lock references" in result.stderr
 
 
-def wait_for_updates(*git_dirs: Path) -> bool:
-    """Wait for each `update-ref` of ours that runs now. False if one outlasts our patience."""
-    notes = [note for git_dir in git_dirs for note in _notes(git_dir)]
-    return any(not any(map(_is_updating, notes)) for _ in attempts(PATIENCE_SECONDS))
-
-
-def _is_updating(note: Path) -> bool:
-    try:
-        with open(note, "rb") as file:
-            if file.read().startswith(b"update "):
-                _hold(file)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
+def is_updating(git_dir: Path, ref: str) -> bool:
+    """Whether an `update-ref` of ours runs, whose first move is of this ref."""
+    for note in _notes(git_dir):
+        with suppress(OSError), open(note, "rb") as file:
+            try:
+                if file.read().startswith(os.fsencode(f"update {ref} ")):
+                    _hold(file)
+            except BlockingIOError:
+                return True
     return False
 
 

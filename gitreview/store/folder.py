@@ -60,7 +60,13 @@ class Folder:
         with closing(self._locked(name)):
             yield
 
-    def _locked(self, name: str) -> sqlite3.Connection:
+    def is_free(self) -> bool:
+        """Whether the writers' lock could be had at once."""
+        with suppress(RepositoryError), closing(self._locked("lock", timeout=0)):
+            return True
+        return False
+
+    def _locked(self, name: str, timeout: float = _LOCK_SECONDS) -> sqlite3.Connection:
         file = self.path / name
         connection = None
         try:
@@ -68,7 +74,7 @@ class Folder:
                 raise PermissionError("no permission to write")
             if file.exists() and file.stat().st_size:
                 os.truncate(file, 0)
-            connection = self.database(file.name)
+            connection = self.database(file.name, timeout)
             connection.execute("PRAGMA journal_mode = OFF")
             connection.execute("BEGIN IMMEDIATE")
         except (OSError, sqlite3.Error) as error:

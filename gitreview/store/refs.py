@@ -37,9 +37,13 @@ class Refs:
         self.tips = self.log.tips(known)
         self.private_tip = self._private.tip(self.log.ref, known)
 
-    def settle(self, *, must: bool) -> None:
-        """The git of a killed command may yet move a ref, though the store's lock is free."""
-        if not locks.wait_for_updates(self._repo.common_dir, self._private.path) and must:
+    def are_moving(self) -> bool:
+        git_dirs = self._repo.common_dir, self._private.path
+        return any(locks.is_updating(git_dir, self.log.ref) for git_dir in git_dirs)
+
+    def settle(self) -> None:
+        """The git of a killed command may yet move a ref, though we now hold the store's lock."""
+        if all(self.are_moving() for _ in attempts(locks.PATIENCE_SECONDS)):
             raise RepositoryError(
                 "ref_busy",
                 "a `git update-ref` that an earlier command began is still running",
@@ -115,9 +119,11 @@ class Refs:
         try:
             yield
         except BaseException:
-            # A git that was interrupted may have moved its ref all the same.
-            self.read()
-            self.repair()
+            # An interrupted git may move its ref all the same. If we cannot tell, the next will.
+            with suppress(RepositoryError):
+                self.settle()
+                self.read()
+                self.repair()
             raise
         (self._folder.path / _HALF_WRITTEN).unlink(missing_ok=True)
 

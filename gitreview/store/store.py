@@ -66,7 +66,8 @@ class Store:
 
     def refresh(self) -> None:
         """Take in whatever happened since the last command. Works without write access too."""
-        if not self._read_refs():
+        is_left_moving = self._refs.are_moving() and self.folder.is_free()
+        if is_left_moving or not self._read_refs():
             with self._best_effort_lock():
                 self._catch_up()
 
@@ -199,7 +200,6 @@ class Store:
 
     def _read_refs(self) -> bool:
         """Says whether the index reflects them."""
-        self._refs.settle(must=self._locked)
         recorded = self._indexer.tips()
         self._refs.read(known=(recorded or {}).values())
         return (
@@ -211,6 +211,8 @@ class Store:
 
     def _catch_up(self, except_remote: str | None = None) -> None:
         self._indexer.close()
+        if self._locked:
+            self._refs.settle()
         if self._read_refs():
             return
         if not self._locked:

@@ -6,6 +6,7 @@ import threading
 import pytest
 from test_leftovers import dying_at
 
+from gitreview.git.process import Git
 from gitreview.store.log import SharedLog
 
 import jobs
@@ -59,4 +60,26 @@ def test_interrupted_just_after_the_shared_ref_moved(repo):
     trial = Trial(repo, mixed_batch)
     trial.reset()
     assert run(repo, *trial.job.args, prepare=interrupt_after_the_move).status == 130
+    assert jobs.contents(repo) == trial.after
+
+
+def test_interrupted_while_its_git_starts(repo):
+    """Git is then out of reach, and goes on."""
+
+    def interrupt_the_start():
+        start = Git.start
+
+        def starting(git, *args, **options):
+            process = start(git, *args, **options)
+            if "update-ref" in args and "private.git" not in git.env.get("GIT_DIR", ""):
+                starting.process = process
+                raise KeyboardInterrupt
+            return process
+
+        Git.start = starting
+
+    trial = Trial(repo, mixed_batch)
+    trial.reset()
+    script(repo.path / ".git/hooks/reference-transaction", 'rm "$0"; sleep 0.3')
+    assert run(repo, *trial.job.args, prepare=interrupt_the_start).status == 130
     assert jobs.contents(repo) == trial.after

@@ -129,11 +129,27 @@ def test_a_git_that_outlives_its_writer_keeps_its_locks(repo, fails):
     try:
         with fails("ref_busy"):
             repo.api.comment(body="no")
+        with fails("ref_busy"):
+            repo.bodies()
         assert len(held(repo)) == 2
     finally:
         repo.write("go", "")
     repo.api.comment(body="three")
     assert repo.bodies() == ["one", "two", "three"]
+
+
+def test_a_reader_does_not_wait_for_the_git_of_a_live_writer(repo):
+    repo.api.comment(body="one")
+    for name in ("locked", "go"):
+        os.mkfifo(repo.path / name)
+    script(repo.path / HOOK, 'rm "$0"; echo > locked; cat go')
+    with subprocess.Popen(["gitreview", "comment", "-m", "two"], cwd=repo.path):
+        repo.read("locked")
+        try:
+            assert repo.bodies() == ["one"]
+        finally:
+            repo.write("go", "")
+    assert repo.bodies() == ["one", "two"]
 
 
 @pytest.mark.parametrize(
