@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from functools import cache, cached_property
+from itertools import compress
 
 from gitreview.anchor.origin import Source
 from gitreview.anchor.words import CONTROL, FILLER, MODIFIERS
@@ -12,12 +13,16 @@ from gitreview.model.events import Landmarks
 OPENERS, CLOSERS = "([{", ")]}"
 LEAD_WORDS = 2
 SCOPE_DEPTH = 12
-# Enough to tell a file's declarations apart, and too few to give away a name.
+# In a longer file, finding landmarks would make a comment noticeably slower.
+LANDMARK_LINES = 20_000
+# Enough to tell one file's declarations apart.
 DIGEST_DIGITS = 4
 
 _FORMATTING = str.maketrans("", "", " \t\r\f\v'\"`,;\\")
 # An `#ifdef` or a comment may stand at the margin in the middle of a block, and does not end it.
 _ASIDE = re.compile(r"#.*[^{\\]")
+# What is assigned is no part of a name, and may be a secret.
+_VALUE = re.compile(r"(?:=|:\s).*")
 _NAME = re.compile(r"(\w+)\s*(\(?)")
 
 
@@ -50,23 +55,29 @@ class Outline:
         """For a first and a last line, counted from 1."""
         start, end = lines
         line = next((line for line in range(start - 1, end) if self.keys[line]), start - 1)
-        return Landmarks(self.declarations(line), self.copies[self.keys[line]], len(self))
+        return Landmarks(self.copies[self.keys[line]], len(self), self.declarations(line))
 
     def declarations(self, line: int) -> tuple[str, ...]:
         """A digest of the name of each function, class or the like that encloses a line."""
-        return tuple(filter(None, map(self._declared, self.heads(line))))
+        heads = (head for head in self.heads(line) if head in self._block_heads)
+        return tuple(filter(None, map(self._declared, heads)))
 
     @cached_property
     def all_declarations(self) -> Counter[str]:
-        return Counter(filter(None, map(self._declared, set(self._parents) - {-1})))
+        return Counter(filter(None, map(self._declared, self._block_heads)))
 
     @cached_property
     def copies(self) -> Counter[str]:
         return Counter(self.keys)
 
+    @cached_property
+    def _block_heads(self) -> set[int]:
+        """Any statement is the parent of a blank line after it."""
+        return set(compress(self._parents, self.keys)) - {-1}
+
     def _digest_of_name(self, head: int) -> str | None:
         """The name is the first word before a parenthesis, or else the first words."""
-        found = _NAME.findall(self.lines[head].lower().replace("_", ""))
+        found = _NAME.findall(_VALUE.sub("", self.lines[head]).lower().replace("_", ""))
         words = [word for word, _ in found if word not in MODIFIERS]
         if not words or words[0] in CONTROL:
             return None

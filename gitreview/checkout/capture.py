@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from gitreview.anchor.origin import Source
-from gitreview.anchor.outline import Outline
+from gitreview.anchor.outline import LANDMARK_LINES, Outline
 from gitreview.checkout.files import Checkout, CommitFiles, WorkFiles
 from gitreview.git.ahead import Ahead
 from gitreview.model import paths
@@ -34,8 +34,8 @@ class Captured(Struct, dict=True):
 
     @cached_property
     def _outline(self) -> Outline | None:
-        """Of a huge file, in which only exact text is ever looked for, there is none."""
-        return None if self._source.huge else Outline(self._source)
+        is_small = not self._source.huge and len(self._source.lines) <= LANDMARK_LINES
+        return Outline(self._source) if is_small else None
 
     def anchor(self, lines: tuple[int, int] | None) -> Anchor:
         if lines is None:

@@ -70,12 +70,12 @@ class Origin(Record, frozen=True):
 class Landmarks(Record, frozen=True):
     """Where an anchor's first line of text stood in its file, for a clone that lacks that file."""
 
+    copies: Count
+    """How many lines read as it did, itself included."""
+    length: Count
+    """How many lines the file had."""
     declarations: tuple[str, ...] = ()
     """Digests of the names of those that enclosed it, innermost first."""
-    copies: Count = 0
-    """How many lines read as it did, itself included."""
-    length: Count = 0
-    """How many lines the file had."""
 
 
 class Anchor(Record, frozen=True):

@@ -175,7 +175,7 @@ texts = some_lines.map("\n".join) | st.text(max_size=20)
 numbers = st.integers(-1, 14) | st.just(2**31)
 counts = st.integers(0, 14) | st.just(2**53)
 excerpts = st.builds(Excerpt, texts, texts, texts, st.none() | st.just("0"))
-landmarks = st.none() | st.builds(Landmarks, st.lists(texts).map(tuple), counts, counts)
+landmarks = st.none() | st.builds(Landmarks, counts, counts, st.lists(texts).map(tuple))
 
 
 @laws

@@ -4,13 +4,14 @@ from hashlib import sha256
 
 import pytest
 
-from gitreview.anchor.origin import FUZZY_LINES, Source
-from gitreview.anchor.outline import Outline
+from gitreview.anchor.origin import Source
+from gitreview.anchor.outline import LANDMARK_LINES, Outline
 from gitreview.model.events import Landmarks
 from gitreview.store import queries
 from gitreview.workflow.session import Session
 
 from anchor_support import LANDMARKS, check, plain, pointed
+from forked import succeed
 
 
 def landmarks(text, ending=b"\n"):
@@ -53,7 +54,7 @@ def test_the_stored_values(ending):
                     return 0 «
                 return  0;
     """.rstrip(" ")
-    assert landmarks(text, ending) == Landmarks(("1123", "f849"), copies=2, length=6)
+    assert landmarks(text, ending) == Landmarks(2, 6, ("1123", "f849"))
 
 
 @pytest.mark.parametrize(
@@ -64,6 +65,9 @@ def test_the_stored_values(ending):
         ("func (s *Store) LoadRows(db Db) error {", "loadrows"),
         ("export const loadRows = async (db) => {", "const loadrows"),
         ("services:", "services"),
+        ('pin = ("482913"', "pin"),
+        ("password: hunter2", "password"),
+        ("void Store::loadRows(Db db) {", "loadrows"),
         ("größe(x) {", "größe"),
         ("for (row of rows(db)) {", None),
         ("/**", None),
@@ -72,6 +76,24 @@ def test_the_stored_values(ending):
 def test_a_declaration_is_known_by_its_name(head, name):
     expected = (sha256(name.encode()).hexdigest()[:4],) if name else ()
     assert landmarks(f"{head}\n  body «\n").declarations == expected
+
+
+def test_a_statement_before_a_blank_line_is_no_declaration():
+    assert landmarks("login(482913)\n «\nx = 1\n").declarations == ()
+
+
+def anchors_in(repo):
+    with Session(repo.path).reading() as ctx:
+        return [entry.event.anchor for entry in queries.of_kinds(ctx.store, "add_thread")]
+
+
+def test_they_go_with_a_purged_line_that_the_thread_quoted(repo):
+    repo.write("keys.yml", "hunter2hunter2hunter2:\n  owner: ada\n")
+    leak = repo.api.comment("keys.yml", lines=1, body="A real key?")
+    repo.api.comment("keys.yml", lines=2, body="Still?")
+    succeed(repo, "purge", leak.id, "--yes")
+    [anchor] = filter(None, anchors_in(repo))
+    assert (anchor.before, anchor.landmarks) == ("[purged]", None)
 
 
 def test_a_sister_that_comes_to_stand_nearer_does_not_take_the_thread(repo, origin, bob):
@@ -85,13 +107,11 @@ def test_a_sister_that_comes_to_stand_nearer_does_not_take_the_thread(repo, orig
     assert (thread.anchor, thread.range.start_line) in [("moved", 32), ("outdated", 8)]
 
 
-def test_a_file_too_large_to_compare_gives_none(repo):
-    repo.write("data.txt", "row\n" * (FUZZY_LINES + 1))
+def test_a_very_long_file_gives_none(repo):
+    repo.write("data.txt", "row\n" * (LANDMARK_LINES + 1))
     for path in ("data.txt", "README.md"):
         repo.api.comment(path, lines=1, body="Why?")
-    with Session(repo.path).reading() as ctx:
-        anchors = [entry.event.anchor for entry in queries.of_kinds(ctx.store, "add_thread")]
-    assert [anchor.path for anchor in anchors if anchor.landmarks] == ["README.md"]
+    assert [anchor.path for anchor in anchors_in(repo) if anchor.landmarks] == ["README.md"]
 
 
 def test_a_renamed_function_keeps_its_thread():

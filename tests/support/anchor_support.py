@@ -14,7 +14,7 @@ from gitreview.model.text import excerpt
 POINTER = " «"
 
 BLOB, COMMIT = "blob and commit", "commit only"
-# A thread from a forge or from an earlier release has no landmarks.
+# A thread from an earlier release has no landmarks.
 LANDMARKS, EXCERPT = "excerpt and landmarks", "excerpt only"
 CLONES = [BLOB, COMMIT, LANDMARKS, EXCERPT]
 in_every_clone = pytest.mark.parametrize("known", CLONES)

@@ -87,7 +87,9 @@ def _without(anchor: Anchor, lines: Collection[str]) -> Anchor:
         return "\n".join(PURGED if line.strip() in lines else line for line in text.split("\n"))
 
     snapshot, before, after = map(cleaned, (anchor.snapshot, anchor.before, anchor.after))
-    return replace(anchor, snapshot=snapshot, before=before, after=after)
+    clean = replace(anchor, snapshot=snapshot, before=before, after=after)
+    # A landmark may be a digest of such a line.
+    return anchor if clean == anchor else replace(clean, landmarks=None)
 
 
 def _texts_of(event: Event) -> Iterator[str]:
