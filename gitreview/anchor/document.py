@@ -126,13 +126,6 @@ class Document(Outline):
         return list(map(self.lead, self.heads(line)))
 
     @cached_property
-    def by_key(self) -> dict[str, list[int]]:
-        index = defaultdict(list)
-        for line, key in enumerate(self.keys):
-            index[key].append(line)
-        return dict(index)
-
-    @cached_property
     def by_name(self) -> dict[str, list[int]]:
         index = defaultdict(list)
         for line, names in enumerate(self.names):

@@ -119,7 +119,7 @@ class ExcerptMatcher(Matcher):
         declared = after.all_declarations
         is_swapped, is_gone = bool(was - now and now - was), not was <= declared.keys()
         key = self.passage.document.keys[self.passage.span.start]
-        is_same, is_rarer = key == after.keys[line], after.copies[key] < then.copies
+        is_same, is_rarer = key == after.keys[line], len(after.by_key.get(key, ())) < then.copies
         # Unless lines were both added and removed, none has shifted by more than the file grew.
         low, high = sorted((self._line, self._line + len(after) - then.length))
         astray = max(0, low - line, line - high) if self.diff.same_file else inf

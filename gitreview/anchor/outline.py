@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache, cached_property
 from itertools import compress
 
@@ -55,7 +55,7 @@ class Outline:
         """For a first and a last line, counted from 1."""
         start, end = lines
         line = next((line for line in range(start - 1, end) if self.keys[line]), start - 1)
-        return Landmarks(self.copies[self.keys[line]], len(self), self.declarations(line))
+        return Landmarks(len(self.by_key[self.keys[line]]), len(self), self.declarations(line))
 
     def declarations(self, line: int) -> tuple[str, ...]:
         """A digest of the name of each function, class or the like that encloses a line."""
@@ -67,8 +67,11 @@ class Outline:
         return Counter(filter(None, map(self._declared, self._block_heads)))
 
     @cached_property
-    def copies(self) -> Counter[str]:
-        return Counter(self.keys)
+    def by_key(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for line, key in enumerate(self.keys):
+            index[key].append(line)
+        return dict(index)
 
     @cached_property
     def _block_heads(self) -> set[int]:

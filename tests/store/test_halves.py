@@ -1,6 +1,5 @@
 """One command that writes to both stores."""
 
-import os
 import threading
 
 import pytest
@@ -11,7 +10,7 @@ from gitreview.store.log import SharedLog
 
 import jobs
 from forked import Command, run
-from hook_support import script
+from hook_support import pause_next_ref_move, script
 from jobs import Trial
 
 
@@ -35,11 +34,7 @@ def test_killed_between_the_private_and_the_shared_half(repo):
 def test_killed_while_its_git_goes_on_to_move_the_shared_ref(repo, job):
     trial = Trial(repo, job)
     trial.reset()
-    for name in ("locked", "go"):
-        os.mkfifo(repo.path / ".git" / name)
-    script(
-        repo.path / ".git/hooks/reference-transaction", 'rm "$0"; echo >.git/locked; cat .git/go'
-    )
+    pause_next_ref_move(repo)
     with Command(repo, trial.job.args) as command:
         repo.read(".git/locked")
         assert command.kill(0, whole_group=False).was_killed

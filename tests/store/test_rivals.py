@@ -15,7 +15,7 @@ from gitreview.git import erasing, locks
 from gitreview.store.folder import Folder
 
 from forked import run, succeed
-from hook_support import script
+from hook_support import pause_next_ref_move, script
 from jobs import SECRET, holders_of_secret
 from old_database import DATABASE
 from sandbox import NOTES
@@ -120,11 +120,9 @@ def test_a_lock_taken_after_our_writer_died_is_left(repo, fails, verb):
 
 def test_a_git_that_outlives_its_writer_keeps_its_locks(repo, fails):
     repo.api.comment(body="one")
-    for name in ("locked", "go"):
-        os.mkfifo(repo.path / name)
-    script(repo.path / HOOK, 'rm "$0"; echo > locked; cat go')
+    pause_next_ref_move(repo)
     with subprocess.Popen(["gitreview", "comment", "-m", "two"], cwd=repo.path) as writer:
-        repo.read("locked")
+        repo.read(".git/locked")
         writer.kill()
     try:
         with fails("ref_busy"):
@@ -133,22 +131,20 @@ def test_a_git_that_outlives_its_writer_keeps_its_locks(repo, fails):
             repo.bodies()
         assert len(held(repo)) == 2
     finally:
-        repo.write("go", "")
+        repo.write(".git/go", "")
     repo.api.comment(body="three")
     assert repo.bodies() == ["one", "two", "three"]
 
 
 def test_a_reader_does_not_wait_for_the_git_of_a_live_writer(repo):
     repo.api.comment(body="one")
-    for name in ("locked", "go"):
-        os.mkfifo(repo.path / name)
-    script(repo.path / HOOK, 'rm "$0"; echo > locked; cat go')
+    pause_next_ref_move(repo)
     with subprocess.Popen(["gitreview", "comment", "-m", "two"], cwd=repo.path):
-        repo.read("locked")
+        repo.read(".git/locked")
         try:
             assert repo.bodies() == ["one"]
         finally:
-            repo.write("go", "")
+            repo.write(".git/go", "")
     assert repo.bodies() == ["one", "two"]
 
 

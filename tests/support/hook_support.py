@@ -1,4 +1,5 @@
 import json
+import os
 
 
 def call(repo, name, payload=None, *, program="gitreview-hook", env=None, **fields):
@@ -27,3 +28,11 @@ def script(path, text):
     path.write_text(f"#!/bin/sh\n{text}\n")
     path.chmod(0o755)
     return path
+
+
+def pause_next_ref_move(repo):
+    """Git writes to the pipe `.git/locked`, and goes on once `.git/go` is written to."""
+    for name in ("locked", "go"):
+        os.mkfifo(repo.path / ".git" / name)
+    line = 'rm "$0"; echo > .git/locked; cat .git/go'
+    script(repo.path / ".git/hooks/reference-transaction", line)
