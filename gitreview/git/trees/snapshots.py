@@ -45,6 +45,7 @@ class Scratch:
         self._users = Git(repo.git.folder, {**repo.git.env, **env})
         self._adding = Git(repo.git.folder, {**self._users.env, "GIT_INDEX_FILE": str(self._index)})
         self._skipped: list[Omission] = []
+        self._changes: dict[tuple[str, str], list[Change]] = {}
 
     def tree_of(self, commit: str | None) -> str:
         """No commit, or one that is gone, counts as empty."""
@@ -104,14 +105,17 @@ class Scratch:
 
     def changes(self, old: str, new: str) -> list[Change]:
         """The entries that differ between two trees. Their blobs are made readable."""
-        changes = list(tree_changes(self._git, old, new))
-        self.absent(changes)
-        return changes
+        if (old, new) not in self._changes:
+            self.absent(changes := list(tree_changes(self._git, old, new)))
+            self._changes[old, new] = changes
+        return list(self._changes[old, new])
 
     def absent(self, changes: Iterable[Change]) -> set[str]:
         """The blobs that cannot be read, once a partial clone has fetched what it can."""
         entries = (entry for change in changes for entry in change if entry)
-        blobs = {e.id for e in entries if e.mode != SUBMODULE_MODE and not self.objects.has(e.id)}
+        # Most callers go on to ask for the sizes, which are remembered.
+        size = self.objects.size
+        blobs = {e.id for e in entries if e.mode != SUBMODULE_MODE and size(e.id) is None}
         fetch_missing(self._repo, blobs)
         return {id for id in blobs if not self.objects.has(id)}
 
