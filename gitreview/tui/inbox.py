@@ -1,6 +1,5 @@
 """The reviews that wait on the reader. What the clone has is shown first, and then fetched."""
 
-from contextlib import suppress
 from functools import partial
 
 from gitreview.display import cells, words
@@ -75,13 +74,16 @@ async def show_if_idle(ui: Window) -> None:
             ui.overlay.dialog = shown
         shown.fill(items, is_fetched=is_fetched)
 
-    with suppress(ReviewError):
+    try:
         if await ui.backend.read(team.home):
             offer(await _known(ui), is_fetched=False)
             items, trouble = await _fetched(ui)
             offer(items, is_fetched=True)
             if ui.overlay.dialog is shown:
                 ui.tell(trouble)
+    except ReviewError as error:
+        if not ui.commands_run:
+            ui.complain(error, "the inbox cannot be read: ")
 
 
 async def _known(ui: Window) -> list[views.InboxItem]:

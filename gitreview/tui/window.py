@@ -136,8 +136,11 @@ class Window(App[None], inherit_bindings=False):
         try:
             self.tell(await work)
         except ReviewError as error:
-            self.notice = _complaint(error)
-            self.redraw()
+            self.complain(error)
+
+    def complain(self, error: ReviewError, opening: str = "") -> None:
+        self.notice = _complaint(error, opening)
+        self.redraw()
 
     def tell(self, result: object) -> None:
         said = [result] if isinstance(result, str) and result else []

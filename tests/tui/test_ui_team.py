@@ -193,3 +193,11 @@ async def test_an_inbox_that_cannot_be_read_does_not_go_on_fetching(bob):
         await ui.press("B")
         await ui.sees("Git does not know your name and email")
         assert "fetching" not in ui.screen
+
+
+async def test_an_empty_screen_says_why_it_has_no_inbox(repo, bob):
+    begin(repo)
+    repo.api.request()
+    bob.git("config", "--remove-section", "user")
+    async with reading(bob, (200, 40)) as ui:
+        await ui.sees("The inbox cannot be read: git does not know your name and email. Run `git")
