@@ -5,6 +5,7 @@ from shlex import quote
 
 from gitreview.display.words import REVIEWER_STATES, VERDICTS, count
 from gitreview.model import views
+from gitreview.model.errors import first_few
 from gitreview.model.requests import MergeMethod
 
 MERGE_METHODS: dict[MergeMethod | None, tuple[str, str]] = {
@@ -62,10 +63,11 @@ def message(earlier: views.Request | None) -> str:
     return f"{earlier.title}\n\n{earlier.body}".strip() if earlier else ""
 
 
-def pushed_by_request(branch: str, remote: str | None) -> str:
+def pushed_by_request(branch: str, remote: str | None, left_out: Sequence[str] = ()) -> str:
+    rest = f"\nUncommitted work is left out: {first_few(left_out, 3)}" if left_out else ""
     if remote is None:
-        return "Nothing will be pushed, as there is no remote."
-    return f"This pushes branch '{branch}' and all shared reviews to {remote}."
+        return f"Nothing will be pushed, as there is no remote.{rest}"
+    return f"This pushes branch '{branch}' and all shared reviews to {remote}.{rest}"
 
 
 def pushed_by_merge(target: str, remote: str | None) -> str:

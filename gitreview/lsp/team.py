@@ -80,7 +80,7 @@ def _plan_request(service: Service, _: Argument) -> object:
     plan = team.plan_request(service)
     return {
         "plan": plan,
-        "says": wording.pushed_by_request(plan.branch, plan.remote),
+        "says": wording.pushed_by_request(plan.branch, plan.remote, team.left_out(service, plan)),
         "message": wording.message(plan.request),
         "usualReviewers": wording.usual_reviewers(plan.request),
         "targets": team.targets(service, plan),

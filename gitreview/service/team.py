@@ -36,6 +36,11 @@ def plan_request(service: Service) -> Plan:
         return Plan(review.id, review.name, branch, remote, _standing(service, review.id), target)
 
 
+def left_out(service: Service, plan: Plan) -> list[str]:
+    """The files with uncommitted work, which the request will not hold."""
+    return service.session.read(use.requesting.left_out, plan.branch)
+
+
 def targets(service: Service, plan: Plan) -> list[str]:
     """The branches to choose from, the usual one first. With a remote, work lands only there."""
     remote = home(service)

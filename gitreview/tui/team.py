@@ -46,6 +46,8 @@ def _describe(ui: Window, page: Page, plan: Plan, targets: list[str]) -> None:
     """The text comes first, so that `u` leads through every later choice again."""
 
     async def save(text: str, _: str) -> Awaitable[None]:
+        # Read now, since the reader may have committed while they typed.
+        left_out[:] = await ui.backend.read(partial(team.left_out, plan=plan))
         return choose_reviewers()
 
     async def choose_reviewers() -> None:
@@ -65,7 +67,7 @@ def _describe(ui: Window, page: Page, plan: Plan, targets: list[str]) -> None:
         if target is None:
             choose_target(who)
             return
-        pushed = wording.pushed_by_request(plan.branch, plan.remote)
+        pushed = wording.pushed_by_request(plan.branch, plan.remote, left_out)
         facts = f"Reviewers: {who[0] if who else usual}\nTarget: {target}\n\n{pushed}"
         question = _ask(ui, f"{form.title}?", facts, "request", partial(send, who, target))
         question.offer("t", "another target", partial(choose_target, who))
@@ -82,6 +84,7 @@ def _describe(ui: Window, page: Page, plan: Plan, targets: list[str]) -> None:
         ui.composer.forget(form)
         return wording.requested(result)
 
+    left_out: list[str] = []
     text, usual = wording.message(plan.request), wording.usual_reviewers(plan.request)
     effect = "A title, then a description." + " With none, they come from the commits." * (not text)
     key, title = ("request", plan.review), f"Request a review of {plan.branch}"

@@ -74,6 +74,8 @@ def test_an_author_requests_sees_the_verdict_and_merges(start, repo, bob):
     assert editor.refusal("planMerge", uri=root) == "no_request"
     planned = editor.run("planRequest", uri=root)
     assert planned["says"] == "This pushes branch 'fix' and all shared reviews to origin."
+    repo.write("scratch.txt", "Not yet.\n")
+    assert editor.run("planRequest", uri=root)["says"].endswith("left out: scratch.txt")
     begin(repo, "secret", notes="Not for others.\n")
     assert editor.refusal("request", uri=root, plan=planned["plan"]) == "code_changed"
     assert "secret" not in repo.git("ls-remote", "origin")

@@ -49,6 +49,7 @@ async def test_an_author_requests_and_merges_only_after_agreeing(repo, bob):
         await ui.sees("Whom to ask")
         await ui.press(*"bbo", "enter")
         await ui.sees("This pushes branch 'fix' and all shared reviews to origin.")
+        await ui.sees("Uncommitted work is left out: scratch.txt")
         await ui.press("n")
         assert "fix" not in repo.git("ls-remote", "origin")
         for name, outcome in (

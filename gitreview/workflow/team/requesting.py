@@ -54,14 +54,16 @@ def request(
         review = _write(ctx, _review(ctx), wanted, base, patch, signed)
     if remote:
         exchanging.push(ctx, remote)
-    uncommitted = (
-        sorted(ctx.tree.dirty()) if ctx.tree and ctx.repo.head.branch == wanted.branch else []
-    )
-    if uncommitted:
+    if uncommitted := left_out(ctx, wanted.branch):
         ctx.warn(f"uncommitted work is not part of the request: {first_few(uncommitted, 3)}")
     summary = queries.summarise(active.with_threads(ctx, review))
     view = to_view.review(summary, active.of_checkout(ctx).id == review.id)
     return views.Requested(**asdict(view), pushed=remote is not None, remote=remote)
+
+
+def left_out(ctx: Context, branch: str) -> list[str]:
+    """The files with uncommitted work on the branch."""
+    return sorted(ctx.tree.dirty()) if ctx.tree and ctx.repo.head.branch == branch else []
 
 
 def remote_of(ctx: Context) -> str | None:
