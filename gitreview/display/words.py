@@ -108,6 +108,11 @@ def claim(thread: Thread) -> str:
     )
 
 
+def can_reopen(thread: Thread) -> bool:
+    """Whether to offer it. An open thread that waits on the author would stay as it is."""
+    return thread.status == "resolved" or thread.waiting_on == "reviewer"
+
+
 def at_most(seconds: float) -> str:
     """An upper limit, and so rounded up: 90 minutes are at most 2 hours."""
     for unit, length in _UNITS:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from gitreview.display.words import claim, edited, place_of, who
+from gitreview.display.words import can_reopen, claim, edited, place_of, who
 from gitreview.model import suggestion
 from gitreview.model.errors import ReviewError
 from gitreview.model.safety import safe
@@ -88,7 +88,7 @@ def actions(uri: str, lines: Range | None, threads: Sequence[Thread]) -> Iterato
         if thread.suggestion is not None and thread.outcome != "addressed":
             yield _action(f"Apply the suggestion in {about}", "apply", target)
         yield _action(f"Resolve {about}", "resolve", target)
-        if thread.outcome or thread.status == "resolved":
+        if can_reopen(thread):
             yield _action(f"Reopen {about}", "reopen", target)
     if lines is None:
         yield _action("Comment on the file", "comment", {"uri": uri})

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from gitreview.display.team import is_ready
+from gitreview.display.words import can_reopen
 from gitreview.tui import comparing, editor, inbox, looking, team, writing
 from gitreview.tui.layout import motions
 from gitreview.tui.layout.palette import Palette
@@ -178,7 +179,7 @@ def hints(ui: Window) -> list[Hint]:
         pairs += [("c", "comment"), ("s", "suggest"), ("y", "copy"), ("Esc", "cancel")]
     elif thread:
         pairs += [("c", "reply"), *[("x", "resolve")] * bool(thread.waiting_on)]
-        pairs += [("X", "reopen")] * (thread.waiting_on != "author")
+        pairs += [("X", "reopen")] * can_reopen(thread)
         pairs += [("a", "apply")] * (thread.suggestion is not None and not thread.outcome)
         pairs += [("t", "then and now")] * bool(thread.code_changed or thread.nearby)
         pairs += [("i", "edit")] * writing.may_edit(ui)

@@ -203,7 +203,7 @@ def resolve(ui: Window) -> object:
 def reopen(ui: Window) -> object:
     if (thread := ui.doc.thread) is None:
         return NO_THREAD
-    if thread.status == "open" and thread.waiting_on == "author":
+    if not words.can_reopen(thread):
         return "It is open, and waits on the author."
     return _settle(ui, thread, Service.reopen, "Reopened. It waits on the author.")
 

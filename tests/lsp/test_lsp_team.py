@@ -174,3 +174,20 @@ def test_an_unreachable_remote_is_a_note_in_the_inbox(start, repo, origin):
     (note,) = editor.ask("gitreview/inbox", uri=repo.path.as_uri(), fetch=True)["notes"]
     assert "could not fetch from 'origin'" in note
     assert editor.messages == []
+
+
+def test_the_authors_plain_reply_can_be_handed_back(start, repo, bob):
+    begin(repo)
+    repo.api.request()
+    bob.api.checkout("fix")
+    thread = bob.api.comment("lib/cart.py", lines=12, body="Why zero?")
+    bob.api.push()
+    repo.api.fetch()
+    repo.api.reply(thread.id, "It adds up.")
+    repo.api.push()
+    bob.api.fetch()
+    assert bob.api.show(thread.id).waiting_on == "reviewer"
+    editor = start(bob.path)
+    uri = editor.open(bob.path / "lib/cart.py")
+    editor.choose(editor.actions(uri, 11)['Reopen "Why zero?"'])
+    assert bob.api.show(thread.id).waiting_on == "author"

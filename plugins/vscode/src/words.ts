@@ -96,7 +96,7 @@ export function offers(thread: Thread): string {
   return joined(
     "copyId",
     thread.waitingOn && "resolve",
-    (thread.status === "resolved" || thread.outcome) && "reopen",
+    (thread.status === "resolved" || thread.waitingOn === "reviewer") && "reopen",
     thread.suggestion !== null && thread.outcome !== "addressed" && "apply",
   );
 }
