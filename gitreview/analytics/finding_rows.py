@@ -8,12 +8,16 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from gitreview.analytics import keys, passes, schema, search, similarity
+from gitreview.git.ahead import Ahead
 from gitreview.model.events import PURGED, Pass, PassItem, read_timestamp
+from gitreview.store import sqlite
 from gitreview.store.sqlite import ANY, array
 
 DISMISSALS = ("skipped", "not_addressed")
 _DECISIONS = ("addressed", *DISMISSALS)
 _DECISION_FIELDS = ("status", "auto_skipped", "decided_by", "decided_at", "reply", "skip_reason")
+# FTS5 writes its index out after each statement, and a statement takes 32,766 values.
+_TEXTS_AT_ONCE = 8_000
 
 
 class Finding(Struct):
@@ -80,20 +84,25 @@ def add(db: sqlite3.Connection, findings: Collection[str]) -> None:
         if finding.type != keys.SUMMARY or finding.decided_at:
             stored[finding.key].append(finding)
     last = db.execute("SELECT coalesce(max(id), 0) FROM findings").fetchone()[0]
-    rows, texts = [], []
+    made, texts = {}, []
     for id, key in enumerate(sorted(threads.keys() | stored.keys()), last + 1):
         thread, replies = threads.get(key, (None, None))
-        finding = _merged(thread, stored.get(key, ()))
-        if finding.status in _DECISIONS or finding.overruled_at:
-            finding.words = " ".join(sorted(similarity.words(finding.body or "")))
+        made[id] = finding = _merged(thread, stored.get(key, ()))
         said = [replies or ""]
         said += (
             text for text in (finding.skip_reason, finding.reply) if text and text not in said[0]
         )
-        rows.append((id, *astuple(finding)))
         texts.append((id, *map(search.spaced, (finding.body or "", "\n".join(said), finding.path))))
-    schema.insert(db, "findings", rows)
-    db.executemany("INSERT INTO search (rowid, body, discussion, path) VALUES (?, ?, ?, ?)", texts)
+    # SQLite indexes the texts on one core while Python finds their words on another.
+    rows = Ahead(lambda: [(id, *astuple(_with_words(finding))) for id, finding in made.items()])
+    sqlite.insert(db, "FAIL", "search (rowid, body, discussion, path)", texts, _TEXTS_AT_ONCE)
+    schema.insert(db, "findings", rows.result())
+
+
+def _with_words(finding: Finding) -> Finding:
+    if finding.status in _DECISIONS or finding.overruled_at:
+        finding.words = " ".join(sorted(similarity.words(finding.body or "")))
+    return finding
 
 
 def _stored(db: sqlite3.Connection, chosen: tuple[str]) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 from gitreview.analytics import finding_rows, passes, renames, schema, threads
@@ -17,6 +18,7 @@ from gitreview.store.store import Store
 
 T = TypeVar("T")
 _BATCH = 5_000
+_CIRCLES_AT_ONCE = 100
 # These change what a review's threads belong to, or hide them.
 _FAR_REACHING = ("start_review", "link", "delete_review")
 
@@ -120,10 +122,11 @@ class _Update(dict[str, ReviewState]):
     def _add_circles(self, circles: Iterable[Collection[str]]) -> set[str]:
         """Most reviews share no thread with another, so that one fold gives all of their rows."""
         store, findings = self._store, set[str]()
-        wanted = ((ids, store.query(partial(Index.shared_events, reviews=ids))) for ids in circles)
+        parts = batches(circles, "", None, _CIRCLES_AT_ONCE)
+        wanted = (store.query(partial(Index.shared_events, circles=part)) for part in parts)
         folded = (
             review
-            for ids, entries in store.read_each(wanted)
+            for ids, entries in store.read_each(chain.from_iterable(wanted))
             for id, review in fold_each(entries, ids).items()
             if id == review.id
         )

@@ -1,4 +1,4 @@
-"""Ask git one thing while we do another. Starting git is most of what a small write costs."""
+"""Work one thing out while we do another, where one of them waits for git or for SQLite."""
 
 import threading
 from collections.abc import Callable

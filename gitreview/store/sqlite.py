@@ -12,7 +12,6 @@ from gitreview.git.retrying import attempts
 
 ANY = "(SELECT value FROM json_each(?))"
 _DEAF_SECONDS = 0.2
-_ROWS_AT_ONCE = 50
 _NULL = float("nan")
 
 
@@ -46,14 +45,20 @@ def transaction(db: sqlite3.Connection, *pragmas: str) -> Iterator[None]:
             db.execute("ROLLBACK")
 
 
-def insert(db: sqlite3.Connection, verb: str, table: str, rows: Sequence[Sequence[object]]) -> None:
+def insert(
+    db: sqlite3.Connection,
+    verb: str,
+    table: str,
+    rows: Sequence[Sequence[object]],
+    at_once: int = 50,
+) -> None:
     """As `executemany` of `INSERT OR verb`, in a third of the time.
 
     A statement for each row costs as much as the row. So does binding None, for which Python
     looks for an adapter, whereas it passes NaN straight on and SQLite stores that as NULL.
     """
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        part = rows[start : start + _ROWS_AT_ONCE]
+    for start in range(0, len(rows), at_once):
+        part = rows[start : start + at_once]
         places = ", ".join([f"({', '.join('?' * len(part[0]))})"] * len(part))
         values = [_NULL if value is None else value for row in part for value in row]
         db.execute(f"INSERT OR {verb} INTO {table} VALUES {places}", values)

@@ -251,10 +251,19 @@ class Index:
         """The items of passes, which are in no review."""
         return self.header_events([""])
 
-    def shared_events(self, reviews: Iterable[str]) -> list[Located]:
-        """Those that are filed in these reviews."""
-        query = "SELECT id FROM events WHERE review = ? AND NOT private"
-        return [(id.hex(), False) for one in reviews for (id,) in self._db.execute(query, (one,))]
+    def shared_events(
+        self, circles: Sequence[Collection[str]]
+    ) -> list[tuple[Collection[str], list[Located]]]:
+        """Each set of reviews, with the events that are filed in them."""
+        query = (
+            "SELECT review, lower(group_concat(hex(id), ' ')) FROM events"
+            f" WHERE review IN {ANY} AND NOT private GROUP BY review"
+        )
+        filed = dict(self._db.execute(query, (array([id for each in circles for id in each]),)))
+        return [
+            (each, [(id, False) for review in each for id in filed.get(review, "").split()])
+            for each in circles
+        ]
 
     def header_events(self, reviews: Collection[str]) -> list[Located]:
         where = f"INDEXED BY headers WHERE review IN {ANY} AND thread IS NULL"
